@@ -37,7 +37,7 @@ func TestThePageFindsWhatIsBrokenUnasked(t *testing.T) {
 	cases := []struct{ url, title, culprit, detail string }{
 		{watch(t, "payments", 0), "payments = input at shop.df:8 is silent", "shop.Pay", "worker"},
 		{watch(t, "prices", 0), "map at shop.df:14 has not returned", "shop.Price", "(*Shop).Price"},
-		{watch(t, "ledger", 0), "booked = inspect at shop.df:19 waits for a call", "shop.Book", "(*Shop).Book"},
+		{watch(t, "ledger", 0), "booked = inspect at shop.df:19 is blocked", "shop.Book", "(*Shop).Book"},
 	}
 	chromium := browser.Start(t)
 	for _, c := range cases {

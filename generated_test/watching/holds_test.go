@@ -1,6 +1,8 @@
 package watching
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -28,7 +30,7 @@ func TestASilentInputHoldsBackAllThatItReaches(t *testing.T) {
 		}
 		const want = "others = input (watching.df:15:11) has no record to give and has not advanced, on worker 0, at time 2, for 9s; that holds back " +
 			"sink (watching.df:16:32), through merge (watching.df:14:11), key (watching.df:14:36), counts = count (watching.df:14:51), map (watching.df:16:11)"
-		if workers == 1 && h.Text != want {
+		if workers == 1 && (h.Text != want || !strings.HasSuffix(h.Brief, "that holds back sink (watching.df:16:32)")) {
 			t.Errorf("got  %s\nwant %s", h, want)
 		}
 	})
@@ -73,6 +75,43 @@ func TestABlockedSinkIsTheCauseOfBackpressure(t *testing.T) {
 		}
 		if sink, counts := operator(s, "sink"), operator(s, "counts"); sink.In != 1 || sink.Queued == 0 || sink.In+sink.Queued != counts.Out {
 			t.Errorf("the sink has %+v, after %+v", sink.Figures, counts.Figures)
+		}
+	})
+}
+
+func TestWorkersThatWaitForASinkBlameTheOneInIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var left, right flow.Feed[int]
+		g := newGate(0)
+		defer g.open()
+		r := start(t, Paired(&left, []*flow.Feed[int]{&right}, same, func(int) { <-g.shut }), 4)
+		numbers := []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}
+		r.send(&left, 1, numbers...)
+		r.send(&right, 1, numbers...)
+		time.Sleep(2 * patience)
+		r.wantLogged(1, "sink (watching.df:", "BlameTheOneInIt")
+		s, kept := r.Status(), 0
+		for i, w := range s.Workers {
+			if w.Busy == nil {
+				continue
+			}
+			if kept++; w.Busy.Worker != s.Stall.Worker || len(w.Busy.Stack) == 0 {
+				t.Errorf("worker %d is kept by %v, and the run by %v", i, w.Busy, s.Stall)
+			}
+		}
+		if kept < 2 {
+			t.Errorf("%d workers are kept", kept)
+		}
+	})
+}
+
+func TestACallThatIsRetriedGivesItsError(t *testing.T) {
+	eachWidth(t, func(t *testing.T, workers int) {
+		refused := errors.New("refused")
+		r := start(t, Asked([]int{1, 2}, func(context.Context, int) (int, error) { return 0, refused }, make(chan int, 2)), workers)
+		time.Sleep(10 * time.Second)
+		if h := operator(r.Status(), "map").Hold; h.Failures != 4 || !errors.Is(h.Err, refused) || !strings.HasSuffix(h.Text, "after 4 failures (the last: refused)") {
+			t.Errorf("got %v", h)
 		}
 	})
 }

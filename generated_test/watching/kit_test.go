@@ -147,6 +147,8 @@ func path(names string) []string { return strings.Fields(names) }
 
 func pass(n int) (int, error) { return n, nil }
 
+func same(n int) int { return n }
+
 // gate stops code at one record, until it is opened or the test ends.
 type gate struct {
 	at   int

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,7 +20,7 @@ func TestHoldsInsideAStableBlock(t *testing.T) {
 		code, call := newGate(4), newGate(8)
 		defer code.open()
 		defer call.open()
-		r := start(t, Retried(&in, time.Hour, code.check, func(_ context.Context, n int) (int, error) {
+		r := start(t, Retried(&in, 1, time.Hour, code.check, func(_ context.Context, n int) (int, error) {
 			if n == 9 {
 				return 0, flow.Stabilize(errors.New("not yet"))
 			}
@@ -47,6 +49,62 @@ func TestHoldsInsideAStableBlock(t *testing.T) {
 		if got := s.Blocks[0]; got.Sections != 3 || got.Rollbacks != 2 || got.Failed != 1 || s.Picture.Groups[got.Group].Kind != "stable" {
 			t.Errorf("got %+v", got)
 		}
+	})
+}
+
+func TestASectionThatKeepsFailingIsAStall(t *testing.T) {
+	busy := errors.New("the ledger\nis busy")
+	// The first fails at once and backs off. The second spends its time in the attempts.
+	for line, dataflow := range map[string]func(*flow.Feed[int]) *flow.Dataflow{
+		"37": func(in *flow.Feed[int]) *flow.Dataflow {
+			return Retried(in, 1000, time.Second, func(int) (int, error) { return 0, flow.Stabilize(busy) }, nil, func(int) {})
+		},
+		"38": func(in *flow.Feed[int]) *flow.Dataflow {
+			return Retried(in, 1000, 1, pass, func(context.Context, int) (int, error) {
+				time.Sleep(7 * time.Second)
+				return 0, flow.Stabilize(busy)
+			}, func(int) {})
+		},
+	} {
+		eachWidth(t, func(t *testing.T, workers int) {
+			var in flow.Feed[int]
+			r := start(t, dataflow(&in), workers)
+			r.send(&in, 1, 4)
+			time.Sleep(patience * 3 / 4)
+			r.wantLogged(0)
+			time.Sleep(patience + time.Millisecond)
+			r.wantLogged(1, "the stable block at watching.df:36:2 is retrying", "failures (the last: watching.df:"+line, "the ledger is busy); that holds back")
+			s := r.Status()
+			h := operator(s, "sink").Hold
+			if h.Kind != flow.HeldByRollback || !strings.HasPrefix(s.Operators[h.Operator].Site, "watching.df:"+line) || h.Worker != 4%workers ||
+				len(h.Path) == 0 || h.For < patience || h.Failures != s.Blocks[0].Rollbacks || !errors.Is(h.Err, busy) || s.Stall == nil {
+				t.Errorf("after %+v, got %#v", s.Blocks, h)
+			}
+		})
+	}
+}
+
+func TestALongAttemptAfterFailuresIsNoStall(t *testing.T) {
+	eachWidth(t, func(t *testing.T, workers int) {
+		var in flow.Feed[int]
+		var calls atomic.Int32
+		r := start(t, Retried(&in, 2, time.Second, pass, func(_ context.Context, n int) (int, error) {
+			if n == 0 && calls.Add(1) <= 2 {
+				return 0, flow.Stabilize(errors.New("not yet"))
+			}
+			time.Sleep(time.Duration(n) * time.Second)
+			return n, nil
+		}, func(int) {}), workers)
+		r.send(&in, 1, append([]int{0}, slices.Repeat([]int{3}, 200)...)...)
+		time.Sleep(3*patience + time.Millisecond)
+		if h := operator(r.Status(), "sink").Hold; h.Kind != flow.HeldByCall || h.Failures > 0 {
+			t.Errorf("got %v", h)
+		}
+		in.Close()
+		if s := r.finish(); s.Blocks[0].Rollbacks != 2 {
+			t.Errorf("got %+v", s.Blocks)
+		}
+		r.wantLogged(0)
 	})
 }
 
@@ -79,7 +137,7 @@ func TestAskingWithoutRest(t *testing.T) {
 			}
 		})
 		total := 0
-		err := Retried(&in, 1, func(n int) (int, error) {
+		err := Retried(&in, 1, 1, func(n int) (int, error) {
 			if _, again := tried.LoadOrStore(n, true); !again && n%7 == 0 {
 				return 0, flow.Stabilize(errors.New("once"))
 			}

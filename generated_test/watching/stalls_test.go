@@ -1,8 +1,10 @@
 package watching
 
 import (
+	"context"
 	"log"
 	"log/slog"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -41,7 +43,7 @@ func TestALaterStallIsLoggedAgain(t *testing.T) {
 		for epoch := range uint64(3) {
 			r.send(&a, epoch+1, 1)
 			time.Sleep(2 * patience)
-			if r.wantLogged(1, "sink (watching.df:16:32) is waiting for a call"); r.Status().Stall == nil {
+			if r.wantLogged(1, "sink (watching.df:16:32) is waiting for its channel to be read"); r.Status().Stall == nil {
 				t.Error("the status lacks the stall")
 			}
 			<-out
@@ -90,6 +92,84 @@ func TestASilentInputIsAStallWhileAnotherGoesOn(t *testing.T) {
 			time.Sleep(patience / 3)
 		}
 		r.wantLogged(1, "others = input (watching.df:15:11) has no record to give", "holds back counts")
+	})
+}
+
+func TestASilentSplitThatHoldsAJoinIsAStall(t *testing.T) {
+	eachWidth(t, func(t *testing.T, workers int) {
+		var left, lively, silent flow.Feed[int]
+		r := start(t, Paired(&left, []*flow.Feed[int]{&lively, &silent}, same, func(int) {}), workers)
+		send := func(from uint64, right int) {
+			for epoch := from; epoch < from+10; epoch++ {
+				r.send(&left, epoch+1, 1)
+				r.send(&lively, epoch+1, right)
+				time.Sleep(patience / 3)
+			}
+		}
+		send(0, 1)
+		r.wantLogged(0) // it gives pairs
+		send(10, 2)
+		r.wantLogged(1, "has not advanced, in split 2 of 2, ", "holds back join")
+	})
+}
+
+func TestASlowJobIsNoStall(t *testing.T) {
+	numbers := make([]int, 1000)
+	for i := range numbers {
+		numbers[i] = i + 1
+	}
+	slowly := func(n int) int { time.Sleep(time.Second); return n }
+	paired := func(step func(int) int, show func(int)) *flow.Dataflow {
+		var left, right flow.Feed[int]
+		for _, feed := range []*flow.Feed[int]{&left, &right} {
+			if err := feed.Send(context.Background(), numbers...); err != nil {
+				t.Error(err)
+			}
+			feed.Close()
+		}
+		return Paired(&left, []*flow.Feed[int]{&right}, step, show)
+	}
+	for name, job := range map[string]func(take func(int)) *flow.Dataflow{
+		"after a queue": func(take func(int)) *flow.Dataflow { return paired(slowly, take) },
+		"in a sink":     func(take func(int)) *flow.Dataflow { return paired(same, func(n int) { take(slowly(n)) }) },
+		"after some state": func(take func(int)) *flow.Dataflow {
+			return Rounds(numbers, func(n int) int { take(slowly(n)); return 0 })
+		},
+		"behind a channel": func(take func(int)) *flow.Dataflow {
+			out := make(chan int)
+			go func() {
+				for range numbers {
+					take(<-out)
+					time.Sleep(time.Second)
+				}
+			}()
+			return Asked(numbers, func(_ context.Context, n int) (int, error) { return n, nil }, out)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachWidth(t, func(t *testing.T, workers int) {
+				var sum atomic.Int64
+				r := start(t, job(func(n int) { sum.Add(int64(n)) }), workers)
+				r.finish()
+				time.Sleep(time.Minute)
+				if r.wantLogged(0); sum.Load() != 500_500 {
+					t.Errorf("the sum is %d", sum.Load())
+				}
+			})
+		})
+	}
+}
+
+func TestASlowJobStopsSoon(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var left, right flow.Feed[int]
+		r := start(t, Paired(&left, []*flow.Feed[int]{&right}, func(n int) int { time.Sleep(time.Second); return n }, nil), 1)
+		r.send(&left, 1, make([]int, 1000)...)
+		time.Sleep(5 * time.Minute)
+		r.cancel()
+		if <-r.done; r.Status().Elapsed > 5*time.Minute+2*time.Second {
+			t.Errorf("it took until %v", r.Status().Elapsed)
+		}
 	})
 }
 

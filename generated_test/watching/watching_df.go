@@ -433,7 +433,7 @@ var keptGraph = engine.Graph{
 }
 
 // Retried has the same in a stable block.
-func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, error), call Call, out func(int)) *flow.Dataflow {
+func Retried(in *flow.Feed[int], retries int, backoff time.Duration, check func(int) (int, error), call Call, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&retriedGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "watching.df:35:12: input")
@@ -470,7 +470,7 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 		// numbers enters a stable block
 		block := run.Stable(0, "watching.df:36:2: stable", 1)
 //line watching.df:36
-		blockRetries := uint64(1)
+		blockRetries := ops.AtLeast(run, "watching.df:36:2: stable", "retries", retries, 0)
 //line watching_df.go:475
 		block.Retries = blockRetries
 //line watching.df:36
@@ -506,7 +506,7 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 			}
 		})
 
-		// block = stable(retries: 1, backoff: backoff)
+		// block = stable(retries: retries, backoff: backoff)
 		run.Define(2, func(node *engine.Node) {
 			block2 := engine.NewHost(node, block)
 			engine.NewEntry[int](block2, 0, 1)
@@ -724,7 +724,7 @@ var retriedGraph = engine.Graph{
 	Picture: picture.Graph{
 		Groups: []picture.Group{
 			{Kind: "dataflow", Label: "dataflow Retried"},
-			{Kind: "stable", Label: "block = stable(retries: 1, backoff: backoff)"},
+			{Kind: "stable", Label: "block = stable(retries: retries, backoff: backoff)"},
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
@@ -800,13 +800,13 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 
 		// left = distinct()
 		run.Define(1, func(node *engine.Node) {
-			left := ops.NewDistinct[int, struct{}](node, 2)
+			left2 := ops.NewDistinct[int, struct{}](node, 2)
 
 			// What reads left.
 			toLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 1)
 			var leftSieve ops.Sieve
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 3)
-			left.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
+			left2.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				next, advanced := at.Next(1)
 				toLeft.Begin(next)
 				leftSieve.Begin(next, 2)
@@ -1129,6 +1129,352 @@ var readGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
+// Paired has code after a queue, and a sink that the workers take turns at.
+func Paired(left *flow.Feed[int], right []*flow.Feed[int], step func(int) int, show func(int)) *flow.Dataflow {
+	return ops.Dataflow(&pairedGraph, func(run *engine.Run) {
+		// input(right)
+		inputSource := ops.NewSource[int](run, "watching.df:68:11: input")
+//line watching.df:68
+		for _, split := range right {
+//line watching_df.go:1144
+			ops.AddFeed[int](inputSource, split)
+		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toJoinRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 4)
+			input.Read = func(at lattice.Time, records []int) {
+				toJoinRight.Begin(at)
+				for _, record := range records {
+					// others = key(it)
+//line watching.df:68
+					key := record
+//line watching_df.go:1158
+					// join(others)
+					hash := keyed.Integer(uint64(key))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
+				}
+			}
+		})
+
+		// input(left)
+		inputSource2 := ops.NewSource[int](run, "watching.df:69:2: input")
+//line watching.df:69
+		ops.AddFeed[int](inputSource2, left)
+//line watching_df.go:1170
+		run.Define(1, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource2)
+
+			// What reads the output of input.
+			toSpread := engine.NewSender[int](node, 2)
+			input.Read = func(at lattice.Time, records []int) {
+				toSpread.Begin(at)
+				for _, record := range records {
+					// spread()
+					toSpread.InTurn().Push(record)
+				}
+			}
+		})
+
+		// spread()
+		run.Define(2, func(node *engine.Node) {
+			spread := engine.NewQueue[int](node, 0)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 3)
+			spread.Read = func(at lattice.Time, records []int) {
+				toJoinLeft.Begin(at)
+				for _, record := range records {
+					// map(step)
+//line watching.df:69
+					mapped := step(record)
+					// key(it)
+//line watching.df:69
+					key := mapped
+//line watching_df.go:1198
+					// join(others)
+					hash := keyed.Integer(uint64(key))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
+				}
+			}
+		})
+
+		// join(others)
+		run.Define(3, func(node *engine.Node) {
+			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
+
+			// What reads the output of join.
+			toSink := engine.NewSender[flow.Joined[int, int, int]](node, 6)
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, struct{}]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					pair := flow.Joined[int, int, int]{Key: record.Key}
+					toSink.Local().Push(pair)
+				}
+			}
+		})
+
+		// sink(show(it.Key))
+		run.Define(4, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
+			queue.Read = func(_ lattice.Time, records []flow.Joined[int, int, int]) {
+				node.TakeTurn()
+				for _, record := range records {
+					// sink(show(it.Key))
+//line watching.df:69
+					show(record.Key)
+//line watching_df.go:1230
+				}
+				node.EndTurn()
+			}
+		})
+	})
+}
+
+// pairedGraph has the nodes of Paired, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var pairedGraph = engine.Graph{
+	Name: "Paired",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "watching.df:68:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "watching.df:69:2: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2},
+		2: {Site: "watching.df:69:16: spread", Depth: 1, Inputs: []progress.Location{2}, Step: 3},
+		3: {Site: "watching.df:69:49: join", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}, Step: 6},
+		4: {Site: "watching.df:69:64: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 7},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@68:11.out", Depth: 1, Initial: true},
+			1: {Name: "input@69:2.out", Depth: 1, Initial: true},
+			2: {Name: "spread@69:16.in", Depth: 1},
+			3: {Name: "join@69:49.left", Depth: 1},
+			4: {Name: "join@69:49.right", Depth: 1},
+			5: {Name: "join@69:49.out", Depth: 1},
+			6: {Name: "sink@69:64.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back join@69:49.left.
+			{
+				At: 3,
+				Counts: []progress.Path{
+					{From: 1, Keep: 1}, // input@69:2.out
+					{From: 2, Keep: 1}, // spread@69:16.in
+					{From: 3, Keep: 1}, // join@69:49.left
+				},
+			},
+			// What holds back join@69:49.right.
+			{
+				At: 4,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@68:11.out
+					{From: 4, Keep: 1}, // join@69:49.right
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 2, Counts: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}, {From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Paired"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "watching.df:68:11: input", Role: "input", Call: "input(right)", Type: "int"},
+				{Site: "watching.df:68:26: key", Role: "stateless", Stream: "others", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "watching.df:69:2: input", Role: "input", Call: "input(left)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "watching.df:69:16: spread", Role: "stateless", Call: "spread()"},
+				{Site: "watching.df:69:27: map", Role: "stateless", Call: "map(step)"},
+				{Site: "watching.df:69:39: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "watching.df:69:49: join", Role: "stateful", Call: "join(others)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "watching.df:69:64: sink", Role: "sink", Call: "sink(show(it.Key))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Queued: true, Exchange: "to each worker in turn"},
+			{From: 2, To: 3, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 3, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Queued: true},
+		},
+	},
+}
+
+// Asked retries a call, and gives whole batches to a channel.
+func Asked(numbers []int, call Call, out chan int) *flow.Dataflow {
+	return ops.Dataflow(&askedGraph, func(run *engine.Run) {
+		// all = input(numbers)
+		allSource := ops.NewSource[int](run, "watching.df:74:8: input")
+//line watching.df:74
+		ops.AddSlice[int](allSource, numbers)
+//line watching.df:76
+		mapRetries := uint64(100)
+//line watching.df:76
+		mapBackoff := ops.Span(run, "watching.df:76:26: map", "backoff", time.Second, 1)
+//line watching_df.go:1329
+		mapPolicy := ops.NewPolicy(1)
+		mapPolicy.Retries = mapRetries
+		mapPolicy.Backoff = mapBackoff
+		run.Define(0, func(node *engine.Node) {
+			all := ops.NewInput(node, allSource)
+
+			// What reads all.
+			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 1)
+			toMap := engine.NewSender[int](node, 5)
+			all.Read = func(at lattice.Time, records []int) {
+				toSort.Begin(at)
+				toMap.Begin(at)
+				for _, record := range records {
+					// sort(it)
+//line watching.df:75
+					by := record
+//line watching_df.go:1346
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					// filter(it == 1)
+//line watching.df:76
+					keep := record == 1
+//line watching_df.go:1351
+					if !keep {
+						continue
+					}
+					// map(call, retries: 100, backoff: time.Second)
+					toMap.Local().Push(record)
+				}
+			}
+		})
+
+		// sort(it)
+//line watching.df:75
+		sinkWriter := ops.OpenChannel[int](run, "watching.df:75:19: sink", out)
+//line watching_df.go:1364
+		run.Define(1, func(node *engine.Node) {
+			sort := ops.NewRank[ops.Whole](node, cmp.Compare[int], cmp.Compare[int])
+
+			// What reads the output of sort.
+			toSink := engine.NewSender[int](node, 3)
+			sort.Out.Read = func(at lattice.Time, records []int) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// sink(out)
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(2, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+		})
+
+		// map(call, retries: 100, backoff: time.Second)
+		run.Define(3, func(node *engine.Node) {
+			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
+//line watching.df:76
+				result, err := call(ctx, record)
+//line watching_df.go:1389
+				return result, err
+			})
+
+			// What reads the output of map.
+			mapNode.Out.Read = func(_ lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
+				for i := range records {
+					if records[i].Record.Err != nil {
+						run.Fail("watching.df:76:26: map", records[i].Record.Err)
+					}
+				}
+			}
+		})
+	})
+}
+
+// askedGraph has the nodes of Asked, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var askedGraph = engine.Graph{
+	Name: "Asked",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "watching.df:74:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "watching.df:75:8: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "watching.df:75:19: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 2},
+		3: {Site: "watching.df:76:26: map", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 4},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "all.out", Depth: 1, Initial: true},
+			1: {Name: "sort@75:8.in", Depth: 1},
+			2: {Name: "sort@75:8.out", Depth: 1},
+			3: {Name: "sink@75:19.in", Depth: 1},
+			4: {Name: "sink@75:19.out", Depth: 1},
+			5: {Name: "map@76:26.in", Depth: 1},
+			6: {Name: "map@76:26.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sort@75:8.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // all.out
+					{From: 1, Keep: 1}, // sort@75:8.in
+				},
+			},
+			// What holds back sink@75:19.in.
+			{
+				At: 3,
+				Counts: []progress.Path{
+					{From: 2, Keep: 1}, // sort@75:8.out
+					{From: 3, Keep: 1}, // sink@75:19.in
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1}, // sort@75:8.in
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 5, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Asked"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "watching.df:74:8: input", Role: "input", Stream: "all", Call: "input(numbers)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "watching.df:75:8: sort", Role: "stateful", Call: "sort(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "watching.df:75:19: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "watching.df:76:8: filter", Role: "stateless", Call: "filter(it == 1)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "watching.df:76:26: map", Role: "stateless", Call: "map(call, retries: 100, backoff: time.Second)"},
+				{Site: "watching.df:76:74: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Queued: true},
 		},
 	},
 }

@@ -88,6 +88,14 @@ func TestInChromium(t *testing.T) {
 		page.Await(`(g => g.scrollHeight <= g.clientHeight)(document.querySelector("#graph"))`, "true")
 	})
 
+	t.Run("work that is retried", func(t *testing.T) {
+		s := line(2)
+		s.Operators[1].Hold.Kind, s.Operators[1].Hold.Failures = flow.HeldByRollback, 9
+		page := open(t, handlerFor(s))
+		page.AwaitText("#verdict", "s0 = count at line.df:1 has failed, and is being retried", "its retries run out")
+		page.AwaitText(".badges", "retried for 1 min")
+	})
+
 	t.Run("too tangled to draw", func(t *testing.T) {
 		s := line(700)
 		for i := 2; i < len(s.Operators); i++ {
@@ -105,7 +113,7 @@ func TestInChromium(t *testing.T) {
 		s.Dataflow, s.Picture.Edges[0].Label = markup, markup
 		step, op := &s.Picture.Chains[1].Steps[0], &s.Operators[1]
 		step.Call, step.Site = markup, markup+".df:2:2: count"
-		op.ID, op.Hold.Text, op.Hold.Stack = step.Site, "text "+markup, []string{"stack " + markup}
+		op.ID, op.Hold.Brief, op.Hold.Stack = step.Site, "text "+markup, []string{"stack " + markup}
 		page := open(t, handlerFor(s))
 		page.AwaitText("#verdict", "text "+markup, "stack "+markup, markup+".df:2")
 		page.Click(`[data-operator="1"].step`)

@@ -31,7 +31,7 @@ func line(n int) flow.Status {
 		s.Operators = append(s.Operators, flow.OperatorStatus{
 			Site: step.Site, ID: step.Site, Stream: step.Stream, Role: step.Role,
 			Workers: make([]flow.Figures, 2), Frontier: []flow.Time{flow.At(7)}, Waiting: i > 0,
-			Hold: &flow.Hold{Kind: flow.HeldByCapability, For: time.Minute, Path: path[:i+1], Text: fmt.Sprintf("s0 holds s%d back.", i)},
+			Hold: &flow.Hold{Kind: flow.HeldByCapability, For: time.Minute, Path: path[:i+1], Brief: fmt.Sprintf("s0 holds s%d back.", i)},
 		})
 	}
 	return s

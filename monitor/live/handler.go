@@ -15,6 +15,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/dfgen/dfgen/picture"
@@ -30,6 +31,10 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 // interval is the time between the reports of a stream.
 const interval = time.Second
 
+// mostStreams leaves a browser some of the six connections that it makes to a server.
+// Further pages ask each second instead.
+const mostStreams = 4
+
 // Handler shows the run that a monitor follows; see [flow.Watch]. It goes under any
 // pattern that ends in a slash, with or without [http.StripPrefix].
 //
@@ -42,7 +47,8 @@ type handler struct {
 	drawings drawings
 	// run, if not nil, ends with the run, and the server with it. Reports are then
 	// streamed, because a page that had to ask for the last would be too late.
-	run context.Context
+	run     context.Context
+	streams atomic.Int32
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -96,6 +102,10 @@ func (h *handler) serveReports(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	follow := h.run != nil && query.Has("follow") && r.Method == http.MethodGet
+	if follow {
+		follow = h.streams.Add(1) <= mostStreams
+		defer h.streams.Add(-1)
+	}
 	for {
 		status := h.status()
 		next := newReport(&status, chosen)

@@ -2,7 +2,6 @@ package live
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/flow"
@@ -32,6 +31,7 @@ type hold struct {
 	Kind    flow.HoldKind `json:"kind"`
 	For     float64       `json:"for"`
 	Slow    bool          `json:"slow,omitempty"` // it moves, but the hold lasts
+	Retried bool          `json:"retried,omitempty"`
 	Stack   []string      `json:"stack,omitempty"`
 }
 
@@ -41,11 +41,8 @@ func newHold(h *flow.Hold, waiting bool) *hold {
 	}
 	root := cmp.Or(h.Cause, h)
 	made := &hold{
-		Level: stuck, Text: h.Text, Path: h.Path,
-		Culprit: root.Operator, Kind: root.Kind, For: root.For.Seconds(), Stack: root.Stack,
-	}
-	if i := strings.LastIndex(h.Text, ", through "); i >= 0 && len(h.Path) > 2 {
-		made.Text = h.Text[:i] // the page lists the path itself
+		Level: stuck, Text: h.Brief, Path: h.Path,
+		Culprit: root.Operator, Kind: root.Kind, For: root.For.Seconds(), Stack: root.Stack, Retried: root.Failures > 0,
 	}
 	switch {
 	case max(h.For, root.For) < noticeable:

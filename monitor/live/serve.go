@@ -17,7 +17,7 @@ import (
 )
 
 // grace is how long a finished run waits for a browser that is slow to take the last report.
-const grace = 2 * time.Second
+var grace = 2 * time.Second
 
 // Serve has a run serve its page at an address such as ":8080", and log the URL
 // through [slog.Default]. With no host it listens on loopback only. "0.0.0.0:8080"

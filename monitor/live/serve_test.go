@@ -58,6 +58,17 @@ func TestServeTellsTheOutcomeAndLeavesNothing(t *testing.T) {
 	}
 }
 
+func TestServeLeavesABrowserSomeConnections(t *testing.T) {
+	run := serve(t, ":0", ignore)
+	var last *http.Response
+	for range 5 {
+		last = ask(t, http.MethodGet, run.url+"status.json?follow", "")
+	}
+	if reports, err := io.ReadAll(last.Body); err != nil || strings.Count(string(reports), "\n") != 1 {
+		t.Errorf("the fifth page got %s, and %v", reports, err)
+	}
+}
+
 func TestServeRefusesBeforeTheRunDoesAnything(t *testing.T) {
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)

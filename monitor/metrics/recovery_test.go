@@ -18,7 +18,7 @@ func TestRecoveryAndProgressOfSeveralDataflows(t *testing.T) {
 	fail := func(int) (int, error) { return 0, flow.Stabilize(errors.New("never")) }
 	if err := errors.Join(sent,
 		watching.Stamped([]int64{10, 5, 20}, 0).Run(t.Context(), flow.Watch(&stamped), flow.Checkpoints(t.TempDir(), time.Hour)),
-		watching.Retried(&in, 1, fail, nil, nil).Run(t.Context(), flow.Watch(&retried)),
+		watching.Retried(&in, 1, 1, fail, nil, nil).Run(t.Context(), flow.Watch(&retried)),
 	); err != nil {
 		t.Fatal(err)
 	}

@@ -24,6 +24,7 @@ type openSection struct {
 	crew        *crew
 	at          lattice.Time
 	rollingBack bool
+	setback     *setback
 }
 
 // lastSerial is that of a worker's answer when it has ended.
@@ -94,7 +95,7 @@ func (w *Worker) respond(serial uint64, measure bool) error {
 					member.describeInTurn(serial, measure, !c.open)
 				}
 				if tally := c.block.tally(); c.open {
-					sections = append(sections, openSection{c, c.at, c.halted.Load() && tally.rollbacks.Load() > tally.resumed.Load()})
+					sections = append(sections, openSection{c, c.at, c.halted.Load() && tally.rollbacks.Load() > tally.resumed.Load(), c.setback.Load()})
 				}
 			}
 		}

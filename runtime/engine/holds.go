@@ -23,6 +23,11 @@ type Hold struct {
 	Stack  []Frame
 	Advice error
 
+	Retrial *Retrial
+	Block   string // the site of the stable block that is rolling back
+	Split   string // the one that is silent, if the input has several
+	Sends   bool   // the call is a send to a channel
+
 	node *Node // nil with no worker
 	mark uint64
 }
@@ -88,6 +93,9 @@ func (q *inquiry) newHold(kind HoldKind, n *Node) *Hold {
 	if kind < HeldBySilence {
 		h.mark = n.peekMark()
 	}
+	if report := q.answers[n.Worker].of(n); kind == HeldByCall {
+		h.Retrial, h.Sends = report.Retrial, report.Sends
+	}
 	q.holds = append(q.holds, h)
 	return h
 }
@@ -103,14 +111,7 @@ func (q *inquiry) working(kind HoldKind, n *Node) *Hold {
 
 func (q *inquiry) findHolds() {
 	outer := q.surveys[0]
-	for _, w := range outer.workers {
-		if n := q.running(w); n != nil {
-			q.busy[w] = q.working(HeldByCode, n)
-			if last := q.answers[w]; last != nil {
-				q.busy[w].mark += last.serial
-			}
-		}
-	}
+	q.findBusy(outer)
 	for _, v := range slices.Backward(q.surveys) {
 		for _, w := range v.workers {
 			for _, n := range w.nodes {
@@ -120,6 +121,27 @@ func (q *inquiry) findHolds() {
 	}
 	q.placeUnclaimed(outer)
 	q.propagate()
+}
+
+func (q *inquiry) findBusy(outer *survey) {
+	var inLine []*Node
+	for _, w := range outer.workers {
+		switch n := q.running(w); {
+		case n == nil:
+		case peek(&w.inLine):
+			inLine = append(inLine, n)
+		default:
+			q.busy[w] = q.working(HeldByCode, n)
+			if last := q.answers[w]; last != nil {
+				q.busy[w].mark += last.serial
+			}
+		}
+	}
+	// Those that wait to call a sink are kept by the one that is in a sink.
+	for _, n := range inLine {
+		r := n.Worker.run
+		q.busy[n.Worker] = q.busy[r.workers[peek(&r.turn.holder)]]
+	}
 }
 
 // running gives the node whose code keeps a worker from answering, or nil.
@@ -138,16 +160,6 @@ func (q *inquiry) running(w *Worker) *Node {
 	return n
 }
 
-// hosted gives the survey of the block that a node is the host of, or nil.
-func (q *inquiry) hosted(spec *NodeSpec) *survey {
-	for _, v := range q.surveys[1:] {
-		if spec == &q.surveys[0].graph.Nodes[v.graph.Host] {
-			return v
-		}
-	}
-	return nil
-}
-
 func (q *inquiry) placeClaims(v *survey, n *Node) {
 	report, cause := q.fresh(n.Worker).of(n), q.cause(n)
 	for _, c := range report.claims {
@@ -156,7 +168,7 @@ func (q *inquiry) placeClaims(v *survey, n *Node) {
 			continue
 		}
 		h := v.stamp(q.newHold(c.Kind, n), c.At, c.Time)
-		if h.mark, h.Advice = h.mark+c.Mark, report.advice; c.Kind == HeldByInput || c.Kind == HeldByMessage || c.Kind == HeldByState {
+		if h.mark, h.Advice, h.Split = h.mark+c.Mark, report.advice, c.split; c.Kind == HeldByInput || c.Kind == HeldByMessage || c.Kind == HeldByState {
 			h.Cause = cause
 		}
 		v.place(c.At, h, c.Time)
@@ -199,45 +211,4 @@ func (q *inquiry) cause(n *Node) *Hold {
 	}
 	q.causes[n] = cause
 	return cause
-}
-
-func (q *inquiry) sectionsOf(block *survey) (open []openSection) {
-	if workers := q.surveys[0].workers; len(workers) > 0 && q.fresh(workers[0]) != nil {
-		for _, s := range q.fresh(workers[0]).sections {
-			if s.crew.run.graph == block.graph {
-				open = append(open, s)
-			}
-		}
-	}
-	return open
-}
-
-// inside gives what keeps a stable block at a time, or nil if it only waits for input.
-func (q *inquiry) inside(block *survey, t lattice.Time) *Hold {
-	if known, found := block.inside[t]; found {
-		return known
-	}
-	var best *Hold
-	depth := block.graph.Table.Ports[gate].Depth
-	for _, reaches := range block.placed {
-		for _, r := range reaches {
-			if r.hold.Root().Kind != HeldByState && r.time.Prefix(depth).LessEq(t) {
-				best = weightier(best, r.hold.Root())
-			}
-		}
-	}
-	for _, w := range block.workers {
-		if code := q.busy[w.host.Worker]; code != nil && code.node.Worker == w {
-			best = weightier(best, code)
-		}
-	}
-	for _, s := range q.sectionsOf(block) {
-		if s.rollingBack && s.at == t {
-			rollback := q.newHold(HeldByRollback, s.crew.leader)
-			rollback.Time, rollback.Depth, rollback.Cause = t, depth, best
-			best = rollback
-		}
-	}
-	block.inside[t] = best
-	return best
 }

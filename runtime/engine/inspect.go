@@ -201,6 +201,9 @@ func (in *Inspector) date(holds []*Hold, now time.Time, stackAfter time.Duration
 			known.stack, known.traced = userFrames(stacks(), h.node), true
 		}
 		memory[h.key()], h.Since, h.Stack = known, known.since, known.stack
+		if h.Kind == HeldByRollback && h.Retrial != nil {
+			h.Since = h.Retrial.First
+		}
 	}
 	in.memory = memory
 }

@@ -14,6 +14,7 @@ type Outlet[T any] struct {
 	node   *Node
 	at     lattice.Time
 	listed bool
+	stride stride
 }
 
 // Init ties the outlet to its node.
@@ -48,14 +49,19 @@ func (o *Outlet[T]) Push(record T) {
 // Flush implements [Buffer].
 func (o *Outlet[T]) Flush() {
 	if len(o.Records) > 0 && o.Read != nil && !o.node.muted {
-		o.node.Gave(len(o.Records))
-		o.Read(o.at, o.Records)
+		if o.node.Gave(len(o.Records)); o.stride.cuts(len(o.Records)) {
+			o.stride.walk(o.node, len(o.Records), o.readPart)
+		} else {
+			o.Read(o.at, o.Records)
+		}
 	}
 	// A handler that emits without end must not keep the worker to itself.
 	o.node.burnt += len(o.Records)
 	o.Records = o.Records[:0]
 	o.node.Tick()
 }
+
+func (o *Outlet[T]) readPart(from, to int) { o.Read(o.at, o.Records[from:to:to]) }
 
 // Commit implements [Buffer].
 func (o *Outlet[T]) Commit() {

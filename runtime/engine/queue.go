@@ -62,6 +62,8 @@ type Queue[T any] struct {
 	Bound lattice.Time
 	// Whole has Read called once for a batch, at Bound. TimeOf gives the records' times.
 	Whole bool
+	// Divisible says that Read takes its time by the record, so it may get a batch in parts.
+	Divisible bool
 	// Epochs has the epoch of each record in the batch, unless all are at Bound.
 	Epochs []uint64
 	// Owned is as for [Log.Inherited].
@@ -75,6 +77,7 @@ type Queue[T any] struct {
 	at          progress.Location
 	first, last *batch[T]
 	reading     *batch[T]
+	stride      stride
 	admit       func(*batch[T]) bool // in a stable block
 
 	arrived, taken uint64 // records
@@ -82,7 +85,8 @@ type Queue[T any] struct {
 
 // NewQueue makes a queue at one of a node's inputs.
 func NewQueue[T any](n *Node, input int) *Queue[T] {
-	q := &Queue[T]{node: n, at: n.Inputs[input]}
+	// A node that keeps nothing is only a generated loop.
+	q := &Queue[T]{node: n, at: n.Inputs[input], Divisible: len(n.Outputs) == 0 && n.Advance == nil}
 	n.Worker.queueAt[q.at] = q
 	n.Worker.queues = append(n.Worker.queues, q)
 	n.queues = append(n.queues, q)
@@ -150,18 +154,30 @@ func (q *Queue[T]) read(b *batch[T]) {
 	if q.node.positioned {
 		q.node.position = position{skip: b.skip}
 	}
-	if q.Bound, q.Epochs = b.at, b.epochs; q.Whole || len(b.epochs) == 0 {
+	switch q.Bound, q.Epochs = b.at, b.epochs; {
+	case q.Divisible && q.stride.cuts(len(b.records)):
+		q.stride.walk(q.node, len(b.records), q.readPart)
+	case q.Whole || len(b.epochs) == 0:
 		q.Read(b.at, b.records)
+	default:
+		q.readPart(0, len(b.records))
+	}
+}
+
+func (q *Queue[T]) readPart(from, to int) {
+	b := q.reading
+	if q.node.done = from; len(b.epochs) == 0 || q.Whole {
+		q.Epochs = b.epochs[min(from, len(b.epochs)):min(to, len(b.epochs))]
+		q.Read(b.at, b.records[from:to:to])
 		return
 	}
-	start := 0
-	for i, epoch := range b.epochs {
-		if epoch != b.epochs[start] {
-			q.Read(b.at.WithEpoch(b.epochs[start]), b.records[start:i:i])
-			start, q.node.done = i, i
+	for i := from + 1; i < to; i++ {
+		if b.epochs[i] != b.epochs[from] {
+			q.Read(b.at.WithEpoch(b.epochs[from]), b.records[from:i:i])
+			from, q.node.done = i, i
 		}
 	}
-	q.Read(b.at.WithEpoch(b.epochs[start]), b.records[start:])
+	q.Read(b.at.WithEpoch(b.epochs[from]), b.records[from:to:to])
 }
 
 // TimeOf gives the time of a record in the batch being read.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/internal/causal"
@@ -16,6 +17,7 @@ type recovery struct {
 	helperEnded chan struct{}
 	tries       map[sectionOf]uint64 // retries so far; no rollback resets them
 	gaveUp      error
+	setback     atomic.Pointer[setback]
 
 	mutex         sync.Mutex
 	faults        []fault
@@ -93,7 +95,11 @@ type verdict struct {
 // an error, and every thread's first section, if the outermost has none.
 func (c *crew) judge() (v verdict, err error) {
 	charged := map[sectionOf]bool{}
-	for _, f := range c.takeFaults() {
+	faults := c.takeFaults()
+	if len(faults) > 0 {
+		c.noteFailure(faults[0])
+	}
+	for _, f := range faults {
 		section := f.thread.sectionIn(f.block)
 		for !charged[section] && c.tries[section] >= section.block.Retries {
 			if section.block.outer == nil {
@@ -187,7 +193,9 @@ func (c *crew) backOff(wait time.Duration) {
 
 func (c *crew) forgetFaults() {
 	clear(c.tries)
-	c.gaveUp = nil
+	if c.gaveUp = nil; c.setback.Load() != nil {
+		c.setback.Store(nil)
+	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	clear(c.compensations)

@@ -58,6 +58,9 @@ func untilRuntime(lines []string) (frames []Frame) {
 		if strings.HasPrefix(function, runtimePath+"engine.") || strings.HasPrefix(function, runtimePath+"ops.") {
 			break
 		}
+		if strings.HasPrefix(function, "internal/") {
+			continue // the standard library's insides
+		}
 		place, _, _ = strings.Cut(place, " +0x")
 		colon := max(strings.LastIndexByte(place, ':'), 0)
 		line, _ := strconv.Atoi(strings.TrimPrefix(place[colon:], ":"))

@@ -18,7 +18,7 @@ type Tally struct {
 	Drawing *lattice.Time
 
 	given     uint64 // records
-	calls     uint64 // that it has awaited
+	calls     uint64 // that it has awaited, and parts of batches that it has read
 	reporters []func(*Report)
 	measures  []func() int
 }
@@ -37,6 +37,10 @@ func (t *Tally) OnMeasure(measure func() int) { t.measures = append(t.measures, 
 type Report struct {
 	// Size is that of the whole input, and Done this worker's part in it.
 	Progress
+	// Retrial is that of its oldest call, if that has failed.
+	Retrial *Retrial
+	// Sends says that its calls only send to a channel.
+	Sends bool
 
 	claims  []Claim
 	lanes   []laneReport
@@ -64,6 +68,17 @@ type Claim struct {
 	At   progress.Location
 	Time lattice.Time
 	Mark uint64 // changes when the holder gets on without leaving that time
+
+	split string
+}
+
+// NameSplit says which of an input's several splits is the silent one at a time.
+func (r *Report) NameSplit(at lattice.Time, name string) {
+	for i := range r.claims {
+		if c := &r.claims[i]; c.Kind == HeldBySilence && c.Time == at {
+			c.split = name
+		}
+	}
 }
 
 // HoldKind says what holds a frontier back. Of several at one time, the first kind explains most.
@@ -104,6 +119,7 @@ type watched struct {
 	diverted    []Diverted // by step of the picture
 	guests      []*Worker  // those that it runs
 	nextMeasure time.Time
+	inLine      bool // it waits for its turn at the sinks
 	prompted    atomic.Bool
 	answer      atomic.Pointer[answer]
 }

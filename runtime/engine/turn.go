@@ -15,6 +15,7 @@ const (
 type turn struct {
 	_       [64]byte
 	held    atomic.Bool
+	holder  int  // the worker that last took it, for inspections
 	line    Lock // held by the first of those who wait
 	waiting atomic.Bool
 	starved atomic.Bool // nobody may overtake that one
@@ -24,7 +25,13 @@ type turn struct {
 
 func newTurn() *turn { return &turn{line: make(Lock, 1), freed: make(chan struct{}, 1)} }
 
-func (t *turn) take() bool { return !t.held.Load() && t.held.CompareAndSwap(false, true) }
+func (t *turn) take(w *Worker) bool {
+	if t.held.Load() || !t.held.CompareAndSwap(false, true) {
+		return false
+	}
+	t.holder = w.index
+	return true
+}
 
 // TakeTurn waits until no sink is running on another worker. A sink that fails
 // never ends its turn, so that none is called afterwards.
@@ -35,17 +42,18 @@ func (n *Node) TakeTurn() {
 	}
 	t := r.turn
 	for i := 0; (i == 0 || r.spin && i < turnPolls) && !t.starved.Load(); i++ {
-		if t.take() {
+		if t.take(n.Worker) {
 			return
 		}
 	}
+	n.Worker.inLine = true
 	select {
 	case t.line <- struct{}{}:
 	case <-r.ctx.Done():
 		panic(unwind{})
 	}
 	t.waiting.Store(true)
-	for overtaken := 0; !t.take(); overtaken++ {
+	for overtaken := 0; !t.take(n.Worker); overtaken++ {
 		t.starved.Store(overtaken >= mostOvertaken)
 		select {
 		case <-t.freed:
@@ -53,6 +61,7 @@ func (n *Node) TakeTurn() {
 			panic(unwind{})
 		}
 	}
+	n.Worker.inLine = false
 	t.waiting.Store(false)
 	t.starved.Store(false)
 	<-t.line

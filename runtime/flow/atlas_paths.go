@@ -101,4 +101,14 @@ func (a *atlas) running(step int, stack []engine.Frame) (operator int, name stri
 	return loop[0], a.stops[loop[0]].name()
 }
 
+// failing gives the operator of a node's loops that an error starts with, or else the node's own.
+func (a *atlas) failing(step int, err error) int {
+	for _, i := range a.loopOf(step) {
+		if strings.HasPrefix(err.Error(), a.stops[i].Site+": ") {
+			return i
+		}
+	}
+	return step
+}
+
 func isPunctuation(r rune) bool { return strings.ContainsRune(" .,()[]{}*&!:", r) }

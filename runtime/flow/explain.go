@@ -36,12 +36,21 @@ func (a *atlas) explain(held *engine.Hold, victim *engine.NodeStatus, now time.T
 	if held.Advice != nil {
 		h.Text += "; " + held.Advice.Error()
 	}
-	if victim == nil {
+	if h.Brief = h.Text; victim == nil {
 		return h
 	}
-	if h.Path = a.path(h.Operator, victim); h.Operator != victim.Step {
-		h.Text += "; that holds back " + a.stops[victim.Step].name() + a.through(h.Path)
+	if h.Path = a.path(h.Operator, victim); h.Operator == victim.Step {
+		return h
 	}
+	h.Brief += "; that holds back " + a.stops[victim.Step].name()
+	switch {
+	case len(h.Path) > 0:
+	case held.Kind == engine.HeldByCode:
+		h.Brief += ", which needs the same worker"
+	default:
+		h.Brief += ", which waits for the same stable block"
+	}
+	h.Text = h.Brief + a.through(h.Path)
 	return h
 }
 
@@ -55,13 +64,22 @@ func (a *atlas) describe(held *engine.Hold, now time.Time) *Hold {
 	switch held.Kind {
 	case engine.HeldByCode:
 		h.Operator, subject = a.running(h.Operator, held.Stack)
+	case engine.HeldByCall:
+		if held.Sends {
+			wording.does = "is waiting for its channel to be read"
+		}
 	case engine.HeldByRollback:
-		place, _ := cutLast(held.Node.Site, ": ")
-		subject = "the stable block at " + place
+		place, _ := cutLast(held.Block, ": ")
+		if subject = "the stable block at " + place; held.Retrial != nil {
+			h.Operator = a.failing(h.Operator, held.Retrial.Err)
+		}
 	case engine.HeldByCapability:
 		wording.does += " on ." + held.Port[strings.LastIndexByte(held.Port, '.')+1:]
 	}
 	var details []string
+	if held.Split != "" {
+		details = append(details, "in split "+held.Split)
+	}
 	if h.Worker >= 0 {
 		details = append(details, fmt.Sprint("on worker ", h.Worker))
 	}
@@ -72,8 +90,22 @@ func (a *atlas) describe(held *engine.Hold, now time.Time) *Hold {
 	if h.For >= 100*time.Millisecond {
 		details = append(details, "for "+h.For.Truncate(100*time.Millisecond).String())
 	}
+	if r := held.Retrial; r != nil {
+		h.Failures, h.Err, wording.does = r.Failures, r.Err, "is retrying"
+		details = append(details, describeFailures(r))
+	}
 	h.Text = strings.Join(append([]string{subject + " " + wording.does}, details...), ", ")
+	h.Brief = h.Text
 	return h
+}
+
+// describeFailures keeps an error to one short line.
+func describeFailures(r *engine.Retrial) string {
+	last := strings.Join(strings.Fields(fmt.Sprintf("%.300v", r.Err)), " ")
+	if r.Failures == 1 {
+		return "after a failure (" + last + ")"
+	}
+	return fmt.Sprintf("after %d failures (the last: %s)", r.Failures, last)
 }
 
 // name gives, for example, "totals = count (orders.df:12:30)".
@@ -87,8 +119,8 @@ func (s *stop) name() string {
 // through names the operators between a path's ends.
 func (a *atlas) through(path []int) string {
 	const mostNamed = 6
-	if len(path) == 0 {
-		return ", which needs the same worker"
+	if len(path) <= 2 {
+		return ""
 	}
 	var names []string
 	for _, step := range path[1 : len(path)-1] {
@@ -97,9 +129,6 @@ func (a *atlas) through(path []int) string {
 			break
 		}
 		names = append(names, a.stops[step].name())
-	}
-	if len(names) == 0 {
-		return ""
 	}
 	return ", through " + strings.Join(names, ", ")
 }

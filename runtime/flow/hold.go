@@ -16,15 +16,20 @@ type Hold struct {
 	// For is the least time for which it has not moved.
 	For time.Duration
 	// Path leads from Operator to the one that is held back, with both. It is empty
-	// if all that they share is a worker, and in a Cause.
+	// if all that they share is a worker or a stable block, and in a Cause.
 	Path []int
 	// Cause, if not nil, is why the holder cannot get on, at its root.
 	Cause *Hold
 	// Stack has the calls that lead from a .df line to code that has not returned
 	// for a second or more, innermost first, each as "function (FILE:LINE)".
 	Stack []string
-	// Text says all this but the stack, in the names and lines of the .df file.
-	Text string
+	// Failures counts the failed attempts at a call or a section that is being retried,
+	// and Err is the last one's error.
+	Failures uint64
+	Err      error
+	// Text says all this but the stack, in the names and lines of the .df file. Brief
+	// also leaves out the operators between the ends of Path.
+	Text, Brief string
 }
 
 // String gives Text.
@@ -39,7 +44,8 @@ const (
 	HeldByCode HoldKind = "code"
 	// HeldByCall is a call that may block, such as a write to a sink, and that has not returned.
 	HeldByCall HoldKind = "call"
-	// HeldByRollback is a stable block that is rolling back, or waiting to retry.
+	// HeldByRollback is a stable block that is rolling back, waiting to retry, or failing
+	// again and again. Its Operator is the one that failed last.
 	HeldByRollback HoldKind = "rollback"
 	// HeldByCapability is a capability that a custom operator has not dropped.
 	HeldByCapability HoldKind = "capability"

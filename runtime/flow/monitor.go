@@ -46,9 +46,9 @@ const defaultPatience = 30 * time.Second
 // Stalls says where a stall is logged, and how long it must have lasted. The defaults
 // are 30 seconds and [slog.Default], which nil stands for. A patience of zero turns that off.
 //
-// A stall is code or a call that does not return, a capability that keeps an operator
-// waiting, or a silent input that does so while records come from elsewhere. A
-// dataflow that only has no input at the moment has not stalled.
+// A stall is code or a call that does not return, a stable section that keeps failing, a
+// capability that keeps an operator waiting, or a silent input that does so while records
+// come from elsewhere. A dataflow that only has no input at the moment has not stalled.
 func Stalls(logger *slog.Logger, patience time.Duration) Option {
 	return Option{func(config *settings) { config.logger, config.patience = logger, patience }}
 }

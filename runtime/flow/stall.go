@@ -31,7 +31,7 @@ type culprit struct {
 // wait is a node's time behind one silent input.
 type wait struct {
 	silence, since time.Time // when the silence began, and the wait
-	in             uint64
+	in, out        uint64
 	fed            time.Time // when in last grew
 }
 
@@ -53,9 +53,9 @@ func (s *stalls) update(seen *engine.Inspection, patience time.Duration) (suspic
 	for i := range slices.Backward(seen.Nodes) {
 		switch n := &seen.Nodes[i]; {
 		case n.Hold == nil || n.Passage:
-		case n.Hold.Root().Kind <= engine.HeldByCall, n.Hold.Kind == engine.HeldByCapability && n.Waiting:
+		case isStuck(n.Hold.Root(), patience), n.Hold.Kind == engine.HeldByCapability && n.Waiting:
 			consider(n.Hold, n)
-		case n.Hold.Kind == engine.HeldBySilence && n.Pending:
+		case n.Hold.Kind == engine.HeldBySilence && n.Waiting:
 			w := s.waits[n.NodeSpec].after(n, seen.At)
 			if waits[n.NodeSpec] = w; w.fed.Sub(w.since) >= patience && !hasCompany(n.Hold, seen.Holds, w.since) {
 				consider(n.Hold, n)
@@ -63,12 +63,18 @@ func (s *stalls) update(seen *engine.Inspection, patience time.Duration) (suspic
 		}
 	}
 	for _, h := range seen.Holds {
-		if h.Kind <= engine.HeldByCall {
+		if isStuck(h, patience) {
 			consider(h, nil)
 		}
 	}
 	s.waits = waits
 	return suspicious || seen.Restoring || slices.ContainsFunc(s.present, func(found stall) bool { return s.isNew(found, seen.At, patience) })
+}
+
+// isStuck reports whether a hold is a stall if it lasts, whatever waits for it. A section is not
+// while it merely waits out a backoff, or takes long over one attempt.
+func isStuck(h *engine.Hold, patience time.Duration) bool {
+	return h.Kind <= engine.HeldByCall || h.Retrial != nil && h.Retrial.Last.Sub(h.Retrial.First) >= patience
 }
 
 // hasCompany reports whether an input that has lately had records is no further on than a silent one.
@@ -82,12 +88,13 @@ func hasCompany(silent *engine.Hold, all []*engine.Hold, since time.Time) bool {
 func culpritOf(h *engine.Hold) culprit { return culprit{h.Root().Kind, h.Root().Node} }
 
 func (w wait) after(n *engine.NodeStatus, now time.Time) wait {
-	var in uint64
+	var in, out uint64
 	for _, counts := range n.Workers {
-		in += counts.In
+		in, out = in+counts.In, out+counts.Out
 	}
-	if !w.silence.Equal(n.Hold.Since) {
-		return wait{silence: n.Hold.Since, since: now, in: in, fed: now}
+	// A join keeps no results back, so it is not held up while it finds some.
+	if !w.silence.Equal(n.Hold.Since) || !n.Pending && out > w.out {
+		return wait{silence: n.Hold.Since, since: now, in: in, out: out, fed: now}
 	}
 	if in > w.in {
 		w.in, w.fed = in, now

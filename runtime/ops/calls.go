@@ -45,6 +45,7 @@ type Calls[T, U any] struct {
 type slowCall[T, U any] struct {
 	Timed[Outcome[T, U]]
 	finished atomic.Bool // once set, the call's goroutine leaves it alone
+	retrial  atomic.Pointer[engine.Retrial]
 	perform  func()
 }
 
@@ -114,7 +115,7 @@ func (c *Calls[T, U]) perform(call *slowCall[T, U]) {
 	if send(ctx, c.policy.permits, struct{}{}) != nil {
 		return
 	}
-	call.Record.Value, call.Record.Err = c.try(ctx, call.At, call.Record.Record)
+	call.Record.Value, call.Record.Err = c.try(ctx, call)
 	<-c.policy.permits
 	if ctx.Err() == nil {
 		call.finished.Store(true)
@@ -126,10 +127,13 @@ func (c *Calls[T, U]) perform(call *slowCall[T, U]) {
 	}
 }
 
-func (c *Calls[T, U]) try(ctx context.Context, at lattice.Time, record T) (U, error) {
+func (c *Calls[T, U]) try(ctx context.Context, call *slowCall[T, U]) (U, error) {
 	for retries := uint64(0); ; retries++ {
-		value, err := c.attempt(ctx, at, record)
-		if err == nil || retries == c.policy.Retries || c.node.Stabilizes(err) || sleep(ctx, engine.Backoff(c.policy.Backoff, retries+1)) != nil {
+		value, err := c.attempt(ctx, call.At, call.Record.Record)
+		if err == nil || retries == c.policy.Retries || c.node.Stabilizes(err) {
+			return value, err
+		}
+		if call.retrial.Store(call.retrial.Load().After(err)); sleep(ctx, engine.Backoff(c.policy.Backoff, retries+1)) != nil {
 			return value, err
 		}
 	}

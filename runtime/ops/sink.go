@@ -67,7 +67,11 @@ func NewSink[T any](n *engine.Node, to *Destination[T]) {
 	} else {
 		n.Positioned() // a call that a checkpoint finds in progress is made again after a restore
 	}
-	engine.NewQueue[T](n, 0).Read = func(at lattice.Time, records []T) {
+	q := engine.NewQueue[T](n, 0)
+	if _, q.Divisible = to.writer.(channel[T]); q.Divisible {
+		n.OnReport(func(r *engine.Report) { r.Sends = true })
+	}
+	q.Read = func(at lattice.Time, records []T) {
 		s.at, s.records = flow.Time(at.In(n.Depth)), records
 		n.Await(write)
 		if s.written != nil {

@@ -7,7 +7,7 @@ const longestPath = 12; // of a longer one, only the ends are listed
 // For each flow.HoldKind, what is said of the operator in a headline and on its badge, and what helps if that lasts.
 const kinds = {
   code: { does: "has not returned", badge: "in one call", advice: "Its worker can do nothing else meanwhile. Code that waits should take a context." },
-  call: { does: "waits for a call", badge: "in one call" },
+  call: { does: "is blocked", badge: "blocked" },
   rollback: { does: "is rolling back", badge: "rolling back", advice: "Its stable block is undoing a section, or waiting to try it again." },
   capability: { does: "holds a capability", badge: "held", advice: "The operator has to drop or downgrade it." },
   silence: {
@@ -25,7 +25,11 @@ const kinds = {
 };
 
 // wording is for a hold's cause. One that has not lasted, although the hold has, is only slow.
-export const wording = hold => (hold.slow ? { does: "is the bottleneck", badge: "bottleneck" } : kinds[hold.kind]);
+export function wording(hold) {
+  if (hold.slow) return { does: "is the bottleneck", badge: "bottleneck" };
+  if (hold.retried) return { does: "has failed, and is being retried", badge: "retried", advice: "This lasts until an attempt succeeds, or its retries run out." };
+  return kinds[hold.kind];
+}
 
 // explain shows a hold, if there is one, with a note or an error in its absence.
 export function explain(element, run, { hold, note = "", error = "" }) {

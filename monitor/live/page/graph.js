@@ -66,10 +66,10 @@ export class Graph {
       element.classList.toggle("culprit", isCulprit);
       element.classList.toggle("chosen", i === chosen);
       const losses = [late && `${count(late)} late`, failed && `${count(failed)} failed`];
-      this.#badge(box, isCulprit ? "cause" : "count", [isCulprit && describeCause(hold), ...losses]);
+      this.#badge(box, isCulprit ? "cause" : "count", [isCulprit && describeCause(hold), ...losses], this.#isStacked(i) ? "beside" : "above");
     });
     for (const { group, rollbacks, failed } of report.blocks ?? []) {
-      this.#badge(this.#frames[group - 1], "count", [rollbacks && plural(rollbacks, "rollback"), failed && `${count(failed)} gave up`], true);
+      this.#badge(this.#frames[group - 1], "count", [rollbacks && plural(rollbacks, "rollback"), failed && `${count(failed)} gave up`], "below");
     }
   }
 
@@ -96,8 +96,14 @@ export class Graph {
     return [first, [["frontier", frontier.length > room ? `${frontier.slice(0, room - 1)}…` : frontier], state]];
   }
 
-  // badge pins a label to the right of a rectangle's top or bottom, or takes it away.
-  #badge(box, kind, parts, below = false) {
+  // isStacked tells whether an operator's box touches one above, whose text a badge there would hide.
+  #isStacked(index) {
+    const above = this.#steps[index - 1], { corner } = this.#steps[index];
+    return above?.corner.x === corner.x && Math.abs(above.corner.y + above.box.height.baseVal.value - corner.y) < 1;
+  }
+
+  // badge pins a label to the right end of a rectangle, or takes it away.
+  #badge(box, kind, parts, where) {
     const text = parts.filter(Boolean).join(" · ");
     let badge = this.#badges.get(box);
     if (!text) {
@@ -108,7 +114,8 @@ export class Graph {
     if (!badge) this.#badges.set(box, (badge = this.overlay.appendChild(makeSVG("g", {}))));
     const at = name => Number(box.getAttribute(name));
     const width = text.length * 6.7 + 14; // the font is monospaced
-    const x = at("x") + at("width") - width + 6, y = at("y") + (below ? at("height") - 8 : -12.5);
+    const x = at("x") + at("width") + (where === "beside" ? -4 : 6 - width);
+    const y = at("y") + { above: -12.5, beside: 4.5, below: at("height") - 8 }[where];
     badge.setAttribute("class", kind);
     badge.replaceChildren(makeSVG("rect", { x, y, width, height: 17, rx: 8.5 }), makeSVG("text", { x: x + width / 2, y: y + 12.5 }, text));
   }
