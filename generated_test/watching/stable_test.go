@@ -73,7 +73,7 @@ func TestASectionThatKeepsFailingIsAStall(t *testing.T) {
 			time.Sleep(patience * 3 / 4)
 			r.wantLogged(0)
 			time.Sleep(patience + time.Millisecond)
-			r.wantLogged(1, "the stable block at watching.df:36:2 is retrying", "failures (the last: watching.df:"+line, "the ledger is busy); that holds back")
+			r.wantLogged(1, "the stable block at watching.df:36:2 is retrying", "failures (the last: watching.df:"+line, "the ledger is busy); that holds back sink")
 			s := r.Status()
 			h := operator(s, "sink").Hold
 			if h.Kind != flow.HeldByRollback || !strings.HasPrefix(s.Operators[h.Operator].Site, "watching.df:"+line) || h.Worker != 4%workers ||

@@ -38,8 +38,8 @@ const mostStreams = 4
 // Handler shows the run that a monitor follows; see [flow.Watch]. It goes under any
 // pattern that ends in a slash, with or without [http.StripPrefix].
 //
-// It answers whoever can reach it. The page has the text of the .df file, the
-// run's error and the stacks of stuck calls.
+// It answers whoever can reach it. The page has the text of the .df file,
+// errors, and the stacks of stuck calls.
 func Handler(m *flow.Monitor) http.Handler { return &handler{status: m.Status} }
 
 type handler struct {

@@ -24,7 +24,7 @@ var grace = 2 * time.Second
 // opens the page to the network, with no password, and port 0 picks a free one.
 //
 // The run fails if it cannot listen. The server stops when the run ends, after
-// it has sent the outcome to the pages that are open.
+// it has sent the outcome to the pages that are open, up to four.
 func Serve(address string) flow.Option {
 	return flow.Observe(func(m *flow.Monitor) (func() error, error) { return start(address, m) })
 }

@@ -44,8 +44,13 @@ func (s *stalls) update(seen *engine.Inspection, patience time.Duration) (suspic
 	consider := func(h *engine.Hold, victim *engine.NodeStatus) {
 		if seen.At.Sub(h.Root().Since) < patience {
 			suspicious = true
-		} else if !slices.ContainsFunc(s.present, func(known stall) bool { return culpritOf(known.hold) == culpritOf(h) }) {
+			return
+		}
+		i := slices.IndexFunc(s.present, func(known stall) bool { return culpritOf(known.hold) == culpritOf(h) })
+		if i < 0 {
 			s.present = append(s.present, stall{h, victim})
+		} else if victim != nil && victim.Step > s.present[i].victim.Step { // the nodes in stable blocks are out of order
+			s.present[i] = stall{h, victim}
 		}
 	}
 	waits := map[*engine.NodeSpec]wait{}
