@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
@@ -22,21 +23,21 @@ import (
 func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 	return ops.Dataflow(&scansGraph, func(run *engine.Run) {
 		// all = input(in, time: it.When(), lateness: disorder)
-		allSource := ops.NewSource[Event](run, "ordered.df:13:8: input")
-//line ordered.df:13
+		allSource := ops.NewSource[Event](run, "ordered.df:14:8: input")
+//line ordered.df:14
 		for _, split := range in {
-//line ordered_df.go:29
+//line ordered_df.go:30
 			ops.AddSeq[Event](allSource, split)
 		}
-//line ordered.df:13
-		allLateness := ops.Span(run, "ordered.df:13:8: input", "lateness", disorder, 0)
-//line ordered_df.go:34
+//line ordered.df:14
+		allLateness := ops.Span(run, "ordered.df:14:8: input", "lateness", disorder, 0)
+//line ordered_df.go:35
 		allSource.EventTime(allLateness, 0)
+//line ordered.df:18
+		scanTtl := ops.Span(run, "ordered.df:18:10: scan", "ttl", 9*time.Nanosecond, 1)
 //line ordered.df:17
-		scanTtl := ops.Span(run, "ordered.df:17:10: scan", "ttl", 9*time.Nanosecond, 1)
-//line ordered.df:16
 		mapValue := Event{}
-//line ordered_df.go:40
+//line ordered_df.go:41
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -56,24 +57,24 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				toEven.Cover(at2)
 				toScan5.Cover(at2)
 				for _, record := range records {
-//line ordered.df:13
+//line ordered.df:14
 					instant := record.When()
-//line ordered_df.go:62
+//line ordered_df.go:63
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:13:8: input", clock.Late(epoch))
+							run.Fail("ordered.df:14:8: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:13:8: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:14:8: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at2.WithEpoch(epoch)
 					// keyed = key(it.Key)
-//line ordered.df:14
+//line ordered.df:15
 					key := record.Key
-//line ordered_df.go:77
+//line ordered_df.go:78
 					// scan(countUp)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(stamped.Epoch())
@@ -115,9 +116,9 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					entry5.Value = record
 					lane5.Filled()
 					// map(Event{})
-//line ordered.df:16
+//line ordered.df:17
 					mapped := mapValue
-//line ordered_df.go:121
+//line ordered_df.go:122
 					// scan(countUp)
 					toScan5.First().At(stamped.Epoch()).Push(ops.Ungrouped(mapped))
 				}
@@ -128,9 +129,9 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[int, Event, int, seen](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
-//line ordered.df:15
+//line ordered.df:16
 				result := countUp(state, record)
-//line ordered_df.go:134
+//line ordered_df.go:135
 				return result, nil
 			}
 
@@ -141,7 +142,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				for i := range records {
 					own := records[i].At
 					if records[i].Record.Err != nil {
-						run.Fail("ordered.df:15:10: scan", records[i].Record.Err)
+						run.Fail("ordered.df:16:10: scan", records[i].Record.Err)
 					} else {
 						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					}
@@ -150,9 +151,9 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		})
 
 		// sink(out("keyed"))
-//line ordered.df:15
+//line ordered.df:16
 		sinkFunc := out("keyed")
-//line ordered_df.go:156
+//line ordered_df.go:157
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -161,9 +162,9 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("keyed"))
-//line ordered.df:15
+//line ordered.df:16
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:167
+//line ordered_df.go:168
 				}
 				node.EndTurn()
 			}
@@ -173,63 +174,14 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			scan := ops.NewScan[int, Event, int, seen](node, scanTtl)
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
-//line ordered.df:17
+//line ordered.df:18
 				result := countUp(state, record)
-//line ordered_df.go:179
+//line ordered_df.go:180
 				return result, nil
 			}
 
 			// What reads the output of scan.
 			toSink := engine.NewSender[seen](node, 6)
-			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
-				toSink.Cover(at2)
-				for i := range records {
-					own := records[i].At
-					if records[i].Record.Err != nil {
-						run.Fail("ordered.df:17:10: scan", records[i].Record.Err)
-					} else {
-						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
-					}
-				}
-			}
-		})
-
-		// sink(out("ttl"))
-//line ordered.df:17
-		sinkFunc2 := out("ttl")
-//line ordered_df.go:201
-		run.Define(4, func(node *engine.Node) {
-			queue := engine.NewQueue[seen](node, 0)
-			queue.Whole = true
-			queue.Read = func(_ lattice.Time, records []seen) {
-				node.TakeTurn()
-				for i, record := range records {
-					own := queue.TimeOf(i)
-					// sink(out("ttl"))
-//line ordered.df:17
-					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:212
-				}
-				node.EndTurn()
-			}
-		})
-
-		// scan(func(_ context.Context, n *int, e Event) seen { return countUp(n, e) })
-		run.Define(5, func(node *engine.Node) {
-			scan := ops.NewScan[int, Event, int, seen](node, 0)
-			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
-				scan.Out.Flush()
-				var result seen
-				node.Await(func() {
-//line ordered.df:18
-					result = func(_ context.Context, n *int, e Event) seen { return countUp(n, e) }(run.Context(), state, record)
-//line ordered_df.go:227
-				})
-				return result, nil
-			}
-
-			// What reads the output of scan.
-			toSink := engine.NewSender[seen](node, 9)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
 				toSink.Cover(at2)
 				for i := range records {
@@ -243,40 +195,42 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			}
 		})
 
-		// sink(out("blocking"))
+		// sink(out("ttl"))
 //line ordered.df:18
-		sinkFunc3 := out("blocking")
-//line ordered_df.go:250
-		run.Define(6, func(node *engine.Node) {
+		sinkFunc2 := out("ttl")
+//line ordered_df.go:202
+		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
 				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
-					// sink(out("blocking"))
+					// sink(out("ttl"))
 //line ordered.df:18
-					sinkFunc3(flow.Time(own.In(1)), record)
-//line ordered_df.go:261
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line ordered_df.go:213
 				}
 				node.EndTurn()
 			}
 		})
 
-		// scan(func(at flow.Time, n *int, e Event) seen { return countUp(n, Event{Ke...)
-		run.Define(7, func(node *engine.Node) {
+		// scan(func(_ context.Context, n *int, e Event) seen { return countUp(n, e) })
+		run.Define(5, func(node *engine.Node) {
 			scan := ops.NewScan[int, Event, int, seen](node, 0)
-			scan.Step = func(at2 lattice.Time, state *int, record Event) (seen, error) {
+			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
+				scan.Out.Flush()
+				var result seen
+				node.Await(func() {
 //line ordered.df:19
-				result := func(at flow.Time, n *int, e Event) seen {
-					return countUp(n, Event{Key: e.Key + int(at.Wall().Sub(e.When()))})
-				}(flow.Time(at2.In(1)), state, record)
-//line ordered_df.go:275
+					result = func(_ context.Context, n *int, e Event) seen { return countUp(n, e) }(run.Context(), state, record)
+//line ordered_df.go:228
+				})
 				return result, nil
 			}
 
 			// What reads the output of scan.
-			toSink := engine.NewSender[seen](node, 12)
+			toSink := engine.NewSender[seen](node, 9)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
 				toSink.Cover(at2)
 				for i := range records {
@@ -290,10 +244,57 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			}
 		})
 
+		// sink(out("blocking"))
+//line ordered.df:19
+		sinkFunc3 := out("blocking")
+//line ordered_df.go:251
+		run.Define(6, func(node *engine.Node) {
+			queue := engine.NewQueue[seen](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
+				for i, record := range records {
+					own := queue.TimeOf(i)
+					// sink(out("blocking"))
+//line ordered.df:19
+					sinkFunc3(flow.Time(own.In(1)), record)
+//line ordered_df.go:262
+				}
+				node.EndTurn()
+			}
+		})
+
+		// scan(func(at flow.Time, n *int, e Event) seen { return countUp(n, Event{Ke...)
+		run.Define(7, func(node *engine.Node) {
+			scan := ops.NewScan[int, Event, int, seen](node, 0)
+			scan.Step = func(at2 lattice.Time, state *int, record Event) (seen, error) {
+//line ordered.df:20
+				result := func(at flow.Time, n *int, e Event) seen {
+					return countUp(n, Event{Key: e.Key + int(at.Wall().Sub(e.When()))})
+				}(flow.Time(at2.In(1)), state, record)
+//line ordered_df.go:276
+				return result, nil
+			}
+
+			// What reads the output of scan.
+			toSink := engine.NewSender[seen](node, 12)
+			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
+				toSink.Cover(at2)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("ordered.df:20:10: scan", records[i].Record.Err)
+					} else {
+						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
+					}
+				}
+			}
+		})
+
 		// sink(out("with time"))
-//line ordered.df:21
+//line ordered.df:22
 		sinkFunc4 := out("with time")
-//line ordered_df.go:297
+//line ordered_df.go:298
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -302,9 +303,9 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("with time"))
-//line ordered.df:21
+//line ordered.df:22
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line ordered_df.go:308
+//line ordered_df.go:309
 				}
 				node.EndTurn()
 			}
@@ -314,14 +315,14 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		run.Define(9, func(node *engine.Node) {
 			even := ops.NewScan[int, Event, int, seen](node, 0)
 			even.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
-//line ordered.df:22
+//line ordered.df:23
 				result, err := func(n *int, e Event) (seen, error) {
 					if e.ID%2 == 1 {
 						return seen{}, errors.New("odd")
 					}
 					return countUp(n, e), nil
 				}(state, record)
-//line ordered_df.go:325
+//line ordered_df.go:326
 				return result, err
 			}
 
@@ -337,9 +338,9 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 						failed := flow.Failed[Event]{Record: records[i].Record.Record, Err: records[i].Record.Err}
 						node.CountFailed(10)
 						// map(seen{Key: it.Record.Key})
-//line ordered.df:29
+//line ordered.df:30
 						mapped := seen{Key: failed.Record.Key}
-//line ordered_df.go:343
+//line ordered_df.go:344
 						toSink.Local().At(own.Epoch()).Push(mapped)
 					} else {
 						toSink2.Local().At(own.Epoch()).Push(records[i].Record.Value)
@@ -349,9 +350,9 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		})
 
 		// sink(out("fallible"))
-//line ordered.df:28
+//line ordered.df:29
 		sinkFunc5 := out("fallible")
-//line ordered_df.go:355
+//line ordered_df.go:356
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -360,18 +361,18 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("fallible"))
-//line ordered.df:28
+//line ordered.df:29
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line ordered_df.go:366
+//line ordered_df.go:367
 				}
 				node.EndTurn()
 			}
 		})
 
 		// sink(out("failed"))
-//line ordered.df:29
+//line ordered.df:30
 		sinkFunc6 := out("failed")
-//line ordered_df.go:375
+//line ordered_df.go:376
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -380,9 +381,9 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("failed"))
-//line ordered.df:29
+//line ordered.df:30
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line ordered_df.go:386
+//line ordered_df.go:387
 				}
 				node.EndTurn()
 			}
@@ -392,9 +393,9 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		run.Define(12, func(node *engine.Node) {
 			scan := ops.NewScan[ops.Whole, Event, int, seen](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
-//line ordered.df:16
+//line ordered.df:17
 				result := countUp(state, record)
-//line ordered_df.go:398
+//line ordered_df.go:399
 				return result, nil
 			}
 
@@ -405,7 +406,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				for i := range records {
 					own := records[i].At
 					if records[i].Record.Err != nil {
-						run.Fail("ordered.df:16:23: scan", records[i].Record.Err)
+						run.Fail("ordered.df:17:23: scan", records[i].Record.Err)
 					} else {
 						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					}
@@ -414,9 +415,9 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		})
 
 		// sink(out("no key"))
-//line ordered.df:16
+//line ordered.df:17
 		sinkFunc7 := out("no key")
-//line ordered_df.go:420
+//line ordered_df.go:421
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -425,9 +426,9 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("no key"))
-//line ordered.df:16
+//line ordered.df:17
 					sinkFunc7(flow.Time(own.In(1)), record)
-//line ordered_df.go:431
+//line ordered_df.go:432
 				}
 				node.EndTurn()
 			}
@@ -442,43 +443,43 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 var scansGraph = engine.Graph{
 	Name: "Scans",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "ordered.df:13:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
-		1:  {Site: "ordered.df:15:10: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
-		2:  {Site: "ordered.df:15:26: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3, Timed: true},
-		3:  {Site: "ordered.df:17:10: scan", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 4, Timed: true},
-		4:  {Site: "ordered.df:17:50: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 5, Timed: true},
-		5:  {Site: "ordered.df:18:10: scan", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 6, Timed: true},
-		6:  {Site: "ordered.df:18:89: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 7, Timed: true},
-		7:  {Site: "ordered.df:19:10: scan", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 8, Timed: true},
-		8:  {Site: "ordered.df:21:7: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 9, Timed: true},
-		9:  {Site: "ordered.df:22:17: scan", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}, Step: 10, Timed: true},
-		10: {Site: "ordered.df:28:9: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 11, Timed: true},
-		11: {Site: "ordered.df:29:48: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 13, Timed: true},
-		12: {Site: "ordered.df:16:23: scan", Depth: 1, Inputs: []progress.Location{17}, Outputs: []progress.Location{18}, Step: 15, Timed: true},
-		13: {Site: "ordered.df:16:39: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 16, Timed: true},
+		0:  {Site: "ordered.df:14:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1:  {Site: "ordered.df:16:10: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
+		2:  {Site: "ordered.df:16:26: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3, Timed: true},
+		3:  {Site: "ordered.df:18:10: scan", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 4, Timed: true},
+		4:  {Site: "ordered.df:18:50: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 5, Timed: true},
+		5:  {Site: "ordered.df:19:10: scan", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 6, Timed: true},
+		6:  {Site: "ordered.df:19:89: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 7, Timed: true},
+		7:  {Site: "ordered.df:20:10: scan", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 8, Timed: true},
+		8:  {Site: "ordered.df:22:7: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 9, Timed: true},
+		9:  {Site: "ordered.df:23:17: scan", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}, Step: 10, Timed: true},
+		10: {Site: "ordered.df:29:9: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 11, Timed: true},
+		11: {Site: "ordered.df:30:48: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 13, Timed: true},
+		12: {Site: "ordered.df:17:23: scan", Depth: 1, Inputs: []progress.Location{17}, Outputs: []progress.Location{18}, Step: 15, Timed: true},
+		13: {Site: "ordered.df:17:39: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 16, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "all.out", Depth: 1, Initial: true},
-			1:  {Name: "scan@15:10.in", Depth: 1},
-			2:  {Name: "scan@15:10.out", Depth: 1},
-			3:  {Name: "sink@15:26.in", Depth: 1},
-			4:  {Name: "scan@17:10.in", Depth: 1},
-			5:  {Name: "scan@17:10.out", Depth: 1},
-			6:  {Name: "sink@17:50.in", Depth: 1},
-			7:  {Name: "scan@18:10.in", Depth: 1},
-			8:  {Name: "scan@18:10.out", Depth: 1},
-			9:  {Name: "sink@18:89.in", Depth: 1},
-			10: {Name: "scan@19:10.in", Depth: 1},
-			11: {Name: "scan@19:10.out", Depth: 1},
-			12: {Name: "sink@21:7.in", Depth: 1},
+			1:  {Name: "scan@16:10.in", Depth: 1},
+			2:  {Name: "scan@16:10.out", Depth: 1},
+			3:  {Name: "sink@16:26.in", Depth: 1},
+			4:  {Name: "scan@18:10.in", Depth: 1},
+			5:  {Name: "scan@18:10.out", Depth: 1},
+			6:  {Name: "sink@18:50.in", Depth: 1},
+			7:  {Name: "scan@19:10.in", Depth: 1},
+			8:  {Name: "scan@19:10.out", Depth: 1},
+			9:  {Name: "sink@19:89.in", Depth: 1},
+			10: {Name: "scan@20:10.in", Depth: 1},
+			11: {Name: "scan@20:10.out", Depth: 1},
+			12: {Name: "sink@22:7.in", Depth: 1},
 			13: {Name: "even.in", Depth: 1},
 			14: {Name: "even.out", Depth: 1},
-			15: {Name: "sink@28:9.in", Depth: 1},
-			16: {Name: "sink@29:48.in", Depth: 1},
-			17: {Name: "scan@16:23.in", Depth: 1},
-			18: {Name: "scan@16:23.out", Depth: 1},
-			19: {Name: "sink@16:39.in", Depth: 1},
+			15: {Name: "sink@29:9.in", Depth: 1},
+			16: {Name: "sink@30:48.in", Depth: 1},
+			17: {Name: "scan@17:23.in", Depth: 1},
+			18: {Name: "scan@17:23.out", Depth: 1},
+			19: {Name: "sink@17:39.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back all.out.
@@ -488,21 +489,11 @@ var scansGraph = engine.Graph{
 					{From: 0, Keep: 1}, // all.out
 				},
 			},
-			// What holds back scan@15:10.in.
+			// What holds back scan@16:10.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // scan@15:10.in
-				},
-				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // all.out
-				},
-			},
-			// What holds back scan@17:10.in.
-			{
-				At: 4,
-				Counts: []progress.Path{
-					{From: 4, Keep: 1}, // scan@17:10.in
+					{From: 1, Keep: 1}, // scan@16:10.in
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // all.out
@@ -510,9 +501,9 @@ var scansGraph = engine.Graph{
 			},
 			// What holds back scan@18:10.in.
 			{
-				At: 7,
+				At: 4,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1}, // scan@18:10.in
+					{From: 4, Keep: 1}, // scan@18:10.in
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // all.out
@@ -520,9 +511,19 @@ var scansGraph = engine.Graph{
 			},
 			// What holds back scan@19:10.in.
 			{
+				At: 7,
+				Counts: []progress.Path{
+					{From: 7, Keep: 1}, // scan@19:10.in
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // all.out
+				},
+			},
+			// What holds back scan@20:10.in.
+			{
 				At: 10,
 				Counts: []progress.Path{
-					{From: 10, Keep: 1}, // scan@19:10.in
+					{From: 10, Keep: 1}, // scan@20:10.in
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // all.out
@@ -538,11 +539,11 @@ var scansGraph = engine.Graph{
 					{From: 0, Keep: 1}, // all.out
 				},
 			},
-			// What holds back scan@16:23.in.
+			// What holds back scan@17:23.in.
 			{
 				At: 17,
 				Counts: []progress.Path{
-					{From: 17, Keep: 1}, // scan@16:23.in
+					{From: 17, Keep: 1}, // scan@17:23.in
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // all.out
@@ -565,55 +566,55 @@ var scansGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "ordered.df:13:8: input", Role: "input", Stream: "all", Call: "input(in, time: it.When(), lateness: disorder)", Type: "Event"},
+				{Site: "ordered.df:14:8: input", Role: "input", Stream: "all", Call: "input(in, time: it.When(), lateness: disorder)", Type: "Event"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:14:16: key", Role: "stateless", Stream: "keyed", Call: "key(it.Key)", Type: "Event, keyed by int"},
+				{Site: "ordered.df:15:16: key", Role: "stateless", Stream: "keyed", Call: "key(it.Key)", Type: "Event, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:15:10: scan", Role: "stateful", Call: "scan(countUp)", Type: "seen"},
+				{Site: "ordered.df:16:10: scan", Role: "stateful", Call: "scan(countUp)", Type: "seen"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:15:26: sink", Role: "sink", Call: "sink(out(\"keyed\"))"},
+				{Site: "ordered.df:16:26: sink", Role: "sink", Call: "sink(out(\"keyed\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:17:10: scan", Role: "stateful", Call: "scan(countUp, ttl: 9*time.Nanosecond)", Type: "seen"},
+				{Site: "ordered.df:18:10: scan", Role: "stateful", Call: "scan(countUp, ttl: 9*time.Nanosecond)", Type: "seen"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:17:50: sink", Role: "sink", Call: "sink(out(\"ttl\"))"},
+				{Site: "ordered.df:18:50: sink", Role: "sink", Call: "sink(out(\"ttl\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:18:10: scan", Role: "stateful", Call: "scan(func(_ context.Context, n *int, e Event) seen { return countUp(n, e) })", Type: "seen"},
+				{Site: "ordered.df:19:10: scan", Role: "stateful", Call: "scan(func(_ context.Context, n *int, e Event) seen { return countUp(n, e) })", Type: "seen"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:18:89: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
+				{Site: "ordered.df:19:89: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:19:10: scan", Role: "stateful", Call: "scan(func(at flow.Time, n *int, e Event) seen { return countUp(n, Event{Ke...)", Type: "seen"},
+				{Site: "ordered.df:20:10: scan", Role: "stateful", Call: "scan(func(at flow.Time, n *int, e Event) seen { return countUp(n, Event{Ke...)", Type: "seen"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:21:7: sink", Role: "sink", Call: "sink(out(\"with time\"))"},
+				{Site: "ordered.df:22:7: sink", Role: "sink", Call: "sink(out(\"with time\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:22:17: scan", Role: "stateful", Stream: "even", Call: "scan(func(n *int, e Event) (seen, error) { if e.ID%2 == 1 { return seen{},...)", Type: "seen"},
+				{Site: "ordered.df:23:17: scan", Role: "stateful", Stream: "even", Call: "scan(func(n *int, e Event) (seen, error) { if e.ID%2 == 1 { return seen{},...)", Type: "seen"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:28:9: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
+				{Site: "ordered.df:29:9: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:29:16: map", Role: "stateless", Call: "map(seen{Key: it.Record.Key})", Type: "seen"},
+				{Site: "ordered.df:30:16: map", Role: "stateless", Call: "map(seen{Key: it.Record.Key})", Type: "seen"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:29:48: sink", Role: "sink", Call: "sink(out(\"failed\"))"},
+				{Site: "ordered.df:30:48: sink", Role: "sink", Call: "sink(out(\"failed\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:16:8: map", Role: "stateless", Call: "map(Event{})"},
+				{Site: "ordered.df:17:8: map", Role: "stateless", Call: "map(Event{})"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:16:23: scan", Role: "stateful", Call: "scan(countUp)", Type: "seen"},
+				{Site: "ordered.df:17:23: scan", Role: "stateful", Call: "scan(countUp)", Type: "seen"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:16:39: sink", Role: "sink", Call: "sink(out(\"no key\"))"},
+				{Site: "ordered.df:17:39: sink", Role: "sink", Call: "sink(out(\"no key\"))"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -641,10 +642,10 @@ var scansGraph = engine.Graph{
 func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 	return ops.Dataflow(&scanInLoopGraph, func(run *engine.Run) {
 		// input(in)
-		inputSource := ops.NewSource[int](run, "ordered.df:34:10: input")
-//line ordered.df:34
-		for _, split := range ops.Splits(run, "ordered.df:34:10: input", in) {
-//line ordered_df.go:648
+		inputSource := ops.NewSource[int](run, "ordered.df:35:10: input")
+//line ordered.df:35
+		for _, split := range ops.Splits(run, "ordered.df:35:10: input", in) {
+//line ordered_df.go:649
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -665,13 +666,13 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 				toCounted.Begin(at2)
 				for _, record := range records {
 					// start = map(seen{Key: it % 5})
-//line ordered.df:34
+//line ordered.df:35
 					start := seen{Key: record % 5}
 					// merge(start, again)
 					// key(it.Key)
-//line ordered.df:36
+//line ordered.df:37
 					key := start.Key
-//line ordered_df.go:675
+//line ordered_df.go:676
 					// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 					hash := keyed.Integer(uint64(key))
 					toCounted.Owner(hash).Push(keyed.Pair(hash, key, start))
@@ -680,15 +681,15 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		})
 
 		// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
-//line ordered.df:37
+//line ordered.df:38
 		againLimit := uint64(3)
-//line ordered_df.go:686
+//line ordered_df.go:687
 		run.Define(1, func(node *engine.Node) {
 			counted := ops.NewScan[int, seen, int, seen](node, 0)
 			counted.Step = func(_ lattice.Time, state *int, record seen) (seen, error) {
-//line ordered.df:36
+//line ordered.df:37
 				result := func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) }(state, record)
-//line ordered_df.go:692
+//line ordered_df.go:693
 				return result, nil
 			}
 
@@ -701,20 +702,20 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 				for i := range records {
 					own := records[i].At
 					if records[i].Record.Err != nil {
-						run.Fail("ordered.df:36:49: scan", records[i].Record.Err)
+						run.Fail("ordered.df:37:49: scan", records[i].Record.Err)
 						continue
 					}
 					// again = feedback(limit: 3)
 					next, advanced := own.Next(1)
 					if next.Coord(1) < againLimit {
 						if !advanced {
-							run.Fail("ordered.df:37:21: feedback", ops.ErrLastRound)
+							run.Fail("ordered.df:38:21: feedback", ops.ErrLastRound)
 						}
 						// merge(start, again)
 						// key(it.Key)
-//line ordered.df:36
+//line ordered.df:37
 						key := records[i].Record.Value.Key
-//line ordered_df.go:718
+//line ordered_df.go:719
 						// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 						hash := keyed.Integer(uint64(key))
 						toCounted.Owner(hash).PushAt(next, keyed.Pair(hash, key, records[i].Record.Value))
@@ -731,9 +732,9 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
-//line ordered.df:39
+//line ordered.df:40
 					out(flow.Time(at2.In(2)), record)
-//line ordered_df.go:737
+//line ordered_df.go:738
 				}
 				node.EndTurn()
 			}
@@ -748,23 +749,23 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 var scanInLoopGraph = engine.Graph{
 	Name: "ScanInLoop",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:34:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "ordered.df:36:49: scan", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 4},
-		2: {Site: "ordered.df:39:13: sink", Depth: 2, Inputs: []progress.Location{3}, Step: 7},
+		0: {Site: "ordered.df:35:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "ordered.df:37:49: scan", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 4},
+		2: {Site: "ordered.df:40:13: sink", Depth: 2, Inputs: []progress.Location{3}, Step: 7},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@34:10.out", Depth: 1, Initial: true},
+			0: {Name: "input@35:10.out", Depth: 1, Initial: true},
 			1: {Name: "counted.in", Depth: 2},
 			2: {Name: "counted.out", Depth: 2},
-			3: {Name: "sink@39:13.in", Depth: 2},
+			3: {Name: "sink@40:13.in", Depth: 2},
 		},
 		Rows: []progress.Row{
 			// What holds back counted.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1},                        // input@34:10.out
+					{From: 0, Keep: 1},                        // input@35:10.out
 					{From: 1, Keep: 2},                        // counted.in
 					{From: 2, Keep: 2, Add: lattice.Of(0, 1)}, // counted.out + (0, 1)
 				},
@@ -781,24 +782,24 @@ var scanInLoopGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "ordered.df:34:10: input", Role: "input", Call: "input(in)", Type: "int"},
-				{Site: "ordered.df:34:22: map", Role: "stateless", Stream: "start", Call: "map(seen{Key: it % 5})", Type: "seen"},
+				{Site: "ordered.df:35:10: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "ordered.df:35:22: map", Role: "stateless", Stream: "start", Call: "map(seen{Key: it % 5})", Type: "seen"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "ordered.df:36:13: merge", Role: "stateless", Call: "merge(start, again)"},
-				{Site: "ordered.df:36:35: key", Role: "stateless", Call: "key(it.Key)", Type: "seen, keyed by int"},
+				{Site: "ordered.df:37:13: merge", Role: "stateless", Call: "merge(start, again)"},
+				{Site: "ordered.df:37:35: key", Role: "stateless", Call: "key(it.Key)", Type: "seen, keyed by int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "ordered.df:36:49: scan", Role: "stateful", Stream: "counted", Call: "scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })", Type: "seen"},
+				{Site: "ordered.df:37:49: scan", Role: "stateful", Stream: "counted", Call: "scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })", Type: "seen"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "ordered.df:37:21: feedback", Role: "stateless", Stream: "again", Call: "feedback(limit: 3)", Type: "seen", Summaries: []string{"time + (0, 1)"}},
+				{Site: "ordered.df:38:21: feedback", Role: "stateless", Stream: "again", Call: "feedback(limit: 3)", Type: "seen", Summaries: []string{"time + (0, 1)"}},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "ordered.df:38:16: discard", Role: "sink", Call: "discard()"},
+				{Site: "ordered.df:39:16: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "ordered.df:39:13: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "ordered.df:40:13: sink", Role: "sink", Call: "sink(out)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -816,10 +817,10 @@ var scanInLoopGraph = engine.Graph{
 func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 	return ops.Dataflow(&runningTotalGraph, func(run *engine.Run) {
 		// input(in)
-		inputSource := ops.NewSource[int](run, "ordered.df:45:2: input")
-//line ordered.df:45
+		inputSource := ops.NewSource[int](run, "ordered.df:46:2: input")
+//line ordered.df:46
 		ops.AddChannel[int](inputSource, in)
-//line ordered_df.go:823
+//line ordered_df.go:824
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -835,15 +836,15 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		})
 
 		// scan(func(sum *int, n int) int { *sum += n; return *sum })
-//line ordered.df:45
-		sinkWriter := ops.OpenChannel[int](run, "ordered.df:45:75: sink", out)
-//line ordered_df.go:841
+//line ordered.df:46
+		sinkWriter := ops.OpenChannel[int](run, "ordered.df:46:75: sink", out)
+//line ordered_df.go:842
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[ops.Whole, int, int, int](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record int) (int, error) {
-//line ordered.df:45
+//line ordered.df:46
 				result := func(sum *int, n int) int { *sum += n; return *sum }(state, record)
-//line ordered_df.go:847
+//line ordered_df.go:848
 				return result, nil
 			}
 
@@ -854,7 +855,7 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 				for i := range records {
 					own := records[i].At
 					if records[i].Record.Err != nil {
-						run.Fail("ordered.df:45:14: scan", records[i].Record.Err)
+						run.Fail("ordered.df:46:14: scan", records[i].Record.Err)
 						continue
 					}
 					// sink(out)
@@ -877,36 +878,36 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 var runningTotalGraph = engine.Graph{
 	Name: "RunningTotal",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:45:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "ordered.df:45:14: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
-		2: {Site: "ordered.df:45:75: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 2},
+		0: {Site: "ordered.df:46:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "ordered.df:46:14: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "ordered.df:46:75: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@45:2.out", Depth: 1, Initial: true},
-			1: {Name: "scan@45:14.in", Depth: 1},
-			2: {Name: "scan@45:14.out", Depth: 1},
-			3: {Name: "sink@45:75.in", Depth: 1},
-			4: {Name: "sink@45:75.out", Depth: 1},
+			0: {Name: "input@46:2.out", Depth: 1, Initial: true},
+			1: {Name: "scan@46:14.in", Depth: 1},
+			2: {Name: "scan@46:14.out", Depth: 1},
+			3: {Name: "sink@46:75.in", Depth: 1},
+			4: {Name: "sink@46:75.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back scan@45:14.in.
+			// What holds back scan@46:14.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@45:2.out
-					{From: 1, Keep: 1}, // scan@45:14.in
+					{From: 0, Keep: 1}, // input@46:2.out
+					{From: 1, Keep: 1}, // scan@46:14.in
 				},
 			},
-			// What holds back sink@45:75.in.
+			// What holds back sink@46:75.in.
 			{
 				At: 3,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // scan@45:14.out
-					{From: 3, Keep: 1}, // sink@45:75.in
+					{From: 2, Keep: 1}, // scan@46:14.out
+					{From: 3, Keep: 1}, // sink@46:75.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // scan@45:14.in
+					{From: 1, Keep: 1}, // scan@46:14.in
 				},
 			},
 		},
@@ -917,13 +918,13 @@ var runningTotalGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "ordered.df:45:2: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "ordered.df:46:2: input", Role: "input", Call: "input(in)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:45:14: scan", Role: "stateful", Call: "scan(func(sum *int, n int) int { *sum += n; return *sum })"},
+				{Site: "ordered.df:46:14: scan", Role: "stateful", Call: "scan(func(sum *int, n int) int { *sum += n; return *sum })"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:45:75: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "ordered.df:46:75: sink", Role: "sink", Call: "sink(out)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -937,21 +938,21 @@ var runningTotalGraph = engine.Graph{
 func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair], missed fixture.Sinks[int64]) *flow.Dataflow {
 	return ops.Dataflow(&lookupsGraph, func(run *engine.Run) {
 		// input(in, time: it.When(), lateness: disorder)
-		inputSource := ops.NewSource[Event](run, "ordered.df:50:11: input")
-//line ordered.df:50
+		inputSource := ops.NewSource[Event](run, "ordered.df:51:11: input")
+//line ordered.df:51
 		for _, split := range in {
-//line ordered_df.go:944
+//line ordered_df.go:945
 			ops.AddSeq[Event](inputSource, split)
 		}
-//line ordered.df:50
-		inputLateness := ops.Span(run, "ordered.df:50:11: input", "lateness", disorder, 0)
-//line ordered_df.go:949
+//line ordered.df:51
+		inputLateness := ops.Span(run, "ordered.df:51:11: input", "lateness", disorder, 0)
+//line ordered_df.go:950
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
-//line ordered.df:55
-		expiringTtl := ops.Span(run, "ordered.df:55:22: lookup", "ttl", ttl, 1)
-//line ordered_df.go:955
+//line ordered.df:56
+		expiringTtl := ops.Span(run, "ordered.df:56:22: lookup", "ttl", ttl, 1)
+//line ordered_df.go:956
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -963,24 +964,24 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				toLastingLeft.Cover(at2)
 				toExpiringLeft.Cover(at2)
 				for _, record := range records {
-//line ordered.df:50
+//line ordered.df:51
 					instant := record.When()
-//line ordered_df.go:969
+//line ordered_df.go:970
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:50:11: input", clock.Late(epoch))
+							run.Fail("ordered.df:51:11: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:50:11: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:51:11: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at2.WithEpoch(epoch)
 					// events = key(it.Key)
-//line ordered.df:50
+//line ordered.df:51
 					key := record.Key
-//line ordered_df.go:984
+//line ordered_df.go:985
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toLastingLeft.Owner(hash).At(stamped.Epoch())
@@ -1002,15 +1003,15 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		})
 
 		// input(rows, time: it.When(), lateness: disorder)
-		inputSource2 := ops.NewSource[Event](run, "ordered.df:51:10: input")
-//line ordered.df:51
+		inputSource2 := ops.NewSource[Event](run, "ordered.df:52:10: input")
+//line ordered.df:52
 		for _, split := range rows {
-//line ordered_df.go:1009
+//line ordered_df.go:1010
 			ops.AddSeq[Event](inputSource2, split)
 		}
-//line ordered.df:51
-		inputLateness2 := ops.Span(run, "ordered.df:51:10: input", "lateness", disorder, 0)
-//line ordered_df.go:1014
+//line ordered.df:52
+		inputLateness2 := ops.Span(run, "ordered.df:52:10: input", "lateness", disorder, 0)
+//line ordered_df.go:1015
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1024,24 +1025,24 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				toLastingRight.Cover(at2)
 				toExpiringRight.Cover(at2)
 				for _, record := range records {
-//line ordered.df:51
+//line ordered.df:52
 					instant := record.When()
-//line ordered_df.go:1030
+//line ordered_df.go:1031
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:51:10: input", clock.Late(epoch))
+							run.Fail("ordered.df:52:10: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:51:10: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:52:10: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at2.WithEpoch(epoch)
 					// table = key(it.Key)
-//line ordered.df:51
+//line ordered.df:52
 					key := record.Key
-//line ordered_df.go:1045
+//line ordered_df.go:1046
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toLastingRight.Owner(hash).At(stamped.Epoch())
@@ -1100,9 +1101,9 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		})
 
 		// sink(found("lasting"))
-//line ordered.df:53
+//line ordered.df:54
 		sinkFunc := found("lasting")
-//line ordered_df.go:1106
+//line ordered_df.go:1107
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
@@ -1111,9 +1112,9 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(found("lasting"))
-//line ordered.df:53
+//line ordered.df:54
 					sinkFunc(flow.Time(own.In(1)), records[i])
-//line ordered_df.go:1117
+//line ordered_df.go:1118
 				}
 				node.EndTurn()
 			}
@@ -1146,9 +1147,9 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		})
 
 		// sink(missed("lasting"))
-//line ordered.df:54
+//line ordered.df:55
 		sinkFunc2 := missed("lasting")
-//line ordered_df.go:1152
+//line ordered_df.go:1153
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1157,9 +1158,9 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(missed("lasting"))
-//line ordered.df:54
+//line ordered.df:55
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:1163
+//line ordered_df.go:1164
 				}
 				node.EndTurn()
 			}
@@ -1203,9 +1204,9 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		})
 
 		// sink(found("expiring"))
-//line ordered.df:56
+//line ordered.df:57
 		sinkFunc3 := found("expiring")
-//line ordered_df.go:1209
+//line ordered_df.go:1210
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
@@ -1214,9 +1215,9 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(found("expiring"))
-//line ordered.df:56
+//line ordered.df:57
 					sinkFunc3(flow.Time(own.In(1)), records[i])
-//line ordered_df.go:1220
+//line ordered_df.go:1221
 				}
 				node.EndTurn()
 			}
@@ -1249,9 +1250,9 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		})
 
 		// sink(missed("expiring"))
-//line ordered.df:57
+//line ordered.df:58
 		sinkFunc4 := missed("expiring")
-//line ordered_df.go:1255
+//line ordered_df.go:1256
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1260,9 +1261,9 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(missed("expiring"))
-//line ordered.df:57
+//line ordered.df:58
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line ordered_df.go:1266
+//line ordered_df.go:1267
 				}
 				node.EndTurn()
 			}
@@ -1277,51 +1278,51 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 var lookupsGraph = engine.Graph{
 	Name: "Lookups",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:50:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
-		1: {Site: "ordered.df:51:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2, Timed: true},
-		2: {Site: "ordered.df:52:21: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 4, Timed: true},
-		3: {Site: "ordered.df:53:12: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5, Timed: true},
-		4: {Site: "ordered.df:54:17: count", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}, Step: 6, Timed: true},
-		5: {Site: "ordered.df:54:27: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 7, Timed: true},
-		6: {Site: "ordered.df:55:22: lookup", Depth: 1, Inputs: []progress.Location{10, 11}, Outputs: []progress.Location{12}, Step: 8, Timed: true},
-		7: {Site: "ordered.df:56:13: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 9, Timed: true},
-		8: {Site: "ordered.df:57:18: count", Depth: 1, Inputs: []progress.Location{14, 16}, Outputs: []progress.Location{15}, Step: 10, Timed: true},
-		9: {Site: "ordered.df:57:28: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 11, Timed: true},
+		0: {Site: "ordered.df:51:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "ordered.df:52:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2, Timed: true},
+		2: {Site: "ordered.df:53:21: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 4, Timed: true},
+		3: {Site: "ordered.df:54:12: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5, Timed: true},
+		4: {Site: "ordered.df:55:17: count", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}, Step: 6, Timed: true},
+		5: {Site: "ordered.df:55:27: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 7, Timed: true},
+		6: {Site: "ordered.df:56:22: lookup", Depth: 1, Inputs: []progress.Location{10, 11}, Outputs: []progress.Location{12}, Step: 8, Timed: true},
+		7: {Site: "ordered.df:57:13: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 9, Timed: true},
+		8: {Site: "ordered.df:58:18: count", Depth: 1, Inputs: []progress.Location{14, 16}, Outputs: []progress.Location{15}, Step: 10, Timed: true},
+		9: {Site: "ordered.df:58:28: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 11, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@50:11.out", Depth: 1, Initial: true},
-			1:  {Name: "input@51:10.out", Depth: 1, Initial: true},
+			0:  {Name: "input@51:11.out", Depth: 1, Initial: true},
+			1:  {Name: "input@52:10.out", Depth: 1, Initial: true},
 			2:  {Name: "lasting.left", Depth: 1},
 			3:  {Name: "lasting.right", Depth: 1},
 			4:  {Name: "lasting.out", Depth: 1},
-			5:  {Name: "sink@53:12.in", Depth: 1},
-			6:  {Name: "count@54:17.in", Depth: 1},
-			7:  {Name: "count@54:17.out", Depth: 1},
-			8:  {Name: "count@54:17.partials", Depth: 1},
-			9:  {Name: "sink@54:27.in", Depth: 1},
+			5:  {Name: "sink@54:12.in", Depth: 1},
+			6:  {Name: "count@55:17.in", Depth: 1},
+			7:  {Name: "count@55:17.out", Depth: 1},
+			8:  {Name: "count@55:17.partials", Depth: 1},
+			9:  {Name: "sink@55:27.in", Depth: 1},
 			10: {Name: "expiring.left", Depth: 1},
 			11: {Name: "expiring.right", Depth: 1},
 			12: {Name: "expiring.out", Depth: 1},
-			13: {Name: "sink@56:13.in", Depth: 1},
-			14: {Name: "count@57:18.in", Depth: 1},
-			15: {Name: "count@57:18.out", Depth: 1},
-			16: {Name: "count@57:18.partials", Depth: 1},
-			17: {Name: "sink@57:28.in", Depth: 1},
+			13: {Name: "sink@57:13.in", Depth: 1},
+			14: {Name: "count@58:18.in", Depth: 1},
+			15: {Name: "count@58:18.out", Depth: 1},
+			16: {Name: "count@58:18.partials", Depth: 1},
+			17: {Name: "sink@58:28.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@50:11.out.
+			// What holds back input@51:11.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@50:11.out
+					{From: 0, Keep: 1}, // input@51:11.out
 				},
 			},
-			// What holds back input@51:10.out.
+			// What holds back input@52:10.out.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // input@51:10.out
+					{From: 1, Keep: 1}, // input@52:10.out
 				},
 			},
 			// What holds back lasting.left.
@@ -1331,7 +1332,7 @@ var lookupsGraph = engine.Graph{
 					{From: 2, Keep: 1}, // lasting.left
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@50:11.out
+					{From: 0, Keep: 1}, // input@51:11.out
 				},
 			},
 			// What holds back lasting.right.
@@ -1341,16 +1342,16 @@ var lookupsGraph = engine.Graph{
 					{From: 3, Keep: 1}, // lasting.right
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // input@51:10.out
+					{From: 1, Keep: 1}, // input@52:10.out
 				},
 			},
-			// What holds back count@54:17.in.
+			// What holds back count@55:17.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
 					{From: 4, Keep: 1}, // lasting.out
-					{From: 6, Keep: 1}, // count@54:17.in
-					{From: 8, Keep: 1}, // count@54:17.partials
+					{From: 6, Keep: 1}, // count@55:17.in
+					{From: 8, Keep: 1}, // count@55:17.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 2, Keep: 1}, // lasting.left
@@ -1364,7 +1365,7 @@ var lookupsGraph = engine.Graph{
 					{From: 10, Keep: 1}, // expiring.left
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@50:11.out
+					{From: 0, Keep: 1}, // input@51:11.out
 				},
 			},
 			// What holds back expiring.right.
@@ -1374,16 +1375,16 @@ var lookupsGraph = engine.Graph{
 					{From: 11, Keep: 1}, // expiring.right
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // input@51:10.out
+					{From: 1, Keep: 1}, // input@52:10.out
 				},
 			},
-			// What holds back count@57:18.in.
+			// What holds back count@58:18.in.
 			{
 				At: 14,
 				Counts: []progress.Path{
 					{From: 12, Keep: 1}, // expiring.out
-					{From: 14, Keep: 1}, // count@57:18.in
-					{From: 16, Keep: 1}, // count@57:18.partials
+					{From: 14, Keep: 1}, // count@58:18.in
+					{From: 16, Keep: 1}, // count@58:18.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 10, Keep: 1}, // expiring.left
@@ -1406,36 +1407,36 @@ var lookupsGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "ordered.df:50:11: input", Role: "input", Call: "input(in, time: it.When(), lateness: disorder)", Type: "Event"},
-				{Site: "ordered.df:50:60: key", Role: "stateless", Stream: "events", Call: "key(it.Key)", Type: "Event, keyed by int"},
+				{Site: "ordered.df:51:11: input", Role: "input", Call: "input(in, time: it.When(), lateness: disorder)", Type: "Event"},
+				{Site: "ordered.df:51:60: key", Role: "stateless", Stream: "events", Call: "key(it.Key)", Type: "Event, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:51:10: input", Role: "input", Call: "input(rows, time: it.When(), lateness: disorder)", Type: "Event"},
-				{Site: "ordered.df:51:61: key", Role: "stateless", Stream: "table", Call: "key(it.Key)", Type: "Event, keyed by int"},
+				{Site: "ordered.df:52:10: input", Role: "input", Call: "input(rows, time: it.When(), lateness: disorder)", Type: "Event"},
+				{Site: "ordered.df:52:61: key", Role: "stateless", Stream: "table", Call: "key(it.Key)", Type: "Event, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:52:21: lookup", Role: "stateful", Stream: "lasting", Call: "lookup(table)", Type: "flow.Joined[int, Event, Event]"},
+				{Site: "ordered.df:53:21: lookup", Role: "stateful", Stream: "lasting", Call: "lookup(table)", Type: "flow.Joined[int, Event, Event]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:53:12: sink", Role: "sink", Call: "sink(found(\"lasting\"))"},
+				{Site: "ordered.df:54:12: sink", Role: "sink", Call: "sink(found(\"lasting\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:54:17: count", Role: "stateful", Call: "count()", Type: "int64"},
+				{Site: "ordered.df:55:17: count", Role: "stateful", Call: "count()", Type: "int64"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:54:27: sink", Role: "sink", Call: "sink(missed(\"lasting\"))"},
+				{Site: "ordered.df:55:27: sink", Role: "sink", Call: "sink(missed(\"lasting\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:55:22: lookup", Role: "stateful", Stream: "expiring", Call: "lookup(table, ttl: ttl)", Type: "flow.Joined[int, Event, Event]"},
+				{Site: "ordered.df:56:22: lookup", Role: "stateful", Stream: "expiring", Call: "lookup(table, ttl: ttl)", Type: "flow.Joined[int, Event, Event]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:56:13: sink", Role: "sink", Call: "sink(found(\"expiring\"))"},
+				{Site: "ordered.df:57:13: sink", Role: "sink", Call: "sink(found(\"expiring\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:57:18: count", Role: "stateful", Call: "count()", Type: "int64"},
+				{Site: "ordered.df:58:18: count", Role: "stateful", Call: "count()", Type: "int64"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:57:28: sink", Role: "sink", Call: "sink(missed(\"expiring\"))"},
+				{Site: "ordered.df:58:28: sink", Role: "sink", Call: "sink(missed(\"expiring\"))"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1457,21 +1458,21 @@ var lookupsGraph = engine.Graph{
 func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair], alone fixture.Sinks[Event]) *flow.Dataflow {
 	return ops.Dataflow(&nearGraph, func(run *engine.Run) {
 		// input(right, time: it.When(), lateness: disorder)
-		inputSource := ops.NewSource[Event](run, "ordered.df:62:11: input")
-//line ordered.df:62
+		inputSource := ops.NewSource[Event](run, "ordered.df:63:11: input")
+//line ordered.df:63
 		for _, split := range right {
-//line ordered_df.go:1464
+//line ordered_df.go:1465
 			ops.AddSeq[Event](inputSource, split)
 		}
-//line ordered.df:62
-		inputLateness := ops.Span(run, "ordered.df:62:11: input", "lateness", disorder, 0)
-//line ordered_df.go:1469
+//line ordered.df:63
+		inputLateness := ops.Span(run, "ordered.df:63:11: input", "lateness", disorder, 0)
+//line ordered_df.go:1470
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
-//line ordered.df:63
-		nearWithin := ops.Span(run, "ordered.df:63:74: join", "within", span, 0)
-//line ordered_df.go:1475
+//line ordered.df:64
+		nearWithin := ops.Span(run, "ordered.df:64:74: join", "within", span, 0)
+//line ordered_df.go:1476
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1481,24 +1482,24 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				clock := input.Clock()
 				toNearRight.Cover(at2)
 				for _, record := range records {
-//line ordered.df:62
+//line ordered.df:63
 					instant := record.When()
-//line ordered_df.go:1487
+//line ordered_df.go:1488
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:62:11: input", clock.Late(epoch))
+							run.Fail("ordered.df:63:11: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:62:11: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:63:11: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at2.WithEpoch(epoch)
 					// others = key(it.Key)
-//line ordered.df:62
+//line ordered.df:63
 					key := record.Key
-//line ordered_df.go:1502
+//line ordered_df.go:1503
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
 					lane := toNearRight.Owner(hash).At(stamped.Epoch())
@@ -1512,15 +1513,15 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		})
 
 		// input(left, time: it.When(), lateness: disorder)
-		inputSource2 := ops.NewSource[Event](run, "ordered.df:63:9: input")
-//line ordered.df:63
+		inputSource2 := ops.NewSource[Event](run, "ordered.df:64:9: input")
+//line ordered.df:64
 		for _, split := range left {
-//line ordered_df.go:1519
+//line ordered_df.go:1520
 			ops.AddSeq[Event](inputSource2, split)
 		}
-//line ordered.df:63
-		inputLateness2 := ops.Span(run, "ordered.df:63:9: input", "lateness", disorder, 0)
-//line ordered_df.go:1524
+//line ordered.df:64
+		inputLateness2 := ops.Span(run, "ordered.df:64:9: input", "lateness", disorder, 0)
+//line ordered_df.go:1525
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1532,24 +1533,24 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				clock := input.Clock()
 				toNearLeft.Cover(at2)
 				for _, record := range records {
-//line ordered.df:63
+//line ordered.df:64
 					instant := record.When()
-//line ordered_df.go:1538
+//line ordered_df.go:1539
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:63:9: input", clock.Late(epoch))
+							run.Fail("ordered.df:64:9: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:63:9: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:64:9: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at2.WithEpoch(epoch)
 					// key(it.Key)
-//line ordered.df:63
+//line ordered.df:64
 					key := record.Key
-//line ordered_df.go:1553
+//line ordered_df.go:1554
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
 					lane := toNearLeft.Owner(hash).At(stamped.Epoch())
@@ -1583,9 +1584,9 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for i := range records {
 					own := records[i].At
 					// sort(it.ID)
-//line ordered.df:65
+//line ordered.df:66
 					by := records[i].Record.ID
-//line ordered_df.go:1589
+//line ordered_df.go:1590
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
@@ -1597,9 +1598,9 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for i := range records {
 					own := records[i].At
 					// sort(it.ID)
-//line ordered.df:66
+//line ordered.df:67
 					by := records[i].Record.ID
-//line ordered_df.go:1603
+//line ordered_df.go:1604
 					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
@@ -1614,9 +1615,9 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(pairs)
-//line ordered.df:64
+//line ordered.df:65
 					pairs(flow.Time(own.In(1)), records[i])
-//line ordered_df.go:1620
+//line ordered_df.go:1621
 				}
 				node.EndTurn()
 			}
@@ -1645,9 +1646,9 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		})
 
 		// sink(alone("left"))
-//line ordered.df:65
+//line ordered.df:66
 		sinkFunc := alone("left")
-//line ordered_df.go:1651
+//line ordered_df.go:1652
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1656,9 +1657,9 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(alone("left"))
-//line ordered.df:65
+//line ordered.df:66
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:1662
+//line ordered_df.go:1663
 				}
 				node.EndTurn()
 			}
@@ -1687,9 +1688,9 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		})
 
 		// sink(alone("right"))
-//line ordered.df:66
+//line ordered.df:67
 		sinkFunc2 := alone("right")
-//line ordered_df.go:1693
+//line ordered_df.go:1694
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1698,9 +1699,9 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(alone("right"))
-//line ordered.df:66
+//line ordered.df:67
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:1704
+//line ordered_df.go:1705
 				}
 				node.EndTurn()
 			}
@@ -1715,43 +1716,43 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 var nearGraph = engine.Graph{
 	Name: "Near",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:62:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
-		1: {Site: "ordered.df:63:9: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2, Timed: true},
-		2: {Site: "ordered.df:63:74: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 4, Timed: true},
-		3: {Site: "ordered.df:64:9: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5, Timed: true},
-		4: {Site: "ordered.df:65:14: sort", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 6, Timed: true},
-		5: {Site: "ordered.df:65:28: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 7, Timed: true},
-		6: {Site: "ordered.df:66:15: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Step: 8, Timed: true},
-		7: {Site: "ordered.df:66:29: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 9, Timed: true},
+		0: {Site: "ordered.df:63:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "ordered.df:64:9: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2, Timed: true},
+		2: {Site: "ordered.df:64:74: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 4, Timed: true},
+		3: {Site: "ordered.df:65:9: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5, Timed: true},
+		4: {Site: "ordered.df:66:14: sort", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 6, Timed: true},
+		5: {Site: "ordered.df:66:28: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 7, Timed: true},
+		6: {Site: "ordered.df:67:15: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Step: 8, Timed: true},
+		7: {Site: "ordered.df:67:29: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 9, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@62:11.out", Depth: 1, Initial: true},
-			1:  {Name: "input@63:9.out", Depth: 1, Initial: true},
+			0:  {Name: "input@63:11.out", Depth: 1, Initial: true},
+			1:  {Name: "input@64:9.out", Depth: 1, Initial: true},
 			2:  {Name: "near.left", Depth: 1},
 			3:  {Name: "near.right", Depth: 1},
 			4:  {Name: "near.out", Depth: 1},
-			5:  {Name: "sink@64:9.in", Depth: 1},
-			6:  {Name: "sort@65:14.in", Depth: 1},
-			7:  {Name: "sort@65:14.out", Depth: 1},
-			8:  {Name: "sink@65:28.in", Depth: 1},
-			9:  {Name: "sort@66:15.in", Depth: 1},
-			10: {Name: "sort@66:15.out", Depth: 1},
-			11: {Name: "sink@66:29.in", Depth: 1},
+			5:  {Name: "sink@65:9.in", Depth: 1},
+			6:  {Name: "sort@66:14.in", Depth: 1},
+			7:  {Name: "sort@66:14.out", Depth: 1},
+			8:  {Name: "sink@66:28.in", Depth: 1},
+			9:  {Name: "sort@67:15.in", Depth: 1},
+			10: {Name: "sort@67:15.out", Depth: 1},
+			11: {Name: "sink@67:29.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@62:11.out.
+			// What holds back input@63:11.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@62:11.out
+					{From: 0, Keep: 1}, // input@63:11.out
 				},
 			},
-			// What holds back input@63:9.out.
+			// What holds back input@64:9.out.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // input@63:9.out
+					{From: 1, Keep: 1}, // input@64:9.out
 				},
 			},
 			// What holds back near.left.
@@ -1761,7 +1762,7 @@ var nearGraph = engine.Graph{
 					{From: 2, Keep: 1}, // near.left
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // input@63:9.out
+					{From: 1, Keep: 1}, // input@64:9.out
 				},
 			},
 			// What holds back near.right.
@@ -1771,27 +1772,27 @@ var nearGraph = engine.Graph{
 					{From: 3, Keep: 1}, // near.right
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@62:11.out
+					{From: 0, Keep: 1}, // input@63:11.out
 				},
 			},
-			// What holds back sort@65:14.in.
+			// What holds back sort@66:14.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
 					{From: 4, Keep: 1}, // near.out
-					{From: 6, Keep: 1}, // sort@65:14.in
+					{From: 6, Keep: 1}, // sort@66:14.in
 				},
 				Frontiers: []progress.Path{
 					{From: 2, Keep: 1}, // near.left
 					{From: 3, Keep: 1}, // near.right
 				},
 			},
-			// What holds back sort@66:15.in.
+			// What holds back sort@67:15.in.
 			{
 				At: 9,
 				Counts: []progress.Path{
 					{From: 4, Keep: 1}, // near.out
-					{From: 9, Keep: 1}, // sort@66:15.in
+					{From: 9, Keep: 1}, // sort@67:15.in
 				},
 				Frontiers: []progress.Path{
 					{From: 2, Keep: 1}, // near.left
@@ -1811,30 +1812,30 @@ var nearGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "ordered.df:62:11: input", Role: "input", Call: "input(right, time: it.When(), lateness: disorder)", Type: "Event"},
-				{Site: "ordered.df:62:63: key", Role: "stateless", Stream: "others", Call: "key(it.Key)", Type: "Event, keyed by int"},
+				{Site: "ordered.df:63:11: input", Role: "input", Call: "input(right, time: it.When(), lateness: disorder)", Type: "Event"},
+				{Site: "ordered.df:63:63: key", Role: "stateless", Stream: "others", Call: "key(it.Key)", Type: "Event, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:63:9: input", Role: "input", Call: "input(left, time: it.When(), lateness: disorder)", Type: "Event"},
-				{Site: "ordered.df:63:60: key", Role: "stateless", Call: "key(it.Key)", Type: "Event, keyed by int"},
+				{Site: "ordered.df:64:9: input", Role: "input", Call: "input(left, time: it.When(), lateness: disorder)", Type: "Event"},
+				{Site: "ordered.df:64:60: key", Role: "stateless", Call: "key(it.Key)", Type: "Event, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:63:74: join", Role: "stateful", Stream: "near", Call: "join(others, within: span)", Type: "flow.Joined[int, Event, Event]"},
+				{Site: "ordered.df:64:74: join", Role: "stateful", Stream: "near", Call: "join(others, within: span)", Type: "flow.Joined[int, Event, Event]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:64:9: sink", Role: "sink", Call: "sink(pairs)"},
+				{Site: "ordered.df:65:9: sink", Role: "sink", Call: "sink(pairs)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:65:14: sort", Role: "stateful", Call: "sort(it.ID)"},
+				{Site: "ordered.df:66:14: sort", Role: "stateful", Call: "sort(it.ID)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:65:28: sink", Role: "sink", Call: "sink(alone(\"left\"))"},
+				{Site: "ordered.df:66:28: sink", Role: "sink", Call: "sink(alone(\"left\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:66:15: sort", Role: "stateful", Call: "sort(it.ID)"},
+				{Site: "ordered.df:67:15: sort", Role: "stateful", Call: "sort(it.ID)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:66:29: sink", Role: "sink", Call: "sink(alone(\"right\"))"},
+				{Site: "ordered.df:67:29: sink", Role: "sink", Call: "sink(alone(\"right\"))"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1853,45 +1854,45 @@ var nearGraph = engine.Graph{
 func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 	return ops.Dataflow(&forgetfulGraph, func(run *engine.Run) {
 		// input(in, time: it.When(), lateness: 0)
-		inputSource := ops.NewSource[Event](run, "ordered.df:71:8: input")
-//line ordered.df:71
-		ops.AddFeed[Event](inputSource, in)
-//line ordered.df:71
-		inputLateness := ops.Span(run, "ordered.df:71:8: input", "lateness", 0, 0)
-//line ordered_df.go:1862
-		inputSource.EventTime(inputLateness, 0)
+		inputSource := ops.NewSource[Event](run, "ordered.df:72:8: input")
 //line ordered.df:72
-		scanTtl := ops.Span(run, "ordered.df:72:8: scan", "ttl", time.Microsecond, 1)
+		ops.AddFeed[Event](inputSource, in)
+//line ordered.df:72
+		inputLateness := ops.Span(run, "ordered.df:72:8: input", "lateness", 0, 0)
+//line ordered_df.go:1863
+		inputSource.EventTime(inputLateness, 0)
 //line ordered.df:73
-		foundTtl := ops.Span(run, "ordered.df:73:16: lookup", "ttl", time.Microsecond, 1)
-//line ordered.df:76
-		joinWithin := ops.Span(run, "ordered.df:76:8: join", "within", time.Microsecond, 0)
+		scanTtl := ops.Span(run, "ordered.df:73:8: scan", "ttl", time.Microsecond, 1)
+//line ordered.df:74
+		foundTtl := ops.Span(run, "ordered.df:74:16: lookup", "ttl", time.Microsecond, 1)
 //line ordered.df:77
-		countTtl := ops.Span(run, "ordered.df:77:8: count", "ttl", time.Microsecond, 1)
+		joinWithin := ops.Span(run, "ordered.df:77:8: join", "within", time.Microsecond, 0)
 //line ordered.df:78
-		distinctTtl := ops.Span(run, "ordered.df:78:8: distinct", "ttl", time.Microsecond, 1)
+		countTtl := ops.Span(run, "ordered.df:78:8: count", "ttl", time.Microsecond, 1)
 //line ordered.df:79
-		joinTtl := ops.Span(run, "ordered.df:79:8: join", "ttl", time.Microsecond, 1)
+		distinctTtl := ops.Span(run, "ordered.df:79:8: distinct", "ttl", time.Microsecond, 1)
 //line ordered.df:80
-		windowSize := ops.Span(run, "ordered.df:80:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1878
-		windows := ops.NewWindows(run, "ordered.df:80:8: window", windowSize, windowSize)
+		joinTtl := ops.Span(run, "ordered.df:80:8: join", "ttl", time.Microsecond, 1)
 //line ordered.df:81
-		windowSize2 := ops.Span(run, "ordered.df:81:8: window", "size", time.Microsecond, 1)
-//line ordered.df:81
-		windowSlide := ops.Span(run, "ordered.df:81:8: window", "slide", 500*time.Nanosecond, 1)
-//line ordered_df.go:1884
-		windows2 := ops.NewWindows(run, "ordered.df:81:8: window", windowSize2, windowSlide)
+		windowSize := ops.Span(run, "ordered.df:81:8: window", "size", time.Microsecond, 1)
+//line ordered_df.go:1879
+		windows := ops.NewWindows(run, "ordered.df:81:8: window", windowSize, windowSize)
 //line ordered.df:82
-		windowGap := ops.Span(run, "ordered.df:82:8: window", "gap", time.Microsecond, 1)
+		windowSize2 := ops.Span(run, "ordered.df:82:8: window", "size", time.Microsecond, 1)
+//line ordered.df:82
+		windowSlide := ops.Span(run, "ordered.df:82:8: window", "slide", 500*time.Nanosecond, 1)
+//line ordered_df.go:1885
+		windows2 := ops.NewWindows(run, "ordered.df:82:8: window", windowSize2, windowSlide)
 //line ordered.df:83
-		windowSize3 := ops.Span(run, "ordered.df:83:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1890
-		windows3 := ops.NewWindows(run, "ordered.df:83:8: window", windowSize3, windowSize3)
+		windowGap := ops.Span(run, "ordered.df:83:8: window", "gap", time.Microsecond, 1)
 //line ordered.df:84
-		tumblingSize := ops.Span(run, "ordered.df:84:19: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1894
-		windows4 := ops.NewWindows(run, "ordered.df:84:19: window", tumblingSize, tumblingSize)
+		windowSize3 := ops.Span(run, "ordered.df:84:8: window", "size", time.Microsecond, 1)
+//line ordered_df.go:1891
+		windows3 := ops.NewWindows(run, "ordered.df:84:8: window", windowSize3, windowSize3)
+//line ordered.df:85
+		tumblingSize := ops.Span(run, "ordered.df:85:19: window", "size", time.Microsecond, 1)
+//line ordered_df.go:1895
+		windows4 := ops.NewWindows(run, "ordered.df:85:19: window", tumblingSize, tumblingSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1934,24 +1935,24 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 				toJoinRight3.Cover(at2)
 				toJoinLeft3.Cover(at2)
 				for _, record := range records {
-//line ordered.df:71
+//line ordered.df:72
 					instant := record.When()
-//line ordered_df.go:1940
+//line ordered_df.go:1941
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:71:8: input", clock.Late(epoch))
+							run.Fail("ordered.df:72:8: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:71:8: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:72:8: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at2.WithEpoch(epoch)
 					// all = key(it.Key)
-//line ordered.df:71
+//line ordered.df:72
 					key := record.Key
-//line ordered_df.go:1955
+//line ordered_df.go:1956
 					// scan(countUp, ttl: time.Microsecond)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(stamped.Epoch())
@@ -2060,9 +2061,9 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[int, Event, int, seen](node, scanTtl)
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
-//line ordered.df:72
+//line ordered.df:73
 				result := countUp(state, record)
-//line ordered_df.go:2066
+//line ordered_df.go:2067
 				return result, nil
 			}
 
@@ -2070,7 +2071,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			scan.Out.Read = func(_ lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
 				for i := range records {
 					if records[i].Record.Err != nil {
-						run.Fail("ordered.df:72:8: scan", records[i].Record.Err)
+						run.Fail("ordered.df:73:8: scan", records[i].Record.Err)
 					}
 				}
 			}
@@ -2254,67 +2255,67 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 var forgetfulGraph = engine.Graph{
 	Name: "Forgetful",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "ordered.df:71:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
-		1:  {Site: "ordered.df:72:8: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
-		2:  {Site: "ordered.df:73:16: lookup", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}, Step: 4, Timed: true},
-		3:  {Site: "ordered.df:76:8: join", Depth: 1, Inputs: []progress.Location{6, 7}, Outputs: []progress.Location{8}, Step: 7, Timed: true},
-		4:  {Site: "ordered.df:77:8: count", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Step: 9, Timed: true},
-		5:  {Site: "ordered.df:78:8: distinct", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Step: 11, Timed: true},
-		6:  {Site: "ordered.df:79:8: join", Depth: 1, Inputs: []progress.Location{13, 14}, Outputs: []progress.Location{15}, Step: 13, Timed: true},
-		7:  {Site: "ordered.df:80:35: count", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}, Step: 16, Timed: true},
-		8:  {Site: "ordered.df:81:63: count", Depth: 1, Inputs: []progress.Location{19, 21}, Outputs: []progress.Location{20}, Step: 19, Timed: true},
-		9:  {Site: "ordered.df:82:40: count", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}, Step: 22, Timed: true},
-		10: {Site: "ordered.df:83:35: distinct", Depth: 1, Inputs: []progress.Location{24}, Outputs: []progress.Location{25}, Step: 25, Timed: true},
-		11: {Site: "ordered.df:85:13: join", Depth: 1, Inputs: []progress.Location{26, 27}, Outputs: []progress.Location{28}, Step: 28, Timed: true},
+		0:  {Site: "ordered.df:72:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1:  {Site: "ordered.df:73:8: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
+		2:  {Site: "ordered.df:74:16: lookup", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}, Step: 4, Timed: true},
+		3:  {Site: "ordered.df:77:8: join", Depth: 1, Inputs: []progress.Location{6, 7}, Outputs: []progress.Location{8}, Step: 7, Timed: true},
+		4:  {Site: "ordered.df:78:8: count", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Step: 9, Timed: true},
+		5:  {Site: "ordered.df:79:8: distinct", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Step: 11, Timed: true},
+		6:  {Site: "ordered.df:80:8: join", Depth: 1, Inputs: []progress.Location{13, 14}, Outputs: []progress.Location{15}, Step: 13, Timed: true},
+		7:  {Site: "ordered.df:81:35: count", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}, Step: 16, Timed: true},
+		8:  {Site: "ordered.df:82:63: count", Depth: 1, Inputs: []progress.Location{19, 21}, Outputs: []progress.Location{20}, Step: 19, Timed: true},
+		9:  {Site: "ordered.df:83:40: count", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}, Step: 22, Timed: true},
+		10: {Site: "ordered.df:84:35: distinct", Depth: 1, Inputs: []progress.Location{24}, Outputs: []progress.Location{25}, Step: 25, Timed: true},
+		11: {Site: "ordered.df:86:13: join", Depth: 1, Inputs: []progress.Location{26, 27}, Outputs: []progress.Location{28}, Step: 28, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@71:8.out", Depth: 1, Initial: true},
-			1:  {Name: "scan@72:8.in", Depth: 1},
-			2:  {Name: "scan@72:8.out", Depth: 1},
+			0:  {Name: "input@72:8.out", Depth: 1, Initial: true},
+			1:  {Name: "scan@73:8.in", Depth: 1},
+			2:  {Name: "scan@73:8.out", Depth: 1},
 			3:  {Name: "found.left", Depth: 1},
 			4:  {Name: "found.right", Depth: 1},
 			5:  {Name: "found.out", Depth: 1},
-			6:  {Name: "join@76:8.left", Depth: 1},
-			7:  {Name: "join@76:8.right", Depth: 1},
-			8:  {Name: "join@76:8.out", Depth: 1},
-			9:  {Name: "count@77:8.in", Depth: 1},
-			10: {Name: "count@77:8.out", Depth: 1},
-			11: {Name: "distinct@78:8.in", Depth: 1},
-			12: {Name: "distinct@78:8.out", Depth: 1},
-			13: {Name: "join@79:8.left", Depth: 1},
-			14: {Name: "join@79:8.right", Depth: 1},
-			15: {Name: "join@79:8.out", Depth: 1},
-			16: {Name: "count@80:35.in", Depth: 1},
-			17: {Name: "count@80:35.out", Depth: 1},
-			18: {Name: "count@80:35.partials", Depth: 1},
-			19: {Name: "count@81:63.in", Depth: 1},
-			20: {Name: "count@81:63.out", Depth: 1},
-			21: {Name: "count@81:63.partials", Depth: 1},
-			22: {Name: "count@82:40.in", Depth: 1},
-			23: {Name: "count@82:40.out", Depth: 1},
-			24: {Name: "distinct@83:35.in", Depth: 1},
-			25: {Name: "distinct@83:35.out", Depth: 1},
-			26: {Name: "join@85:13.left", Depth: 1},
-			27: {Name: "join@85:13.right", Depth: 1},
-			28: {Name: "join@85:13.out", Depth: 1},
+			6:  {Name: "join@77:8.left", Depth: 1},
+			7:  {Name: "join@77:8.right", Depth: 1},
+			8:  {Name: "join@77:8.out", Depth: 1},
+			9:  {Name: "count@78:8.in", Depth: 1},
+			10: {Name: "count@78:8.out", Depth: 1},
+			11: {Name: "distinct@79:8.in", Depth: 1},
+			12: {Name: "distinct@79:8.out", Depth: 1},
+			13: {Name: "join@80:8.left", Depth: 1},
+			14: {Name: "join@80:8.right", Depth: 1},
+			15: {Name: "join@80:8.out", Depth: 1},
+			16: {Name: "count@81:35.in", Depth: 1},
+			17: {Name: "count@81:35.out", Depth: 1},
+			18: {Name: "count@81:35.partials", Depth: 1},
+			19: {Name: "count@82:63.in", Depth: 1},
+			20: {Name: "count@82:63.out", Depth: 1},
+			21: {Name: "count@82:63.partials", Depth: 1},
+			22: {Name: "count@83:40.in", Depth: 1},
+			23: {Name: "count@83:40.out", Depth: 1},
+			24: {Name: "distinct@84:35.in", Depth: 1},
+			25: {Name: "distinct@84:35.out", Depth: 1},
+			26: {Name: "join@86:13.left", Depth: 1},
+			27: {Name: "join@86:13.right", Depth: 1},
+			28: {Name: "join@86:13.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@71:8.out.
+			// What holds back input@72:8.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
-			// What holds back scan@72:8.in.
+			// What holds back scan@73:8.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // scan@72:8.in
+					{From: 1, Keep: 1}, // scan@73:8.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
 			// What holds back found.left.
@@ -2324,7 +2325,7 @@ var forgetfulGraph = engine.Graph{
 					{From: 3, Keep: 1}, // found.left
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
 			// What holds back found.right.
@@ -2334,129 +2335,129 @@ var forgetfulGraph = engine.Graph{
 					{From: 4, Keep: 1}, // found.right
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
-			// What holds back join@76:8.left.
+			// What holds back join@77:8.left.
 			{
 				At: 6,
 				Counts: []progress.Path{
-					{From: 6, Keep: 1}, // join@76:8.left
+					{From: 6, Keep: 1}, // join@77:8.left
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
-			// What holds back join@76:8.right.
+			// What holds back join@77:8.right.
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1}, // join@76:8.right
+					{From: 7, Keep: 1}, // join@77:8.right
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
-			// What holds back count@77:8.in.
+			// What holds back count@78:8.in.
 			{
 				At: 9,
 				Counts: []progress.Path{
-					{From: 9, Keep: 1}, // count@77:8.in
+					{From: 9, Keep: 1}, // count@78:8.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
-			// What holds back distinct@78:8.in.
+			// What holds back distinct@79:8.in.
 			{
 				At: 11,
 				Counts: []progress.Path{
-					{From: 11, Keep: 1}, // distinct@78:8.in
+					{From: 11, Keep: 1}, // distinct@79:8.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
-			// What holds back join@79:8.left.
+			// What holds back join@80:8.left.
 			{
 				At: 13,
 				Counts: []progress.Path{
-					{From: 13, Keep: 1}, // join@79:8.left
+					{From: 13, Keep: 1}, // join@80:8.left
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
-			// What holds back join@79:8.right.
+			// What holds back join@80:8.right.
 			{
 				At: 14,
 				Counts: []progress.Path{
-					{From: 14, Keep: 1}, // join@79:8.right
+					{From: 14, Keep: 1}, // join@80:8.right
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
-			// What holds back count@80:35.in.
+			// What holds back count@81:35.in.
 			{
 				At: 16,
 				Counts: []progress.Path{
-					{From: 16, Keep: 1}, // count@80:35.in
-					{From: 18, Keep: 1}, // count@80:35.partials
+					{From: 16, Keep: 1}, // count@81:35.in
+					{From: 18, Keep: 1}, // count@81:35.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
-			// What holds back count@81:63.in.
+			// What holds back count@82:63.in.
 			{
 				At: 19,
 				Counts: []progress.Path{
-					{From: 19, Keep: 1}, // count@81:63.in
-					{From: 21, Keep: 1}, // count@81:63.partials
+					{From: 19, Keep: 1}, // count@82:63.in
+					{From: 21, Keep: 1}, // count@82:63.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
-			// What holds back count@82:40.in.
+			// What holds back count@83:40.in.
 			{
 				At: 22,
 				Counts: []progress.Path{
-					{From: 22, Keep: 1}, // count@82:40.in
+					{From: 22, Keep: 1}, // count@83:40.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
-			// What holds back distinct@83:35.in.
+			// What holds back distinct@84:35.in.
 			{
 				At: 24,
 				Counts: []progress.Path{
-					{From: 24, Keep: 1}, // distinct@83:35.in
+					{From: 24, Keep: 1}, // distinct@84:35.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
-			// What holds back join@85:13.left.
+			// What holds back join@86:13.left.
 			{
 				At: 26,
 				Counts: []progress.Path{
-					{From: 26, Keep: 1}, // join@85:13.left
+					{From: 26, Keep: 1}, // join@86:13.left
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
-			// What holds back join@85:13.right.
+			// What holds back join@86:13.right.
 			{
 				At: 27,
 				Counts: []progress.Path{
-					{From: 27, Keep: 1}, // join@85:13.right
+					{From: 27, Keep: 1}, // join@86:13.right
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@71:8.out
+					{From: 0, Keep: 1}, // input@72:8.out
 				},
 			},
 		},
@@ -2471,72 +2472,72 @@ var forgetfulGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "ordered.df:71:8: input", Role: "input", Call: "input(in, time: it.When(), lateness: 0)", Type: "Event"},
-				{Site: "ordered.df:71:50: key", Role: "stateless", Stream: "all", Call: "key(it.Key)", Type: "Event, keyed by int"},
+				{Site: "ordered.df:72:8: input", Role: "input", Call: "input(in, time: it.When(), lateness: 0)", Type: "Event"},
+				{Site: "ordered.df:72:50: key", Role: "stateless", Stream: "all", Call: "key(it.Key)", Type: "Event, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:72:8: scan", Role: "stateful", Call: "scan(countUp, ttl: time.Microsecond)", Type: "seen"},
-				{Site: "ordered.df:72:47: discard", Role: "sink", Call: "discard()"},
+				{Site: "ordered.df:73:8: scan", Role: "stateful", Call: "scan(countUp, ttl: time.Microsecond)", Type: "seen"},
+				{Site: "ordered.df:73:47: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:73:16: lookup", Role: "stateful", Stream: "found", Call: "lookup(all, ttl: time.Microsecond)", Type: "flow.Joined[int, Event, Event]"},
+				{Site: "ordered.df:74:16: lookup", Role: "stateful", Stream: "found", Call: "lookup(all, ttl: time.Microsecond)", Type: "flow.Joined[int, Event, Event]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:74:10: discard", Role: "sink", Call: "discard()"},
+				{Site: "ordered.df:75:10: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:75:15: discard", Role: "sink", Call: "discard()"},
+				{Site: "ordered.df:76:15: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:76:8: join", Role: "stateful", Call: "join(all, within: time.Microsecond)", Type: "flow.Joined[int, Event, Event]"},
-				{Site: "ordered.df:76:46: discard", Role: "sink", Call: "discard()"},
+				{Site: "ordered.df:77:8: join", Role: "stateful", Call: "join(all, within: time.Microsecond)", Type: "flow.Joined[int, Event, Event]"},
+				{Site: "ordered.df:77:46: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:77:8: count", Role: "stateful", Call: "count(over: all, ttl: time.Microsecond)", Type: "flow.Keyed[int, int64]"},
-				{Site: "ordered.df:77:50: discard", Role: "sink", Call: "discard()"},
+				{Site: "ordered.df:78:8: count", Role: "stateful", Call: "count(over: all, ttl: time.Microsecond)", Type: "flow.Keyed[int, int64]"},
+				{Site: "ordered.df:78:50: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:78:8: distinct", Role: "stateful", Call: "distinct(over: all, ttl: time.Microsecond)", Type: "Event"},
-				{Site: "ordered.df:78:53: discard", Role: "sink", Call: "discard()"},
+				{Site: "ordered.df:79:8: distinct", Role: "stateful", Call: "distinct(over: all, ttl: time.Microsecond)", Type: "Event"},
+				{Site: "ordered.df:79:53: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:79:8: join", Role: "stateful", Call: "join(all, over: all, ttl: time.Microsecond)", Type: "flow.Joined[int, Event, Event]"},
-				{Site: "ordered.df:79:54: discard", Role: "sink", Call: "discard()"},
+				{Site: "ordered.df:80:8: join", Role: "stateful", Call: "join(all, over: all, ttl: time.Microsecond)", Type: "flow.Joined[int, Event, Event]"},
+				{Site: "ordered.df:80:54: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:80:8: window", Role: "stateless", Call: "window(time.Microsecond)", Type: "Event, keyed by int, in windows"},
+				{Site: "ordered.df:81:8: window", Role: "stateless", Call: "window(time.Microsecond)", Type: "Event, keyed by int, in windows"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:80:35: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
-				{Site: "ordered.df:80:45: discard", Role: "sink", Call: "discard()"},
+				{Site: "ordered.df:81:35: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
+				{Site: "ordered.df:81:45: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:81:8: window", Role: "stateless", Call: "window(time.Microsecond, slide: 500*time.Nanosecond)", Type: "Event, keyed by int, in windows"},
+				{Site: "ordered.df:82:8: window", Role: "stateless", Call: "window(time.Microsecond, slide: 500*time.Nanosecond)", Type: "Event, keyed by int, in windows"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:81:63: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
-				{Site: "ordered.df:81:73: discard", Role: "sink", Call: "discard()"},
+				{Site: "ordered.df:82:63: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
+				{Site: "ordered.df:82:73: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:82:8: window", Role: "stateless", Call: "window(gap: time.Microsecond)", Type: "Event, keyed by int, in windows"},
+				{Site: "ordered.df:83:8: window", Role: "stateless", Call: "window(gap: time.Microsecond)", Type: "Event, keyed by int, in windows"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:82:40: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
-				{Site: "ordered.df:82:50: discard", Role: "sink", Call: "discard()"},
+				{Site: "ordered.df:83:40: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
+				{Site: "ordered.df:83:50: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:83:8: window", Role: "stateless", Call: "window(time.Microsecond)", Type: "Event, keyed by int, in windows"},
+				{Site: "ordered.df:84:8: window", Role: "stateless", Call: "window(time.Microsecond)", Type: "Event, keyed by int, in windows"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:83:35: distinct", Role: "stateful", Call: "distinct()", Type: "Event"},
-				{Site: "ordered.df:83:48: discard", Role: "sink", Call: "discard()"},
+				{Site: "ordered.df:84:35: distinct", Role: "stateful", Call: "distinct()", Type: "Event"},
+				{Site: "ordered.df:84:48: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:84:19: window", Role: "stateless", Stream: "tumbling", Call: "window(time.Microsecond)", Type: "Event, keyed by int, in windows"},
+				{Site: "ordered.df:85:19: window", Role: "stateless", Stream: "tumbling", Call: "window(time.Microsecond)", Type: "Event, keyed by int, in windows"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:85:13: join", Role: "stateful", Call: "join(tumbling)", Type: "flow.Joined[int, Event, Event]"},
-				{Site: "ordered.df:85:30: discard", Role: "sink", Call: "discard()"},
+				{Site: "ordered.df:86:13: join", Role: "stateful", Call: "join(tumbling)", Type: "flow.Joined[int, Event, Event]"},
+				{Site: "ordered.df:86:30: discard", Role: "sink", Call: "discard()"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -2570,10 +2571,10 @@ var forgetfulGraph = engine.Graph{
 func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&staticGraph, func(run *engine.Run) {
 		// input(rows)
-		inputSource := ops.NewSource[Event](run, "ordered.df:90:10: input")
-//line ordered.df:90
+		inputSource := ops.NewSource[Event](run, "ordered.df:91:10: input")
+//line ordered.df:91
 		ops.AddSlice[Event](inputSource, rows)
-//line ordered_df.go:2577
+//line ordered_df.go:2578
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2583,9 +2584,9 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				toPairsRight.Begin(at2)
 				for _, record := range records {
 					// table = key(it.Key)
-//line ordered.df:90
+//line ordered.df:91
 					key := record.Key
-//line ordered_df.go:2589
+//line ordered_df.go:2590
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -2599,15 +2600,15 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		})
 
 		// input(in, time: it.When(), lateness: disorder)
-		inputSource2 := ops.NewSource[Event](run, "ordered.df:91:10: input")
-//line ordered.df:91
+		inputSource2 := ops.NewSource[Event](run, "ordered.df:92:10: input")
+//line ordered.df:92
 		for _, split := range in {
-//line ordered_df.go:2606
+//line ordered_df.go:2607
 			ops.AddSeq[Event](inputSource2, split)
 		}
-//line ordered.df:91
-		inputLateness := ops.Span(run, "ordered.df:91:10: input", "lateness", disorder, 0)
-//line ordered_df.go:2611
+//line ordered.df:92
+		inputLateness := ops.Span(run, "ordered.df:92:10: input", "lateness", disorder, 0)
+//line ordered_df.go:2612
 		inputSource2.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -2618,24 +2619,24 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				clock := input.Clock()
 				toPairsLeft.Cover(at2)
 				for _, record := range records {
-//line ordered.df:91
+//line ordered.df:92
 					instant := record.When()
-//line ordered_df.go:2624
+//line ordered_df.go:2625
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:91:10: input", clock.Late(epoch))
+							run.Fail("ordered.df:92:10: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:91:10: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:92:10: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at2.WithEpoch(epoch)
 					// key(it.Key)
-//line ordered.df:91
+//line ordered.df:92
 					key := record.Key
-//line ordered_df.go:2639
+//line ordered_df.go:2640
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash).At(stamped.Epoch())
@@ -2659,9 +2660,9 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for i := range records {
 					own := records[i].At
 					// map(it.Right.ID)
-//line ordered.df:92
+//line ordered.df:93
 					mapped := records[i].Record.Right.ID
-//line ordered_df.go:2665
+//line ordered_df.go:2666
 					toSink.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2673,9 +2674,9 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for i := range records {
 					own := records[i].At
 					// map(it.ID)
-//line ordered.df:93
+//line ordered.df:94
 					mapped := records[i].Record.ID
-//line ordered_df.go:2679
+//line ordered_df.go:2680
 					toSink2.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2690,9 +2691,9 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(found)
-//line ordered.df:92
+//line ordered.df:93
 					found(flow.Time(own.In(1)), record)
-//line ordered_df.go:2696
+//line ordered_df.go:2697
 				}
 				node.EndTurn()
 			}
@@ -2707,9 +2708,9 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(missed)
-//line ordered.df:93
+//line ordered.df:94
 					missed(flow.Time(own.In(1)), record)
-//line ordered_df.go:2713
+//line ordered_df.go:2714
 				}
 				node.EndTurn()
 			}
@@ -2724,28 +2725,28 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 var staticGraph = engine.Graph{
 	Name: "Static",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:90:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "ordered.df:91:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2, Timed: true},
-		2: {Site: "ordered.df:91:73: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 4, Timed: true},
-		3: {Site: "ordered.df:92:29: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 6, Timed: true},
-		4: {Site: "ordered.df:93:28: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 8, Timed: true},
+		0: {Site: "ordered.df:91:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "ordered.df:92:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2, Timed: true},
+		2: {Site: "ordered.df:92:73: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 4, Timed: true},
+		3: {Site: "ordered.df:93:29: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 6, Timed: true},
+		4: {Site: "ordered.df:94:28: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 8, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@90:10.out", Depth: 1, Initial: true},
-			1: {Name: "input@91:10.out", Depth: 1, Initial: true},
+			0: {Name: "input@91:10.out", Depth: 1, Initial: true},
+			1: {Name: "input@92:10.out", Depth: 1, Initial: true},
 			2: {Name: "pairs.left", Depth: 1},
 			3: {Name: "pairs.right", Depth: 1},
 			4: {Name: "pairs.out", Depth: 1},
-			5: {Name: "sink@92:29.in", Depth: 1},
-			6: {Name: "sink@93:28.in", Depth: 1},
+			5: {Name: "sink@93:29.in", Depth: 1},
+			6: {Name: "sink@94:28.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@91:10.out.
+			// What holds back input@92:10.out.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // input@91:10.out
+					{From: 1, Keep: 1}, // input@92:10.out
 				},
 			},
 			// What holds back pairs.left.
@@ -2755,14 +2756,14 @@ var staticGraph = engine.Graph{
 					{From: 2, Keep: 1}, // pairs.left
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // input@91:10.out
+					{From: 1, Keep: 1}, // input@92:10.out
 				},
 			},
 			// What holds back pairs.right.
 			{
 				At: 3,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@90:10.out
+					{From: 0, Keep: 1}, // input@91:10.out
 					{From: 3, Keep: 1}, // pairs.right
 				},
 			},
@@ -2778,27 +2779,27 @@ var staticGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "ordered.df:90:10: input", Role: "input", Call: "input(rows)", Type: "Event"},
-				{Site: "ordered.df:90:24: key", Role: "stateless", Stream: "table", Call: "key(it.Key)", Type: "Event, keyed by int"},
+				{Site: "ordered.df:91:10: input", Role: "input", Call: "input(rows)", Type: "Event"},
+				{Site: "ordered.df:91:24: key", Role: "stateless", Stream: "table", Call: "key(it.Key)", Type: "Event, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:91:10: input", Role: "input", Call: "input(in, time: it.When(), lateness: disorder)", Type: "Event"},
-				{Site: "ordered.df:91:59: key", Role: "stateless", Call: "key(it.Key)", Type: "Event, keyed by int"},
+				{Site: "ordered.df:92:10: input", Role: "input", Call: "input(in, time: it.When(), lateness: disorder)", Type: "Event"},
+				{Site: "ordered.df:92:59: key", Role: "stateless", Call: "key(it.Key)", Type: "Event, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:91:73: lookup", Role: "stateful", Stream: "pairs", Call: "lookup(table)", Type: "flow.Joined[int, Event, Event]"},
+				{Site: "ordered.df:92:73: lookup", Role: "stateful", Stream: "pairs", Call: "lookup(table)", Type: "flow.Joined[int, Event, Event]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:92:10: map", Role: "stateless", Call: "map(it.Right.ID)", Type: "int"},
+				{Site: "ordered.df:93:10: map", Role: "stateless", Call: "map(it.Right.ID)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:92:29: sink", Role: "sink", Call: "sink(found)"},
+				{Site: "ordered.df:93:29: sink", Role: "sink", Call: "sink(found)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:93:15: map", Role: "stateless", Call: "map(it.ID)", Type: "int"},
+				{Site: "ordered.df:94:15: map", Role: "stateless", Call: "map(it.ID)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:93:28: sink", Role: "sink", Call: "sink(missed)"},
+				{Site: "ordered.df:94:28: sink", Role: "sink", Call: "sink(missed)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -2816,10 +2817,10 @@ var staticGraph = engine.Graph{
 func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&slowScanGraph, func(run *engine.Run) {
 		// input(in)
-		inputSource := ops.NewSource[int](run, "ordered.df:98:2: input")
-//line ordered.df:98
+		inputSource := ops.NewSource[int](run, "ordered.df:99:2: input")
+//line ordered.df:99
 		ops.AddSlice[int](inputSource, in)
-//line ordered_df.go:2823
+//line ordered_df.go:2824
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2841,9 +2842,9 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				scan.Out.Flush()
 				var result int
 				node.Await(func() {
-//line ordered.df:98
+//line ordered.df:99
 					result = step(run.Context(), state, record)
-//line ordered_df.go:2847
+//line ordered_df.go:2848
 				})
 				return result, nil
 			}
@@ -2854,7 +2855,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				toSink.Cover(at2)
 				for i := range records {
 					if records[i].Record.Err != nil {
-						run.Fail("ordered.df:98:14: scan", records[i].Record.Err)
+						run.Fail("ordered.df:99:14: scan", records[i].Record.Err)
 					} else {
 						toSink.Local().Push(records[i].Record.Value)
 					}
@@ -2869,9 +2870,9 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
-//line ordered.df:98
+//line ordered.df:99
 					out(record)
-//line ordered_df.go:2875
+//line ordered_df.go:2876
 				}
 				node.EndTurn()
 			}
@@ -2886,24 +2887,24 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 var slowScanGraph = engine.Graph{
 	Name: "SlowScan",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:98:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "ordered.df:98:14: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
-		2: {Site: "ordered.df:98:27: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+		0: {Site: "ordered.df:99:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "ordered.df:99:14: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "ordered.df:99:27: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@98:2.out", Depth: 1, Initial: true},
-			1: {Name: "scan@98:14.in", Depth: 1},
-			2: {Name: "scan@98:14.out", Depth: 1},
-			3: {Name: "sink@98:27.in", Depth: 1},
+			0: {Name: "input@99:2.out", Depth: 1, Initial: true},
+			1: {Name: "scan@99:14.in", Depth: 1},
+			2: {Name: "scan@99:14.out", Depth: 1},
+			3: {Name: "sink@99:27.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back scan@98:14.in.
+			// What holds back scan@99:14.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@98:2.out
-					{From: 1, Keep: 1}, // scan@98:14.in
+					{From: 0, Keep: 1}, // input@99:2.out
+					{From: 1, Keep: 1}, // scan@99:14.in
 				},
 			},
 		},
@@ -2917,13 +2918,13 @@ var slowScanGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "ordered.df:98:2: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "ordered.df:99:2: input", Role: "input", Call: "input(in)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:98:14: scan", Role: "stateful", Call: "scan(step)"},
+				{Site: "ordered.df:99:14: scan", Role: "stateful", Call: "scan(step)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:98:27: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "ordered.df:99:27: sink", Role: "sink", Call: "sink(out)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -2937,15 +2938,15 @@ var slowScanGraph = engine.Graph{
 func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 	return ops.Dataflow(&inOrderGraph, func(run *engine.Run) {
 		// input(in, time: it.When(), lateness: flow.Unsorted)
-		inputSource := ops.NewSource[Event](run, "ordered.df:103:2: input")
-//line ordered.df:103
+		inputSource := ops.NewSource[Event](run, "ordered.df:104:2: input")
+//line ordered.df:104
 		for _, split := range in {
-//line ordered_df.go:2944
+//line ordered_df.go:2945
 			ops.AddSeq[Event](inputSource, split)
 		}
-//line ordered.df:103
-		inputLateness := ops.Span(run, "ordered.df:103:2: input", "lateness", flow.Unsorted, 0)
-//line ordered_df.go:2949
+//line ordered.df:104
+		inputLateness := ops.Span(run, "ordered.df:104:2: input", "lateness", flow.Unsorted, 0)
+//line ordered_df.go:2950
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2956,16 +2957,16 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 				clock := input.Clock()
 				toScan.Cover(at2)
 				for _, record := range records {
-//line ordered.df:103
+//line ordered.df:104
 					instant := record.When()
-//line ordered_df.go:2962
+//line ordered_df.go:2963
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:103:2: input", clock.Late(epoch))
+							run.Fail("ordered.df:104:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:103:2: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:104:2: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
@@ -2980,15 +2981,15 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[ops.Whole, Event, int, seen](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
-//line ordered.df:104
+//line ordered.df:105
 				result := func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }(state, record)
-//line ordered_df.go:2986
+//line ordered_df.go:2987
 				return result, nil
 			}
 			scan.Order(func(a Event, b Event) int {
-//line ordered.df:104
+//line ordered.df:105
 				order := cmp.Compare[int](-a.Key, -b.Key)
-//line ordered_df.go:2992
+//line ordered_df.go:2993
 				if order != 0 {
 					return order
 				}
@@ -3010,7 +3011,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 				for i := range records {
 					own := records[i].At
 					if records[i].Record.Err != nil {
-						run.Fail("ordered.df:104:5: scan", records[i].Record.Err)
+						run.Fail("ordered.df:105:5: scan", records[i].Record.Err)
 					} else {
 						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					}
@@ -3027,9 +3028,9 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out)
-//line ordered.df:105
+//line ordered.df:106
 					out(flow.Time(own.In(1)), record)
-//line ordered_df.go:3033
+//line ordered_df.go:3034
 				}
 				node.EndTurn()
 			}
@@ -3044,33 +3045,33 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 var inOrderGraph = engine.Graph{
 	Name: "InOrder",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:103:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
-		1: {Site: "ordered.df:104:5: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1, Timed: true},
-		2: {Site: "ordered.df:105:5: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2, Timed: true},
+		0: {Site: "ordered.df:104:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "ordered.df:105:5: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1, Timed: true},
+		2: {Site: "ordered.df:106:5: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@103:2.out", Depth: 1, Initial: true},
-			1: {Name: "scan@104:5.in", Depth: 1},
-			2: {Name: "scan@104:5.out", Depth: 1},
-			3: {Name: "sink@105:5.in", Depth: 1},
+			0: {Name: "input@104:2.out", Depth: 1, Initial: true},
+			1: {Name: "scan@105:5.in", Depth: 1},
+			2: {Name: "scan@105:5.out", Depth: 1},
+			3: {Name: "sink@106:5.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@103:2.out.
+			// What holds back input@104:2.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@103:2.out
+					{From: 0, Keep: 1}, // input@104:2.out
 				},
 			},
-			// What holds back scan@104:5.in.
+			// What holds back scan@105:5.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // scan@104:5.in
+					{From: 1, Keep: 1}, // scan@105:5.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@103:2.out
+					{From: 0, Keep: 1}, // input@104:2.out
 				},
 			},
 		},
@@ -3084,18 +3085,259 @@ var inOrderGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "ordered.df:103:2: input", Role: "input", Call: "input(in, time: it.When(), lateness: flow.Unsorted)", Type: "Event"},
+				{Site: "ordered.df:104:2: input", Role: "input", Call: "input(in, time: it.When(), lateness: flow.Unsorted)", Type: "Event"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:104:5: scan", Role: "stateful", Call: "scan(func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }, b...)", Type: "seen"},
+				{Site: "ordered.df:105:5: scan", Role: "stateful", Call: "scan(func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }, b...)", Type: "seen"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "ordered.df:105:5: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "ordered.df:106:5: sink", Role: "sink", Call: "sink(out)"},
 			}},
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
 			{From: 1, To: 2, Queued: true},
+		},
+	},
+}
+
+// AtTheEnd looks its records up in the table's final rows.
+func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
+	return ops.Dataflow(&atTheEndGraph, func(run *engine.Run) {
+		// input([]int{1, 2}, every: 1)
+		inputSource := ops.NewSource[int](run, "ordered.df:111:10: input")
+//line ordered.df:111
+		inputBody := []int{1, 2}
+//line ordered_df.go:3112
+		ops.AddSlice[int](inputSource, inputBody)
+//line ordered.df:111
+		inputEvery := uint64(1)
+//line ordered_df.go:3116
+		inputSource.Every = inputEvery
+//line ordered.df:111
+		tableValue := true
+//line ordered_df.go:3120
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toPairsRight := engine.NewSender[keyed.Entry[bool, int]](node, 3)
+			input.Read = func(at2 lattice.Time, records []int) {
+				toPairsRight.Begin(at2)
+				for _, record := range records {
+					// table = key(true)
+//line ordered.df:111
+					key := tableValue
+//line ordered_df.go:3132
+					// pairs = lookup(table)
+					hash := keyed.Hash(0, keyed.Bool(key))
+					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+				}
+			}
+		})
+
+		// input(in)
+		inputSource2 := ops.NewSource[int](run, "ordered.df:112:10: input")
+//line ordered.df:112
+		ops.AddSlice[int](inputSource2, in)
+//line ordered.df:112
+		delayValue := uint64(math.MaxUint64)
+//line ordered.df:112
+		keyValue := true
+//line ordered_df.go:3148
+		run.Define(1, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource2)
+
+			// What reads the output of input.
+			toPairsLeft := engine.NewSender[keyed.Entry[bool, struct{}]](node, 2)
+			input.Read = func(at2 lattice.Time, records []int) {
+				toPairsLeft.Cover(at2)
+				for range records {
+					// delay(uint64(math.MaxUint64))
+//line ordered.df:112
+					until := delayValue
+//line ordered_df.go:3160
+					delayed, err := ops.Delay(at2, until)
+					if err != nil {
+						run.Fail("ordered.df:112:22: delay", err)
+						continue
+					}
+					// key(true)
+//line ordered.df:112
+					key := keyValue
+//line ordered_df.go:3169
+					// pairs = lookup(table)
+					hash := keyed.Hash(0, keyed.Bool(key))
+					toPairsLeft.Owner(hash).At(delayed.Epoch()).Push(keyed.Pair(hash, key, struct{}{}))
+				}
+			}
+		})
+
+		// pairs = lookup(table)
+		run.Define(2, func(node *engine.Node) {
+			pairs2 := ops.NewLookup[bool, struct{}, int](node, 0)
+
+			// What reads pairs.
+			toSum := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 5, 7, nil)
+			pairs2.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[bool, struct{}, int]]) {
+				toSum.Open()
+				for i := range records {
+					own := records[i].At
+					// sum(int64(it.Right))
+//line ordered.df:113
+					value := int64(records[i].Record.Right)
+//line ordered_df.go:3190
+					toSum.At(own.Epoch())
+					if !toSum.On {
+						toSum.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
+						continue
+					}
+					total := toSum.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toSum.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toSum.Hits++
+					}
+					*total += value
+				}
+			}
+		})
+
+		// sum(int64(it.Right))
+		run.Define(3, func(node *engine.Node) {
+			sum2 := ops.NewFold[ops.Whole, int64, int64](node)
+			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum2.Merge = func(into *int64, from int64) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toSink := engine.NewSender[int64](node, 8)
+			sum2.Out.Read = func(at2 lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				toSink.Begin(at2)
+				for _, record := range records {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(found)
+		run.Define(4, func(node *engine.Node) {
+			queue := engine.NewQueue[int64](node, 0)
+			queue.Read = func(at2 lattice.Time, records []int64) {
+				for _, record := range records {
+					// sink(found)
+//line ordered.df:113
+					found(flow.Time(at2.In(1)), record)
+//line ordered_df.go:3241
+				}
+			}
+		})
+	})
+}
+
+// atTheEndGraph has the nodes of AtTheEnd, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var atTheEndGraph = engine.Graph{
+	Name: "AtTheEnd",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "ordered.df:111:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "ordered.df:112:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2},
+		2: {Site: "ordered.df:112:66: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 5},
+		3: {Site: "ordered.df:113:10: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 6},
+		4: {Site: "ordered.df:113:33: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 7},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@111:10.out", Depth: 1, Initial: true},
+			1: {Name: "input@112:10.out", Depth: 1, Initial: true},
+			2: {Name: "pairs.left", Depth: 1},
+			3: {Name: "pairs.right", Depth: 1},
+			4: {Name: "pairs.out", Depth: 1},
+			5: {Name: "sum@113:10.in", Depth: 1},
+			6: {Name: "sum@113:10.out", Depth: 1},
+			7: {Name: "sum@113:10.partials", Depth: 1},
+			8: {Name: "sink@113:33.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back pairs.left.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 1, Keep: 1}, // input@112:10.out
+					{From: 2, Keep: 1}, // pairs.left
+				},
+			},
+			// What holds back pairs.right.
+			{
+				At: 3,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@111:10.out
+					{From: 3, Keep: 1}, // pairs.right
+				},
+			},
+			// What holds back sum@113:10.in.
+			{
+				At: 5,
+				Counts: []progress.Path{
+					{From: 4, Keep: 1}, // pairs.out
+					{From: 5, Keep: 1}, // sum@113:10.in
+					{From: 7, Keep: 1}, // sum@113:10.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 2, Keep: 1}, // pairs.left
+					{From: 3, Keep: 1}, // pairs.right
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 7, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow AtTheEnd"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "ordered.df:111:10: input", Role: "input", Call: "input([]int{1, 2}, every: 1)", Type: "int"},
+				{Site: "ordered.df:111:41: key", Role: "stateless", Stream: "table", Call: "key(true)", Type: "int, keyed by bool"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:112:10: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "ordered.df:112:22: delay", Role: "stateless", Call: "delay(uint64(math.MaxUint64))"},
+				{Site: "ordered.df:112:54: key", Role: "stateless", Call: "key(true)", Type: "int, keyed by bool"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:112:66: lookup", Role: "stateful", Stream: "pairs", Call: "lookup(table)", Type: "flow.Joined[bool, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:113:10: sum", Role: "stateful", Call: "sum(int64(it.Right))", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:113:33: sink", Role: "sink", Call: "sink(found)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:114:15: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 5, Label: ".rest: int"},
 		},
 	},
 }

@@ -3,6 +3,7 @@ package eventtime
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -178,6 +179,15 @@ func TestLookupInATableWithoutEventTime(t *testing.T) {
 		on.Run(Static(Deal([]Event{{1, 1, -5}, {2, 2, 5}}), []Event{{ID: 8, Key: 1}, {ID: 9, Key: 1}}, found.Add, missed.Add))
 		harness.AnyOrder(t, "the last row", found, Stamp(-5, 9))
 		harness.AnyOrder(t, "missed", missed, Stamp(5, 2))
+	})
+}
+
+func TestLookupOfManyBatchesAtTheLastEpoch(t *testing.T) {
+	const records = 50_000
+	harness.OnWorkers(t, func(t *testing.T, on harness.Env) {
+		var sum fixture.Output[int64]
+		on.Run(AtTheEnd(make([]int, records), sum.Add))
+		harness.AnyOrder(t, "the rows' sum", sum, fixture.In[int64](math.MaxUint64, 2*records))
 	})
 }
 

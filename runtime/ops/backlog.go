@@ -146,7 +146,8 @@ func (b *backlog[T]) horizon(last uint64) uint64 {
 	epochs := b.runs[0].item.epochs
 	last = min(last, epochs[len(epochs)-1])
 	for i := sweptRuns; i <= 2*sweptRuns && i < len(b.runs); i++ {
-		last = min(last, max(b.runs[i].epoch, b.runs[0].epoch+1)-1)
+		// Runs that are level with the first are left to later sweeps, at the same horizon.
+		last = min(last, b.runs[0].epoch+max(b.runs[i].epoch-b.runs[0].epoch, 1)-1)
 	}
 	return last
 }
