@@ -63,7 +63,7 @@ func (c *cut) take(last bool) ([]*Saver, time.Duration) {
 	if c.draining.Store(last); last {
 		defer time.AfterFunc(drainPatience, c.stopDraining).Stop()
 	}
-	c.run.announce(&c.wanted)
+	c.run.announce(&c.wanted, true)
 	c.awaitWorkers()
 	var pause time.Duration
 	for _, s := range c.savers {

@@ -13,10 +13,7 @@ import (
 // drainPatience is how long that may take.
 const drainPatience = time.Second
 
-func (c *cut) stopDraining() {
-	c.draining.Store(false)
-	c.run.interrupt()
-}
+func (c *cut) stopDraining() { c.run.announce(&c.draining, false) }
 
 // draining reports whether that is going on. If so, stopDraining will wake the worker.
 func (w *Worker) draining() bool { return w.halting && w.run.checkpointer.cut.draining.Load() }

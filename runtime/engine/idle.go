@@ -113,12 +113,12 @@ func (w *Worker) unpark() {
 	}
 }
 
-// announce sets a flag that makes workers stop, and signals them all in one stroke.
-// One that stopped and parked before the rest were woken would think the run stuck.
-func (r *Run) announce(flag *atomic.Bool) {
+// announce changes a flag by which workers stop, and signals them all in one stroke.
+// One that saw it and parked before the rest were woken would think the run stuck.
+func (r *Run) announce(flag *atomic.Bool, value bool) {
 	r.sleep.Lock()
 	defer r.sleep.Unlock()
-	flag.Store(true)
+	flag.Store(value)
 	for _, w := range r.workers {
 		w.signalled.Store(true)
 		w.unpark()
