@@ -173,6 +173,27 @@ func TestASlowJobStopsSoon(t *testing.T) {
 	})
 }
 
+func TestACallThatNoWorkerMakesCanStall(t *testing.T) {
+	for _, method := range []string{"Splits", "Abort", "Prepare", "Commit", "Close"} {
+		for _, checkpointed := range []bool{true, method == "Abort"} { // only checkpoints call that
+			var checkpoints flow.Option
+			if checkpointed {
+				checkpoints = flow.Checkpoints(t.TempDir(), time.Hour)
+			}
+			synctest.Test(t, func(t *testing.T) {
+				r := &running{T: t}
+				r.run(Stored(&Store{func(called string) {
+					if called == method {
+						time.Sleep(2 * patience)
+					}
+				}}), flow.Workers(2), flow.Stalls(slog.New(r), patience), checkpoints)
+				r.finish()
+				r.wantLogged(1, "is waiting for "+method+" to return", "(*Store)."+method)
+			})
+		}
+	}
+}
+
 func TestAForgottenCapabilityIsAStall(t *testing.T) {
 	eachWidth(t, func(t *testing.T, workers int) {
 		var data, side flow.Feed[int]

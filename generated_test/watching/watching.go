@@ -36,3 +36,29 @@ func (s slow[T]) Write(_ context.Context, _ flow.Time, records []T) error {
 	time.Sleep(time.Duration(s) * time.Duration(len(records)))
 	return nil
 }
+
+// Store is an input with splits and a two-phase sink. It reports each call of a method.
+type Store struct{ Called func(method string) }
+
+func (s *Store) call(method string) error {
+	s.Called(method)
+	return nil
+}
+
+// Splits gives one record.
+func (s *Store) Splits(context.Context) ([][]int, error) { return [][]int{{1}}, s.call("Splits") }
+
+// Write is as for the type.
+func (s *Store) Write(context.Context, flow.Time, []int) error { return s.call("Write") }
+
+// Prepare is as for the type.
+func (s *Store) Prepare(context.Context, uint64) ([]byte, error) { return []byte{1}, s.call("Prepare") }
+
+// Commit is as for the type.
+func (s *Store) Commit(context.Context, []byte) error { return s.call("Commit") }
+
+// Abort is as for the type.
+func (s *Store) Abort(context.Context, uint64) error { return s.call("Abort") }
+
+// Close is as for the type.
+func (s *Store) Close() error { return s.call("Close") }

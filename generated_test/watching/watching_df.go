@@ -1479,5 +1479,87 @@ var askedGraph = engine.Graph{
 	},
 }
 
+// Stored has methods that no worker calls.
+func Stored(store *Store) *flow.Dataflow {
+	return ops.Dataflow(&storedGraph, func(run *engine.Run) {
+		// input(store)
+		inputSource := ops.NewSource[int](run, "watching.df:81:2: input")
+//line watching.df:81
+		for _, split := range ops.Splits(run, "watching.df:81:2: input", store) {
+//line watching_df.go:1490
+			ops.AddSlice[int](inputSource, split)
+		}
+//line watching.df:81
+		sinkWriter := ops.OpenWriter[int](run, "watching.df:81:17: sink", store)
+//line watching_df.go:1495
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+			ops.KeepInput(input)
+
+			// What reads the output of input.
+			toSink := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// sink(store)
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(store)
+		run.Define(1, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+			engine.KeepQueue[int](node, 0)
+		})
+	})
+}
+
+// storedGraph has the nodes of Stored, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var storedGraph = engine.Graph{
+	Name: "Stored",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "watching.df:81:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "input", Text: "32350bce", Shape: "depth 1"},
+		1: {Site: "watching.df:81:17: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1, Name: "sink", Text: "32350bce", Shape: "depth 1"},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@81:2.out", Depth: 1, Initial: true},
+			1: {Name: "sink@81:17.in", Depth: 1},
+			2: {Name: "sink@81:17.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sink@81:17.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@81:2.out
+					{From: 1, Keep: 1}, // sink@81:17.in
+				},
+			},
+		},
+	},
+	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Stored"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "watching.df:81:2: input", Role: "input", Call: "input(store)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "watching.df:81:17: sink", Role: "sink", Call: "sink(store)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
 // If this does not compile, the runtime has changed: run "go generate".
 const _ = engine.FitsVersion2

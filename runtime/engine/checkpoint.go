@@ -230,5 +230,5 @@ func (c *checkpointer) resume() error {
 	if err := c.commit(id, tokens); err != nil {
 		return err
 	}
-	return c.run.eachTransaction(func(t *transaction) error { return t.Abort(c.run.ctx, id) })
+	return c.run.eachTransaction("Abort", func(t *transaction) error { return t.Abort(c.run.ctx, id) })
 }

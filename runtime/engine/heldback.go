@@ -172,6 +172,11 @@ func (q *inquiry) statusOf(v *survey) []NodeStatus {
 			q.count(&all[i], n, sent)
 		}
 	}
+	for i := range all {
+		if s := &all[i]; q.aside != nil && q.aside.Node == s.NodeSpec {
+			s.Hold, s.Via, s.Waiting = q.aside, nil, true
+		}
+	}
 	return all
 }
 

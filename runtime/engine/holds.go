@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -26,10 +27,12 @@ type Hold struct {
 	Retrial *Retrial
 	Block   string // the site of the stable block that is rolling back
 	Split   string // the one that is silent, if the input has several
+	Method  string // of a call that no step makes
 	Sends   bool   // the call is a send to a channel
 
-	node *Node // nil with no worker
-	mark uint64
+	node  *Node // nil with no worker
+	aside *aside
+	mark  uint64
 }
 
 type holdKey struct {
@@ -41,6 +44,14 @@ type holdKey struct {
 }
 
 func (h *Hold) key() holdKey { return holdKey{h.Kind, h.Node, h.node, h.Time, h.mark} }
+
+// receiver gives an address that is on the stack of the holder's call.
+func (h *Hold) receiver() string {
+	if h.aside != nil {
+		return fmt.Sprintf("%p", h.aside)
+	}
+	return fmt.Sprintf("%p", h.node)
+}
 
 // Root gives the hold's cause, or else itself.
 func (h *Hold) Root() *Hold { return cmp.Or(h.Cause, h) }
@@ -60,6 +71,7 @@ type inquiry struct {
 	surveys []*survey           // the outer graph, then each block's
 	busy    map[*Worker]*Hold
 	causes  map[*Node]*Hold
+	aside   *Hold
 	holds   []*Hold
 }
 

@@ -22,6 +22,8 @@ type Inspector struct {
 	serial    atomic.Uint64
 	measuring atomic.Bool
 	answered  chan struct{}
+	aside     atomic.Pointer[aside]
+	asides    atomic.Uint64
 	mutex     sync.Mutex
 	enrolled  []*Worker // with the guests
 
@@ -78,6 +80,7 @@ type BlockStatus struct{ Sections, Rollbacks, Failed uint64 }
 func (in *Inspector) Inspect(measure bool, stackAfter time.Duration) *Inspection {
 	q := in.ask(measure)
 	result := &Inspection{At: time.Now(), Restoring: in.restoring()}
+	q.aside = q.findAside(in.aside.Load())
 	q.findHolds()
 	for _, v := range q.surveys {
 		result.Nodes = append(result.Nodes, q.statusOf(v)...)
@@ -198,7 +201,7 @@ func (in *Inspector) date(holds []*Hold, now time.Time, stackAfter time.Duration
 			known = &recollection{since: now}
 		}
 		if h.Kind <= HeldByCall && !known.traced && now.Sub(known.since) >= stackAfter {
-			known.stack, known.traced = userFrames(stacks(), h.node), true
+			known.stack, known.traced = userFrames(stacks(), h.receiver()), true
 		}
 		memory[h.key()], h.Since, h.Stack = known, known.since, known.stack
 		if h.Kind == HeldByRollback && h.Retrial != nil {

@@ -148,7 +148,7 @@ func (r *Run) finish() error {
 	}
 	all := []error{outcome}
 	for _, c := range slices.Backward(r.cleanups) {
-		if err := protect(c.site, func() error { return c.do(outcome) }); err != nil {
+		if err := r.protectAside(c.site, "Close", func() error { return c.do(outcome) }); err != nil {
 			all = append(all, err)
 		}
 	}

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"path/filepath"
 	"reflect"
 	"runtime"
@@ -32,14 +31,13 @@ func allStacks() []string {
 
 var runtimePath = strings.TrimSuffix(reflect.TypeFor[Run]().PkgPath(), "engine")
 
-// userFrames gives the calls that a node has made into user code. A trace shows
-// receivers' addresses, which tells the node's goroutines from the others.
-func userFrames(stacks []string, n *Node) []Frame {
-	receiver := fmt.Sprintf("(%p", n)
+// userFrames gives the calls that a holder has made into user code. A trace shows
+// receivers' addresses, which tells its goroutine from the others.
+func userFrames(stacks []string, receiver string) []Frame {
 	for _, stack := range stacks {
 		// A step that waits for another goroutine is a coroutine at rest.
 		header, calls, _ := strings.Cut(stack, "\n")
-		if strings.Contains(calls, receiver) && !strings.Contains(header, "[coroutine") {
+		if strings.Contains(calls, "("+receiver) && !strings.Contains(header, "[coroutine") {
 			return untilRuntime(strings.Split(calls, "\n"))
 		}
 	}

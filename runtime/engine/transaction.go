@@ -46,7 +46,7 @@ func (r *Run) prepareSinks(id uint64) (tokens map[string][]byte, err error) {
 			return nil, context.Cause(r.ctx)
 		}
 		if err == nil {
-			err = protect(t.node.Site, func() (err error) {
+			err = r.protectAside(t.node.Site, "Prepare", func() (err error) {
 				tokens[t.node.Name], err = t.Prepare(r.ctx, id)
 				return err
 			})
@@ -57,7 +57,7 @@ func (r *Run) prepareSinks(id uint64) (tokens map[string][]byte, err error) {
 }
 
 func (r *Run) commitSinks(tokens map[string][]byte) error {
-	return r.eachTransaction(func(t *transaction) error {
+	return r.eachTransaction("Commit", func(t *transaction) error {
 		if token, prepared := tokens[t.node.Name]; prepared {
 			return t.Commit(r.ctx, token)
 		}
@@ -65,9 +65,9 @@ func (r *Run) commitSinks(tokens map[string][]byte) error {
 	})
 }
 
-func (r *Run) eachTransaction(do func(*transaction) error) (err error) {
+func (r *Run) eachTransaction(method string, do func(*transaction) error) (err error) {
 	for _, t := range r.transactions {
-		if t.lock.Around(func() { err = protect(t.node.Site, func() error { return do(t) }) })(); err != nil {
+		if t.lock.Around(func() { err = r.protectAside(t.node.Site, method, func() error { return do(t) }) })(); err != nil {
 			return err
 		}
 	}
@@ -77,12 +77,12 @@ func (r *Run) eachTransaction(do func(*transaction) error) (err error) {
 // commitOnce ends a run that has completed without checkpoints.
 func (r *Run) commitOnce() error {
 	tokens := map[*transaction][]byte{}
-	err := r.eachTransaction(func(t *transaction) (err error) {
+	err := r.eachTransaction("Prepare", func(t *transaction) (err error) {
 		tokens[t], err = t.Prepare(r.ctx, 0)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return r.eachTransaction(func(t *transaction) error { return t.Commit(r.ctx, tokens[t]) })
+	return r.eachTransaction("Commit", func(t *transaction) error { return t.Commit(r.ctx, tokens[t]) })
 }

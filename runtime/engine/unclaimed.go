@@ -19,6 +19,9 @@ func (q *inquiry) placeUnclaimed(v *survey) {
 				code = busy
 			}
 		}
+		if code == nil && !current {
+			code = q.aside // the run has yet to start
+		}
 		for _, t := range times[:min(len(times), widestFront)] {
 			if h := q.answerable(v, at, t, code, current); h != nil {
 				v.place(at, h, t)

@@ -45,6 +45,8 @@ func (a *atlas) explain(held *engine.Hold, victim *engine.NodeStatus, now time.T
 	h.Brief += "; that holds back " + a.stops[victim.Step].name()
 	switch {
 	case len(h.Path) > 0:
+	case held.Method != "":
+		h.Brief += ", which cannot start meanwhile"
 	case held.Kind == engine.HeldByCode:
 		h.Brief += ", which needs the same worker"
 	default:
@@ -67,6 +69,8 @@ func (a *atlas) describe(held *engine.Hold, now time.Time) *Hold {
 	case engine.HeldByCall:
 		if held.Sends {
 			wording.does = "is waiting for its channel to be read"
+		} else if held.Method != "" {
+			wording.does = "is waiting for " + held.Method + " to return"
 		}
 	case engine.HeldByRollback:
 		place, _ := cutLast(held.Block, ": ")

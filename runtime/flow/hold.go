@@ -8,7 +8,8 @@ type Hold struct {
 	// Operator has it, or is the one that the message is for. It is an index in
 	// [Status.Operators], as are the elements of Path.
 	Operator int
-	// Worker has it. That is -1 for a message between two workers.
+	// Worker has it. That is -1 for a message between two workers, and for a call that none
+	// makes, such as that of Splits, Commit or Close.
 	Worker int
 	// Time is its time, unless Untimed.
 	Time    Time

@@ -44,7 +44,11 @@ type Splitter[B any] interface {
 // Splits asks a value for its bodies, and has it closed when the run ends.
 func Splits[B any](run *engine.Run, site string, splitter Splitter[B]) []B {
 	adoptBody(run, site, splitter)
-	bodies, err := splitter.Splits(run.Context())
+	var bodies []B
+	err := run.Aside(site, "Splits", func() (err error) {
+		bodies, err = splitter.Splits(run.Context())
+		return err
+	})
 	if err != nil {
 		run.Refuse(site, err)
 	}
