@@ -29,7 +29,7 @@ type keyStates[K comparable, S any] struct {
 type keyState[S any] struct {
 	state S
 	due   uint64
-	since uint64 `df:"-"` // of a lookup's row, while earlier records are being looked up
+	since uint64 // of a lookup's row, which is stored before earlier records are looked up
 }
 
 // forever is the span of states that never fall due.
