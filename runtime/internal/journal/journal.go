@@ -36,7 +36,7 @@ type Journal struct {
 	garbage  []string
 	ledger   ledger
 	tidying  chan struct{} // closed when the background goroutine ends; nil if there is none
-	merging  int64         // the bytes of the chain when the running merge began, or 0
+	allowed  int64         // the bytes that may yet be written before it ends
 	tidyErr  error         // from the background, until Write or Close gives it
 	err      error         // once set, nothing more is written
 }
@@ -130,6 +130,7 @@ func (j *Journal) Write(ctx context.Context, id uint64, m Manifest, deltas []*De
 		return naming(j.store, fmt.Errorf("checkpoint %d was not taken: %w", id, err))
 	}
 	j.chain, j.newest, j.parts = append(j.chain, next), id, len(m.Parts)
+	j.allowed -= next.size
 	j.garbage, j.found = append(j.garbage, j.found...), nil
 	if len(j.chain) > 1 {
 		j.garbage, j.restored = append(j.garbage, j.restored...), nil

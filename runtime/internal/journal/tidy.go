@@ -17,7 +17,8 @@ const (
 // startTidying is called with the mutex held.
 func (j *Journal) startTidying() {
 	if j.tidying == nil && j.err == nil && j.tidyErr == nil {
-		j.tidying = make(chan struct{})
+		size, _ := total(j.chain)
+		j.tidying, j.allowed = make(chan struct{}), size+smallChain
 		go j.tidy()
 	}
 }
@@ -32,12 +33,11 @@ func (j *Journal) settle() {
 	}
 }
 
-// keepPace holds a Write back if the chain has doubled during a merge, which is
-// what bounds the disk when merging is slower than writing.
+// keepPace holds a Write back once as much has been written as the chain had when
+// tidying was called for. That bounds the disk, however late or slow the tidying is.
 func (j *Journal) keepPace(ctx context.Context) error {
 	j.mu.Lock()
-	size, _ := total(j.chain)
-	done, behind := j.tidying, len(j.chain) >= mostFiles || j.merging > 0 && size > 2*j.merging+smallChain
+	done, behind := j.tidying, len(j.chain) >= mostFiles || j.allowed < 0
 	j.mu.Unlock()
 	if done == nil || !behind {
 		return nil
@@ -119,9 +119,7 @@ func (j *Journal) replace(start, end int) error {
 	inputs := slices.Clone(j.chain[start:end])
 	merged := link{span: span{inputs[len(inputs)-1].id, inputs[0].from}}
 	s := newState(start > 0)
-	j.merging, _ = total(j.chain)
 	err := j.unlocked(func() error { return j.merge(inputs, s, &merged) })
-	j.merging = 0
 	if j.background.Err() != nil && err != nil {
 		return nil
 	} else if err != nil {

@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/dfgen/dfgen/runtime/checkpoint"
 	"github.com/dfgen/dfgen/runtime/internal/journal"
 )
 
@@ -117,6 +118,30 @@ func TestAMergeHoldsUpOnlyAWriterThatOutrunsIt(t *testing.T) {
 		if id := must(restore(t, store)).ID; id != 100 {
 			t.Errorf("restored %d", id)
 		}
+	})
+}
+
+// slowToRemove is a store that takes an hour to remove a file.
+type slowToRemove struct{ checkpoint.Store }
+
+func (s slowToRemove) Remove(ctx context.Context, name string) error {
+	time.Sleep(time.Hour)
+	return s.Store.Remove(ctx, name)
+}
+
+func TestSlowRemovalsHoldUpAWriterToo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := newMemory()
+		j, _, err := journal.Open(t.Context(), slowToRemove{store})
+		check(err)
+		for range 100 {
+			check(write(t, j, overwrite))
+			if synctest.Wait(); store.size() > 16*200<<10 {
+				t.Errorf("the store has %d bytes", store.size())
+				break
+			}
+		}
+		check(j.Close())
 	})
 }
 
