@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+
+	"github.com/dfgen/dfgen/runtime/peers"
 )
 
 // MaxWorkers is the most workers that a run may have. Every pair has a link,
@@ -17,6 +19,7 @@ const MaxWorkers = 512
 type Config struct {
 	Workers     int
 	Checkpoints Checkpointing
+	Network     peers.Network // nil for a run in one process
 	// Begin, if set, is called before anything else. An error from it fails the run.
 	Begin func(*Run) error
 }

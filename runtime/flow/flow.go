@@ -11,6 +11,7 @@ import (
 
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/internal/handle"
+	"github.com/dfgen/dfgen/runtime/peers"
 )
 
 // Dataflow is what a generated function returns. Nothing runs until [Dataflow.Run].
@@ -54,4 +55,10 @@ type Option struct {
 // Workers sets the number of workers, from 1 to 512. The default is GOMAXPROCS.
 func Workers(n int) Option {
 	return Option{func(config *settings) { config.Workers = n }}
+}
+
+// Across spreads the run over several processes, each of which makes the same
+// call of Run. Package cluster gives this option for the usual networks.
+func Across(network peers.Network) Option {
+	return Option{func(config *settings) { config.Network = network }}
 }
