@@ -8,10 +8,10 @@ import (
 	"reflect"
 
 	"github.com/dfgen/dfgen/connectors/file/internal/cell"
-	"github.com/dfgen/dfgen/connectors/file/internal/columns"
 	"github.com/dfgen/dfgen/connectors/file/internal/leaves"
 	"github.com/dfgen/dfgen/connectors/file/internal/records"
 	"github.com/dfgen/dfgen/connectors/file/internal/text"
+	"github.com/dfgen/dfgen/connectors/internal/columns"
 )
 
 // Options say what a file's first lines otherwise would.

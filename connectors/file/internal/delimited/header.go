@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dfgen/dfgen/connectors/file/internal/cell"
-	"github.com/dfgen/dfgen/connectors/file/internal/columns"
+	"github.com/dfgen/dfgen/connectors/internal/columns"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/dfgen/dfgen/connectors/file/internal/columns"
+	"github.com/dfgen/dfgen/connectors/internal/columns"
 )
 
 var (

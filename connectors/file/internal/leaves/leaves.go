@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/dfgen/dfgen/connectors/file/internal/columns"
+	"github.com/dfgen/dfgen/connectors/internal/columns"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/dfgen/dfgen/connectors/file/internal/columns"
 	"github.com/dfgen/dfgen/connectors/file/internal/leaves"
+	"github.com/dfgen/dfgen/connectors/internal/columns"
 )
 
 // tagKey is the struct tag that names columns.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dfgen/dfgen/connectors/file/internal/columns"
+	"github.com/dfgen/dfgen/connectors/internal/columns"
 )
 
 type place struct{ Origin string }
