@@ -380,7 +380,7 @@ var sumsGraph = engine.Graph{
 	},
 }
 
-// leaders keeps the state that is dearest to measure.
+// leaders keeps a list for each of a million keys.
 func leaders(numbers []uint64, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&leadersGraph, func(run *engine.Run) {
 		// input(numbers)

@@ -150,3 +150,40 @@ func TestAskingWithoutRest(t *testing.T) {
 		}
 	}
 }
+
+func TestSizesOfStateFollowRollbacks(t *testing.T) {
+	eachWidth(t, func(t *testing.T, workers int) {
+		var in flow.Feed[int]
+		var failed sync.Map
+		r := start(t, Sized(&in, func(n int) (int, error) {
+			if _, again := failed.LoadOrStore(n/10, true); !again {
+				return 0, flow.Stabilize(errors.New("not yet"))
+			}
+			return n, nil
+		}), workers)
+		for epoch := 1; epoch <= 2; epoch++ {
+			r.send(&in, uint64(epoch), 10*epoch, 10*epoch+2, 10*epoch+4, 10*epoch+6, 10*epoch+1)
+			time.Sleep(time.Minute)
+			for name, want := range map[string]int{"best": 0, "pairs": 9 * epoch, "rows": 5 * epoch} {
+				if got := operator(r.Status(), name).State; got != uint64(want) {
+					t.Errorf("after %d epochs %s keeps %d, want %d", epoch, name, got, want)
+				}
+			}
+		}
+		in.Close()
+		if s := r.finish(); s.Blocks[0].Rollbacks != 2 {
+			t.Errorf("got %+v", s.Blocks[0])
+		}
+	})
+}
+
+func TestHoldAmongManyCapabilities(t *testing.T) {
+	eachWidth(t, func(t *testing.T, workers int) {
+		var data, side flow.Feed[int]
+		r := start(t, Kept(&data, &side, new(flow.Probe)), workers)
+		r.send(&data, 1, make([]int, 5000)...)
+		if h := operator(r.Status(), "sink").Hold; h == nil || h.Kind != flow.HeldByCapability || h.Time != flow.At(0) {
+			t.Errorf("got %v", h)
+		}
+	})
+}

@@ -1561,5 +1561,332 @@ var storedGraph = engine.Graph{
 	},
 }
 
+// Sized has each kind of state, in a block that can be rolled back.
+func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
+	return ops.Dataflow(&sizedGraph, func(run *engine.Run) {
+		// numbers = input(in)
+		numbersSource := ops.NewSource[int](run, "watching.df:86:12: input")
+//line watching.df:86
+		ops.AddFeed[int](numbersSource, in)
+//line watching_df.go:1572
+		run.Define(0, func(node *engine.Node) {
+			numbers2 := ops.NewInput(node, numbersSource)
+
+			// What reads numbers.
+			toStable := engine.NewSender[int](node, 1)
+			toStable2 := engine.NewSender[int](node, 2)
+			numbers2.Read = func(at lattice.Time, records []int) {
+				toStable.Begin(at)
+				toStable2.Begin(at)
+				for _, record := range records {
+					toStable.First().Push(record)
+					toStable2.First().Push(record)
+				}
+			}
+		})
+
+		// numbers enters a stable block
+		block := run.Stable(0, "watching.df:87:2: stable", 1)
+//line watching.df:87
+		stableRetries := uint64(1)
+//line watching_df.go:1593
+		block.Retries = stableRetries
+//line watching.df:88
+		bestN := uint64(3)
+//line watching_df.go:1597
+		block.Define(0, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			engine.KeepQueue[int](node, 0)
+			toBest := engine.NewSender[keyed.Entry[int, ops.Ranked[int, int]]](node, 2)
+			queue.Read = func(at lattice.Time, records []int) {
+				toBest.Begin(at)
+				for _, record := range records {
+					// numbers enters a stable block
+					// key(it % 2)
+//line watching.df:88
+					key := record % 2
+					// best = top(3, it)
+//line watching.df:88
+					by := record
+//line watching_df.go:1612
+					hash := keyed.Integer(uint64(key))
+					toBest.Owner(hash).Push(keyed.Pair(hash, key, ops.RankBy(by, record)))
+				}
+			}
+		})
+
+		// best = top(3, it)
+		block.Define(1, func(node *engine.Node) {
+			best := ops.NewRank[int](node, cmp.Compare[int], cmp.Compare[int])
+			best.Top(bestN, false)
+			ops.KeepRank(best)
+
+			// What reads best.
+			toPairsLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 5)
+			best.Out.Read = func(at lattice.Time, records []int) {
+				toPairsLeft.Begin(at)
+				for _, record := range records {
+					// key(it)
+//line watching.df:90
+					key := record
+//line watching_df.go:1633
+					// pairs = join(same, over: all)
+					hash := keyed.Integer(uint64(key))
+					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
+				}
+			}
+		})
+
+		// numbers enters a stable block
+		block.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			engine.KeepQueue[int](node, 0)
+			toPairsRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 6)
+			toRowsRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 9)
+			queue.Read = func(at lattice.Time, records []int) {
+				toPairsRight.Begin(at)
+				toRowsRight.Begin(at)
+				for _, record := range records {
+					// numbers enters a stable block
+					// same = key(it)
+//line watching.df:89
+					key := record
+//line watching_df.go:1655
+					// pairs = join(same, over: all)
+					hash := keyed.Integer(uint64(key))
+					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
+					// rows = lookup(same)
+					hash2 := keyed.Integer(uint64(key))
+					toRowsRight.Owner(hash2).Push(keyed.Pair(hash2, key, struct{}{}))
+				}
+			}
+		})
+
+		// stable(retries: 1)
+		run.Define(1, func(node *engine.Node) {
+			stable := engine.NewHost(node, block)
+			engine.NewEntry[int](stable, 0, 1)
+			engine.NewEntry[int](stable, 1, 4)
+		})
+
+		// pairs = join(same, over: all)
+		block.Define(3, func(node *engine.Node) {
+			pairs := ops.NewJoin[int, struct{}, struct{}](node, 0)
+			ops.KeepJoin(pairs)
+
+			// What reads pairs.
+			toRowsLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 8)
+			pairs.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, struct{}]) {
+				toRowsLeft.Begin(at)
+				for _, record := range records {
+					// key(it.Key)
+//line watching.df:91
+					key := record.Key
+//line watching_df.go:1686
+					// rows = lookup(same)
+					hash := keyed.Integer(uint64(key))
+					toRowsLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
+				}
+			}
+		})
+
+		// rows = lookup(same)
+		block.Define(4, func(node *engine.Node) {
+			rows := ops.NewLookup[int, struct{}, struct{}](node, 0)
+			ops.KeepTimeline(rows.Timeline())
+
+			// What reads rows.
+			rows.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[int, struct{}, struct{}]]) {
+				for i := range records {
+					// checked = map(check(it.Key))
+//line watching.df:93
+					_, err := check(records[i].Record.Key)
+//line watching_df.go:1705
+					if err != nil {
+						dropped := node.Stabilize("watching.df:93:20: map", err)
+						if !dropped {
+							run.Fail("watching.df:93:20: map", err)
+						}
+					}
+				}
+			}
+		})
+	})
+}
+
+// sizedGraph has the nodes of Sized, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var sizedGraph = engine.Graph{
+	Name: "Sized",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "watching.df:86:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "watching.df:87:2: stable", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}, Step: 1, Passage: true},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "numbers.out", Depth: 1, Initial: true},
+			1: {Name: "stable@87:2.numbers out to best", Depth: 1},
+			2: {Name: "stable@87:2.numbers out to same", Depth: 1},
+			3: {Name: "stable@87:2.open", Depth: 1},
+			4: {Name: "stable@87:2.inside", Depth: 1, Initial: true},
+		},
+		Rows: []progress.Row{
+			// What holds back stable@87:2.numbers out to best.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // numbers.out
+					{From: 1, Keep: 1}, // stable@87:2.numbers out to best
+				},
+			},
+			// What holds back stable@87:2.numbers out to same.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // numbers.out
+					{From: 2, Keep: 1}, // stable@87:2.numbers out to same
+				},
+			},
+		},
+	},
+	// Inside each stable block. Its gate stands for all that has yet to enter.
+	Stable: []*engine.Graph{
+		{
+			Name: "watching.df:87:2: stable",
+			Nodes: []engine.NodeSpec{
+				0: {Site: "watching.df:88:10: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+				1: {Site: "watching.df:88:34: top", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
+				2: {Site: "watching.df:89:10: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 4},
+				3: {Site: "watching.df:90:28: join", Depth: 1, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}, Step: 5},
+				4: {Site: "watching.df:91:32: lookup", Depth: 1, Inputs: []progress.Location{8, 9}, Outputs: []progress.Location{10}, Step: 7},
+			},
+			Table: progress.Table{
+				Ports: []progress.Port{
+					0:  {Name: "gate", Depth: 1},
+					1:  {Name: "stable@88:10.in", Depth: 1},
+					2:  {Name: "best.in", Depth: 1},
+					3:  {Name: "best.out", Depth: 1},
+					4:  {Name: "stable@89:10.in", Depth: 1},
+					5:  {Name: "pairs.left", Depth: 1},
+					6:  {Name: "pairs.right", Depth: 1},
+					7:  {Name: "pairs.out", Depth: 1},
+					8:  {Name: "rows.left", Depth: 1},
+					9:  {Name: "rows.right", Depth: 1},
+					10: {Name: "rows.out", Depth: 1},
+				},
+				Rows: []progress.Row{
+					// What holds back best.in.
+					{
+						At: 2,
+						Counts: []progress.Path{
+							{From: 0, Keep: 1}, // gate
+							{From: 1, Keep: 1}, // stable@88:10.in
+							{From: 2, Keep: 1}, // best.in
+						},
+					},
+					// What holds back pairs.left.
+					{
+						At: 5,
+						Counts: []progress.Path{
+							{From: 3, Keep: 1}, // best.out
+							{From: 5, Keep: 1}, // pairs.left
+						},
+						Frontiers: []progress.Path{
+							{From: 2, Keep: 1}, // best.in
+						},
+					},
+					// What holds back pairs.right.
+					{
+						At: 6,
+						Counts: []progress.Path{
+							{From: 0, Keep: 1}, // gate
+							{From: 4, Keep: 1}, // stable@89:10.in
+							{From: 6, Keep: 1}, // pairs.right
+						},
+					},
+					// What holds back rows.left.
+					{
+						At: 8,
+						Counts: []progress.Path{
+							{From: 7, Keep: 1}, // pairs.out
+							{From: 8, Keep: 1}, // rows.left
+						},
+						Frontiers: []progress.Path{
+							{From: 5, Keep: 1}, // pairs.left
+							{From: 6, Keep: 1}, // pairs.right
+						},
+					},
+					// What holds back rows.right.
+					{
+						At: 9,
+						Counts: []progress.Path{
+							{From: 0, Keep: 1}, // gate
+							{From: 4, Keep: 1}, // stable@89:10.in
+							{From: 9, Keep: 1}, // rows.right
+						},
+					},
+				},
+			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 4, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Sized"},
+			{Kind: "stable", Label: "stable(retries: 1)"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "watching.df:86:12: input", Role: "input", Stream: "numbers", Call: "input(in)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "watching.df:88:20: key", Role: "stateless", Call: "key(it % 2)", Type: "int, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "watching.df:88:34: top", Role: "stateful", Stream: "best", Call: "top(3, it)", Type: "int"},
+				{Site: "watching.df:90:18: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "watching.df:89:20: key", Role: "stateless", Stream: "same", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "watching.df:90:28: join", Role: "stateful", Stream: "pairs", Call: "join(same, over: all)", Type: "flow.Joined[int, int, int]"},
+				{Site: "watching.df:91:18: key", Role: "stateless", Call: "key(it.Key)", Type: "flow.Joined[int, int, int], keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "watching.df:91:32: lookup", Role: "stateful", Stream: "rows", Call: "lookup(same)", Type: "flow.Joined[int, flow.Joined[int, int, int], int]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "watching.df:93:20: map", Role: "stateless", Stream: "checked", Call: "map(check(it.Key))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "watching.df:95:12: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "watching.df:92:15: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 5, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 5, To: 6},
+			{From: 6, To: 7},
+			{From: 5, To: 8, Label: ".rest: flow.Joined[int, int, int]"},
+		},
+	},
+}
+
 // If this does not compile, the runtime has changed: run "go generate".
 const _ = engine.FitsVersion2

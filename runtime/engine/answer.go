@@ -3,7 +3,6 @@ package engine
 import (
 	"math"
 	"slices"
-	"time"
 
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
@@ -58,7 +57,7 @@ func (w *Worker) answerInspector() {
 	}
 	in := w.run.inspector
 	w.prompted.Store(false)
-	if err := w.respond(in.serial.Load(), in.measuring.Load()); err != nil {
+	if err := w.respond(in.serial.Load()); err != nil {
 		w.run.abort(err)
 	}
 	ring(in.answered)
@@ -71,7 +70,7 @@ func (w *Worker) leave() {
 	if in == nil {
 		return
 	}
-	if !in.keepsLast || !slices.Contains(in.workers(), w) || w.respond(lastSerial, true) != nil {
+	if !in.keepsLast || !slices.Contains(in.workers(), w) || w.respond(lastSerial) != nil {
 		w.answer.Store(departed)
 	}
 	ring(in.answered)
@@ -80,7 +79,7 @@ func (w *Worker) leave() {
 var departed = &answer{serial: lastSerial}
 
 // respond runs on the worker, or while that is parked. It calls input bodies, which may panic.
-func (w *Worker) respond(serial uint64, measure bool) error {
+func (w *Worker) respond(serial uint64) error {
 	return protect(w.run.graph.Name, func() error {
 		var sections []openSection
 		for _, g := range w.guests {
@@ -88,18 +87,18 @@ func (w *Worker) respond(serial uint64, measure bool) error {
 			case w.index > 0:
 				// To hold a sleeper's turn could make the leader miss the section's end.
 				if !g.asleep.Load() {
-					g.describeInTurn(serial, measure, false)
+					g.describeInTurn(serial, false)
 				}
 			case c.threads != nil:
 				for _, member := range c.run.workers {
-					member.describeInTurn(serial, measure, !c.open)
+					member.describeInTurn(serial, !c.open)
 				}
 				if tally := c.block.tally(); c.open {
 					sections = append(sections, openSection{c, c.at, c.halted.Load() && tally.rollbacks.Load() > tally.resumed.Load(), c.setback.Load()})
 				}
 			}
 		}
-		a := w.describe(serial, measure)
+		a := w.describe(serial)
 		a.sections = sections
 		w.answer.Store(a)
 		return nil
@@ -107,25 +106,20 @@ func (w *Worker) respond(serial uint64, measure bool) error {
 }
 
 // describeInTurn leaves a guest alone if it is running, or if a rollback has it.
-func (w *Worker) describeInTurn(serial uint64, measure, betweenSections bool) {
+func (w *Worker) describeInTurn(serial uint64, betweenSections bool) {
 	if !w.turn.TryLock() {
 		return
 	}
 	defer w.turn.Unlock()
 	if betweenSections || !w.crew.halted.Load() {
-		w.answer.Store(w.describe(serial, measure))
+		w.answer.Store(w.describe(serial))
 	}
 }
 
-func (w *Worker) describe(serial uint64, measure bool) *answer {
+func (w *Worker) describe(serial uint64) *answer {
 	a := &answer{serial: serial, nodes: make([]Report, len(w.nodes)), diverted: slices.Clone(w.diverted)}
-	before := w.answer.Load()
 	for i, n := range w.nodes {
 		n.report(&a.nodes[i])
-		a.nodes[i].state = before.of(n).state
-	}
-	if measure && (serial == lastSerial || !time.Now().Before(w.nextMeasure)) {
-		w.measure(a.nodes)
 	}
 	a.held = make([]lattice.Antichain, len(w.run.graph.Table.Ports))
 	for at := range a.held {
@@ -134,27 +128,15 @@ func (w *Worker) describe(serial uint64, measure bool) *answer {
 	return a
 }
 
-// measure can mean a walk over much state. It then puts the next one off, so that
-// however often it is asked for it takes a small share of the time.
-func (w *Worker) measure(reports []Report) {
-	const restPerWork, mostRestPerEntry = 200, time.Microsecond
-	start, entries := time.Now(), 0
-	for i, n := range w.nodes {
-		reports[i].state = 0
-		for _, part := range n.measures {
-			reports[i].state += part()
-		}
-		entries += reports[i].state
-	}
-	w.nextMeasure = start.Add(min(restPerWork*time.Since(start), time.Duration(entries)*mostRestPerEntry))
-}
-
 func (n *Node) report(r *Report) {
 	for _, q := range n.queues {
 		q.claim(r)
 	}
 	for _, report := range n.reporters {
 		report(r)
+	}
+	for _, size := range n.sizes {
+		r.state += *size
 	}
 	if r.waiting = n.Waiting; r.waiting && len(n.Inputs) == 0 && !n.InStable() {
 		r.advice = n.blame()

@@ -19,13 +19,12 @@ type Inspector struct {
 	stirred   func()
 	keepsLast bool
 
-	serial    atomic.Uint64
-	measuring atomic.Bool
-	answered  chan struct{}
-	aside     atomic.Pointer[aside]
-	asides    atomic.Uint64
-	mutex     sync.Mutex
-	enrolled  []*Worker // with the guests
+	serial   atomic.Uint64
+	answered chan struct{}
+	aside    atomic.Pointer[aside]
+	asides   atomic.Uint64
+	mutex    sync.Mutex
+	enrolled []*Worker // with the guests
 
 	silent map[*Worker]*answer // those that did not answer last time, with their answers before
 	memory map[holdKey]*recollection
@@ -75,10 +74,9 @@ type Counts struct{ In, Out, Queued, State uint64 }
 // BlockStatus has the counts of an outermost stable block.
 type BlockStatus struct{ Sections, Rollbacks, Failed uint64 }
 
-// Inspect looks at the run. Sizes of state are as last measured, unless measure is
-// set. A hold gets its stack once it has lasted for stackAfter.
-func (in *Inspector) Inspect(measure bool, stackAfter time.Duration) *Inspection {
-	q := in.ask(measure)
+// Inspect looks at the run. A hold gets its stack once it has lasted for stackAfter.
+func (in *Inspector) Inspect(stackAfter time.Duration) *Inspection {
+	q := in.ask()
 	result := &Inspection{At: time.Now(), Restoring: in.restoring()}
 	q.aside = q.findAside(in.aside.Load())
 	q.findHolds()
@@ -134,11 +132,10 @@ func (in *Inspector) restoring() bool {
 }
 
 // ask gathers the workers' answers.
-func (in *Inspector) ask(measure bool) *inquiry {
-	in.measuring.Store(measure)
+func (in *Inspector) ask() *inquiry {
 	serial := in.serial.Add(1)
 	for _, w := range in.run.workers {
-		in.prompt(w, serial, measure)
+		in.prompt(w, serial)
 	}
 	enrolled := in.workers()
 	unanswered := func(w *Worker) bool {
@@ -169,13 +166,13 @@ func (in *Inspector) ask(measure bool) *inquiry {
 }
 
 // prompt wakes no worker, so a run that is idle stays so. A parked one answers again when it wakes.
-func (in *Inspector) prompt(w *Worker, serial uint64, measure bool) {
+func (in *Inspector) prompt(w *Worker, serial uint64) {
 	r := in.run
 	var err error
 	r.sleep.Lock()
 	// The last to park goes on to look at its nodes, if nothing could wake it.
 	if w.asleep.Load() && r.hopeless < len(r.workers) {
-		err = w.respond(serial, measure)
+		err = w.respond(serial)
 	}
 	w.prompted.Store(true)
 	w.signalled.Store(true)

@@ -3,7 +3,6 @@ package engine
 import (
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
@@ -20,7 +19,7 @@ type Tally struct {
 	given     uint64 // records
 	calls     uint64 // that it has awaited, and parts of batches that it has read
 	reporters []func(*Report)
-	measures  []func() int
+	sizes     []*int
 }
 
 // Gave counts records that the node hands to its loops.
@@ -30,8 +29,9 @@ func (t *Tally) Gave(records int) { t.given += uint64(records) }
 // middle of a step, wherever the node sends, but never beside one.
 func (t *Tally) OnReport(report func(*Report)) { t.reporters = append(t.reporters, report) }
 
-// OnMeasure is OnReport for a function that counts the keys and records in some state.
-func (t *Tally) OnMeasure(measure func() int) { t.measures = append(t.measures, measure) }
+// Keeps adds a count of keys or records to the size of the node's state. The node keeps
+// it up to date, so that no inspection has to walk the state.
+func (t *Tally) Keeps(size *int) { t.sizes = append(t.sizes, size) }
 
 // Report is what one node on one worker says of itself.
 type Report struct {
@@ -116,12 +116,11 @@ func (r *Report) Claim(c Claim) {
 
 // watched is a worker's share.
 type watched struct {
-	diverted    []Diverted // by step of the picture
-	guests      []*Worker  // those that it runs
-	nextMeasure time.Time
-	inLine      bool // it waits for its turn at the sinks
-	prompted    atomic.Bool
-	answer      atomic.Pointer[answer]
+	diverted []Diverted // by step of the picture
+	guests   []*Worker  // those that it runs
+	inLine   bool       // it waits for its turn at the sinks
+	prompted atomic.Bool
+	answer   atomic.Pointer[answer]
 }
 
 // Diverted counts the records that an operator has sent to .late and .failed.

@@ -106,7 +106,7 @@ func (w *watch) look() {
 	w.mutex.Unlock()
 	var news []*Hold
 	w.turn.Around(func() {
-		seen := w.inspect(false)
+		seen := w.inspect()
 		for _, s := range w.stalls.unlogged(seen.At, w.patience) {
 			news = append(news, w.atlasOf().explain(s.hold, s.victim, seen.At))
 		}
@@ -117,12 +117,12 @@ func (w *watch) look() {
 	}
 }
 
-func (w *watch) inspect(forStatus bool) *engine.Inspection {
+func (w *watch) inspect() *engine.Inspection {
 	stackAfter := w.patience
 	if len(w.observers) > 0 && (w.patience <= 0 || w.patience > time.Second) {
 		stackAfter = time.Second
 	}
-	seen := w.inspector.Inspect(forStatus, stackAfter)
+	seen := w.inspector.Inspect(stackAfter)
 	if w.patience > 0 && w.stalls.update(seen, w.patience) {
 		w.arm()
 	}
@@ -147,7 +147,7 @@ func (w *watch) survey() *Status {
 	if final := w.final.Load(); final != nil {
 		return final
 	}
-	seen := w.inspect(true)
+	seen := w.inspect()
 	s := w.atlasOf().status(seen)
 	s.Started, s.Elapsed = w.started, seen.At.Sub(w.started)
 	if len(w.stalls.present) > 0 {

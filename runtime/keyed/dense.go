@@ -72,9 +72,7 @@ func (d *dense[K, V]) insert(i uint64) (value *V, added bool) {
 }
 
 func (d *dense[K, V]) remove(i uint64) {
-	if d.holds(i) {
-		d.present[i/64] &^= 1 << (i % 64)
-		d.values[i] = *new(V)
-		d.indexed--
-	}
+	d.present[i/64] &^= 1 << (i % 64)
+	d.values[i] = *new(V)
+	d.indexed--
 }

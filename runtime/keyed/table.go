@@ -38,6 +38,7 @@ type Table[K comparable, V any] struct {
 	hashed int       // keys in the slots
 	room   int       // how many make it grow
 	own    func(K) K // copies what a key shares with its record; may be nil
+	total  *int      // if not nil, follows the number of keys
 	warm   uint64    // keeps Prefetch's loads from being optimised away
 	warmer pages.Warmer[V]
 }
@@ -68,6 +69,20 @@ func (t *Table[K, V]) allocate(slots int) {
 
 // Len gives the number of keys.
 func (t *Table[K, V]) Len() int { return t.hashed + t.indexed }
+
+// CountIn moves the table's keys, now and as they come and go, to a total that
+// tables may share, or to none. It is not for a table that postpones additions.
+func (t *Table[K, V]) CountIn(total *int) {
+	t.count(-t.Len())
+	t.total = total
+	t.count(t.Len())
+}
+
+func (t *Table[K, V]) count(keys int) {
+	if t.total != nil {
+		*t.total += keys
+	}
+}
 
 // Hashed gives the number of keys that are not in the array.
 func (t *Table[K, V]) Hashed() int { return t.hashed }
@@ -115,7 +130,10 @@ func (t *Table[K, V]) Lookup(hash uint64, key K) *V {
 // Insert gives a key's value, adding a zero one if there was none.
 func (t *Table[K, V]) Insert(hash uint64, key K) (value *V, added bool) {
 	if i := t.place(hash); i < uint64(len(t.values)) {
-		return t.insert(i)
+		if value, added = t.insert(i); added {
+			t.count(1)
+		}
+		return value, added
 	}
 	slot := &t.slots[t.probe(hash, key)]
 	if slot.Hash != 0 {
@@ -130,6 +148,7 @@ func (t *Table[K, V]) Insert(hash uint64, key K) (value *V, added bool) {
 	}
 	slot.Hash, slot.Key = hash, key
 	t.hashed++
+	t.count(1)
 	return &slot.Value, true
 }
 
@@ -161,7 +180,10 @@ func (t *Table[K, V]) grow() {
 // Delete removes a key, if it is there.
 func (t *Table[K, V]) Delete(hash uint64, key K) {
 	if i := t.place(hash); i < uint64(len(t.values)) {
-		t.remove(i)
+		if t.holds(i) {
+			t.remove(i)
+			t.count(-1)
+		}
 		return
 	}
 	hole, mask := t.probe(hash, key), uint64(len(t.slots)-1)
@@ -176,6 +198,7 @@ func (t *Table[K, V]) Delete(hash uint64, key K) {
 	}
 	t.slots[hole] = Entry[K, V]{}
 	t.hashed--
+	t.count(-1)
 }
 
 // Drain gives each entry, and leaves the table empty. It must run to its end.
@@ -212,6 +235,7 @@ func (t *Table[K, V]) Clear() {
 // emptied gives up room that the last use had no need of, so that one large
 // epoch does not make every small one after it slow.
 func (t *Table[K, V]) emptied() {
+	t.count(-t.Len())
 	if len(t.slots) > 64*(t.hashed+1) {
 		t.allocate(minSlots)
 	}

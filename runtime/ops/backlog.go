@@ -32,11 +32,13 @@ const pooledSizes = 11
 type runMaker[T any] struct {
 	spent        [pooledSizes]sync.Pool // by the logarithm of their capacity
 	order, other []int32
+	waiting      int // records in its runs that are yet to be taken
 }
 
 // newRun copies a batch. With no epochs, all its records are at the least one.
 func (m *runMaker[T]) newRun(least uint64, epochs []uint64, records []T) *sortedRun[T] {
 	r := m.blank(len(records))
+	m.waiting += len(records)
 	if slices.IsSorted(epochs) {
 		r.epochs, r.records = append(r.epochs, epochs...), append(r.records, records...)
 		for len(r.epochs) < len(records) {
@@ -126,6 +128,7 @@ func (b *backlog[T]) front(last uint64) ([]uint64, []T) {
 // drop removes some records that front gave.
 func (b *backlog[T]) drop(count int, maker *runMaker[T]) {
 	r := b.runs[0].item
+	maker.waiting -= count
 	if r.offset += count; r.offset < len(r.epochs) {
 		b.runs[0].epoch = r.epochs[r.offset]
 		b.runs.sink()
@@ -166,6 +169,7 @@ func (b *backlog[T]) sweep(last uint64, maker *runMaker[T], take func(epochs []u
 		epochs := r.epochs[r.offset:]
 		count := sort.Search(len(epochs), func(i int) bool { return epochs[i] > last })
 		take(epochs[:count], r.records[r.offset:][:count])
+		maker.waiting -= count
 		if r.offset, taken = r.offset+count, taken+count; count < len(epochs) {
 			b.runs.push(epochs[count], swept.turn, r)
 		} else {

@@ -104,6 +104,7 @@ func (c *chronicle[K, V]) Retire(table *keyed.Table[K, V]) bool {
 	}
 	c.node.OnUndo(func() {
 		slot, _ := c.shelf.times.Add(l.at)
+		table.CountIn(&c.shelf.size)
 		if *slot, c.ledgers[table] = unsafe.Pointer(table), l; c.saving != nil {
 			c.relist(l)
 		}

@@ -128,11 +128,13 @@ func (x *index[K, V]) revert(to indexMark) {
 func (x *index[K, V]) small() bool { return x.most+x.numbers.Slots() <= 64 }
 
 // abandon frees a large index that nothing will probe again, though its scope may last.
-func (x *index[K, V]) abandon() {
+func (x *index[K, V]) abandon() (freed int) {
 	if x.size > cachedRecords {
+		freed = x.size
 		x.numbered, x.direct, x.most = groups[V]{}, nil, 0
 		x.clear()
 	}
+	return freed
 }
 
 // clear keeps the memory for the next use, unless the last had little need of it.

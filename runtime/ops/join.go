@@ -23,6 +23,7 @@ type Join[K comparable, L, R any] struct {
 	scope  int
 	scopes progress.TimeMap[*joinScope[K, L, R]]
 	spare  []*joinScope[K, L, R]
+	size   int // records in the scopes
 
 	// These are set by [KeepJoin], if the run has a use for them.
 	leftLog  engine.Logger[keyed.Entry[K, L]]
@@ -42,6 +43,8 @@ type joinScope[K comparable, L, R any] struct {
 	times []lattice.Time // that it has put on the agenda
 	mark  engine.Mark
 }
+
+func (s *joinScope[K, L, R]) size() int { return s.left.size + s.right.size }
 
 const (
 	// spareSmallScopes is like spareSlots, for a join.
@@ -65,7 +68,7 @@ func NewJoin[K comparable, L, R any](n *engine.Node, scope int) *Join[K, L, R] {
 	n.Watch(n.Inputs[0])
 	n.Watch(n.Inputs[1])
 	n.Advance = j.advance
-	n.OnMeasure(j.measure)
+	n.Keeps(&j.size)
 	return j
 }
 
@@ -95,13 +98,14 @@ func (j *Join[K, L, R]) readLeft(at lattice.Time, records []keyed.Entry[K, L]) {
 	if j.unmatched != nil || j.node.Frontier(j.node.Inputs[1]).Enters(at, j.scope) {
 		j.storeLeft(scope, at, records)
 	} else if j.writing == nil { // no rollback can need it
-		scope.left.abandon()
+		j.size -= scope.left.abandon()
 	}
 	j.afterBatch(at, len(records))
 }
 
 func (j *Join[K, L, R]) storeLeft(scope *joinScope[K, L, R], at lattice.Time, records []keyed.Entry[K, L]) {
 	scope.left.add(at, records)
+	j.size += len(records)
 	if j.leftLog != nil {
 		j.leftLog.Append(engine.Chunk{Slot: at.Prefix(j.scope), At: at}, records)
 	}
@@ -120,13 +124,14 @@ func (j *Join[K, L, R]) readRight(at lattice.Time, records []keyed.Entry[K, R]) 
 	if j.unmatched != nil || j.node.Frontier(j.node.Inputs[0]).Enters(at, j.scope) {
 		j.storeRight(scope, at, records)
 	} else if j.writing == nil {
-		scope.right.abandon()
+		j.size -= scope.right.abandon()
 	}
 	j.afterBatch(at, len(records))
 }
 
 func (j *Join[K, L, R]) storeRight(scope *joinScope[K, L, R], at lattice.Time, records []keyed.Entry[K, R]) {
 	scope.right.add(at, records)
+	j.size += len(records)
 	if j.rightLog != nil {
 		j.rightLog.Append(engine.Chunk{Slot: at.Prefix(j.scope), At: at}, records)
 	}
@@ -178,6 +183,7 @@ func (j *Join[K, L, R]) closeScopes() {
 			break
 		}
 		scope := j.scopes.Remove(at)
+		j.size -= scope.size()
 		if j.leftLog != nil {
 			j.leftLog.Drop(at)
 			j.rightLog.Drop(at)

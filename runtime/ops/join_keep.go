@@ -33,11 +33,13 @@ func rememberScope[K comparable, L, R any](j *Join[K, L, R], at lattice.Time, sc
 	case isNew && j.node.Undoable():
 		j.node.OnUndo(func() {
 			j.dropTimes(j.scopes.Remove(at).times)
+			j.size -= scope.size()
 			j.recycle(scope)
 		})
 	case first:
 		left, right, times := scope.left.mark(), scope.right.mark(), len(scope.times)
 		j.node.OnUndo(func() {
+			j.size -= scope.size() - left.size - right.size
 			scope.left.revert(left)
 			scope.right.revert(right)
 			j.dropTimes(scope.times[times:])
@@ -50,7 +52,7 @@ func rememberScope[K comparable, L, R any](j *Join[K, L, R], at lattice.Time, sc
 func rememberClosed[K comparable, L, R any](j *Join[K, L, R], at lattice.Time, scope *joinScope[K, L, R]) {
 	j.node.OnUndo(func() {
 		slot, _ := j.scopes.Insert(at)
-		*slot = scope
+		*slot, j.size = scope, j.size+scope.size()
 		for _, t := range scope.times {
 			j.unmatched.Add(t)
 		}

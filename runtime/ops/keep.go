@@ -50,10 +50,24 @@ func KeepRank[K comparable, F, T any](r *Rank[K, F, T]) {
 	n := r.node
 	keepEntries[K, Ranked[F, T]](n, 0)
 	c := keepShelf(&r.open, func(dst, src *ranking[F, T]) { *dst = ranking[F, T]{slices.Clone(src.records), src.kept} })
+	var mark engine.Mark
+	r.changing = func() {
+		if n.FirstWrite(&mark) {
+			others := r.others
+			n.OnUndo(func() { r.others = others })
+		}
+	}
 	if isTop := r.reverse; isTop {
 		n.Setting("n", r.limit)
 		n.Setting("ties", r.ties)
 		saveAs(c, "leaders")
+		n.OnRestore(func() {
+			for _, table := range r.open.times.All() {
+				for group := range (*keyed.Table[K, ranking[F, T]])(table).All() {
+					r.others += len(group.Value.records) - 1
+				}
+			}
+		})
 		return
 	}
 	// A sort keeps every record, so to log them costs less than to save their keys anew.

@@ -29,6 +29,9 @@ type Rank[K comparable, F, T any] struct {
 	open  shelf[K, ranking[F, T]]
 	log   engine.Logger[keyed.Entry[K, Ranked[F, T]]] // for a sort with checkpoints
 	spare [][]Ranked[F, T]
+
+	others   int    // the records after each key's first, which the shelf counts
+	changing func() // if set, is called before that changes
 }
 
 // ranker is the order of a sort or top, and how many records it keeps.
@@ -56,7 +59,7 @@ func NewRank[K comparable, F, T any](n *engine.Node, by func(a, b F) int, tieBre
 	r.Out.Init(n)
 	r.open.init(n, n.Outputs[0], &r.Keys)
 	n.Watch(n.Inputs[0])
-	n.OnMeasure(r.measure)
+	n.Keeps(&r.others)
 	n.Advance = func() {
 		eachDue(n, r.open.times, n.Depth, true, r.complete)
 		n.Waiting = !r.open.times.Empty()
@@ -73,6 +76,9 @@ func (r *Rank[K, F, T]) read(at lattice.Time, entries []keyed.Entry[K, Ranked[F,
 	if r.limit == 0 {
 		return
 	}
+	if r.changing != nil {
+		r.changing()
+	}
 	groups := r.open.at(at)
 	touchAll(r.open.history, groups, entries)
 	if r.log != nil {
@@ -84,7 +90,9 @@ func (r *Rank[K, F, T]) read(at lattice.Time, entries []keyed.Entry[K, Ranked[F,
 		if group == nil {
 			group = r.insert(groups, entry)
 		}
+		before := max(len(group.records), 1)
 		r.offer(group, &entry.Value)
+		r.others += len(group.records) - before
 	}
 }
 
@@ -126,6 +134,9 @@ func (r *ranker[F, T]) cut(group *ranking[F, T]) {
 }
 
 func (r *Rank[K, F, T]) complete(at lattice.Time) {
+	if r.changing != nil {
+		r.changing()
+	}
 	groups := r.open.take(at)
 	if r.log != nil {
 		r.log.Drop(at)
@@ -133,6 +144,7 @@ func (r *Rank[K, F, T]) complete(at lattice.Time) {
 	r.Out.Begin(at)
 	for group := range groups.Drain() {
 		ranking := group.Value
+		r.others -= len(ranking.records) - 1
 		r.cut(&ranking)
 		records := ranking.records
 		for i := range records {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/dfgen/dfgen/runtime/engine"
-	"github.com/dfgen/dfgen/runtime/keyed"
 )
 
 // What the nodes say of themselves when a run is inspected.
@@ -82,44 +81,4 @@ func (c *Calls[T, U]) report(r *engine.Report) {
 		}
 		r.Claim(claim)
 	}
-}
-
-func (s *shelf[K, V]) measure() (keys int) {
-	for _, table := range s.times.All() {
-		if table != nil {
-			keys += (*keyed.Table[K, V])(table).Len()
-		}
-	}
-	return keys
-}
-
-func (j *Join[K, L, R]) measure() (records int) {
-	for _, scope := range j.scopes.All() {
-		records += scope.left.size + scope.right.size
-	}
-	return records
-}
-
-func (t *timeline[K, L, R, S]) measure() (records int) {
-	for _, s := range t.strands.All() {
-		records += s.left.measure() + s.right.measure()
-	}
-	return records
-}
-
-func (b *backlog[T]) measure() (records int) {
-	for _, run := range b.runs {
-		records += len(run.item.records) - run.item.offset
-	}
-	return records
-}
-
-// measure leaves out one record of each key, which the shelf counts.
-func (r *Rank[K, F, T]) measure() (records int) {
-	for _, table := range r.open.times.All() {
-		for group := range (*keyed.Table[K, ranking[F, T]])(table).All() {
-			records += max(len(group.Value.records)-1, 0)
-		}
-	}
-	return records
 }

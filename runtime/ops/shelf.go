@@ -25,6 +25,7 @@ type shelf[K comparable, V any] struct {
 	node    *engine.Node
 	keys    *Keys[K]
 	history history[K, V]
+	size    int // keys
 
 	spare      []*keyed.Table[K, V] // so that a new time allocates nothing
 	spareSlots int
@@ -58,7 +59,7 @@ const (
 // init has the shelf hold capabilities for its times at a location, which may be engine.Nowhere.
 func (s *shelf[K, V]) init(n *engine.Node, at progress.Location, keys *Keys[K]) {
 	if s.node == nil {
-		n.OnMeasure(s.measure)
+		n.Keeps(&s.size)
 	}
 	s.times, s.node, s.keys = engine.NewAgenda[unsafe.Pointer](n, at), n, keys
 }
@@ -70,6 +71,7 @@ func (s *shelf[K, V]) at(t lattice.Time) *keyed.Table[K, V] {
 		return (*keyed.Table[K, V])(*slot)
 	}
 	table := s.blank()
+	table.CountIn(&s.size)
 	if *slot = unsafe.Pointer(table); s.history != nil {
 		s.history.Adopt(table, t)
 	}
@@ -89,10 +91,16 @@ func (s *shelf[K, V]) blank() *keyed.Table[K, V] {
 
 // take removes a time, and gives its table for the caller to drain and put back.
 func (s *shelf[K, V]) take(t lattice.Time) *keyed.Table[K, V] {
-	table := (*keyed.Table[K, V])(s.times.Take(t))
+	table := s.remove(t)
 	if s.history != nil && s.history.Retire(table) {
 		return s.history.Clone(table)
 	}
+	return table
+}
+
+func (s *shelf[K, V]) remove(t lattice.Time) *keyed.Table[K, V] {
+	table := (*keyed.Table[K, V])(s.times.Take(t))
+	table.CountIn(nil)
 	return table
 }
 
@@ -105,7 +113,7 @@ func (s *shelf[K, V]) put(table *keyed.Table[K, V]) {
 
 // drop removes a time and its table.
 func drop[K comparable, V any](s *shelf[K, V], t lattice.Time) {
-	if table := (*keyed.Table[K, V])(s.times.Take(t)); s.history == nil || !s.history.Retire(table) {
+	if table := s.remove(t); s.history == nil || !s.history.Retire(table) {
 		table.Clear()
 		s.put(table)
 	}

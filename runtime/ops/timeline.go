@@ -80,7 +80,8 @@ func (t *timeline[K, L, R, S]) init(n *engine.Node, span uint64, outlets ...outl
 		o.Init(n)
 	}
 	n.Advance = t.advance
-	n.OnMeasure(t.measure)
+	n.Keeps(&t.lefts.waiting)
+	n.Keeps(&t.rights.waiting)
 }
 
 // Timeline is for [KeepTimeline].

@@ -46,7 +46,9 @@ func rememberStrands[K comparable, L, R, S any](t *timeline[K, L, R, S]) {
 			*slot = &strand[K, L, R]{left: left(), right: right()}
 		})
 	}
+	lefts, rights := t.lefts.waiting, t.rights.waiting
 	t.node.OnUndo(func() {
+		t.lefts.waiting, t.rights.waiting = lefts, rights
 		t.strands = progress.TimeMap[*strand[K, L, R]]{}
 		for _, rewind := range rewinds {
 			rewind()

@@ -57,7 +57,17 @@ func (p *Port) list(h *Held) {
 	p.held, h.listed = append(p.held, h), true
 }
 
+// mostReported bounds an inspection's work.
+const mostReported = 1 << 12
+
 func (p *Port) report(r *engine.Report) {
+	if len(p.held) > mostReported {
+		// The earliest of all workers' will do, though this one may not hold them.
+		for _, at := range p.Op.Node.Held(p.Location) {
+			r.Claim(engine.Claim{Kind: engine.HeldByCapability, At: p.Location, Time: at})
+		}
+		return
+	}
 	for _, h := range p.held {
 		if !h.dropped {
 			r.Claim(engine.Claim{Kind: engine.HeldByCapability, At: p.Location, Time: h.At})
