@@ -3,18 +3,30 @@ package checkpoint
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/dfgen/dfgen/internal/disk"
 )
+
+// ErrTakenOver is in the error of a run whose store a later run has locked.
+var ErrTakenOver = errors.New("another run has taken over")
 
 // Store is a flat set of named files, such as a directory or a prefix in a
 // bucket. It need not check what it holds: files have their own checksums, and
 // are never changed once written. Its methods are called concurrently. If it has
 // a String method, errors use that to name it.
 type Store interface {
-	// Lock claims the store for one run, or fails at once if another has it. The
-	// claim must end when the process dies. Write and Remove are called only under it.
+	// Lock claims the store for one run. Write and Remove are called only under it,
+	// and the store may be locked again after unlock. It is of one of two kinds.
+	//
+	// A store that can tell when a process has died, as a directory can, ends the
+	// claim then, and Lock fails at once while another run has it.
+	//
+	// One that cannot, such as a bucket, takes the claim over at once and fences off
+	// the earlier holders, which may only be paused. Once Lock has returned, List and
+	// Read give every Write that they were told had succeeded. No Write or Remove of
+	// theirs succeeds or takes effect after that: it fails with ErrTakenOver.
 	Lock(ctx context.Context) (unlock func() error, err error)
 
 	// List gives the name of every file, in any order.

@@ -1,0 +1,119 @@
+// Package remote makes requests of a bucket, again and again while they fail for
+// a passing reason. Its errors hold no secret, and that for a missing object is
+// fs.ErrNotExist.
+package remote
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+
+	"gocloud.dev/blob"
+	"gocloud.dev/gcerrors"
+)
+
+// Bucket makes the requests.
+type Bucket struct{ bucket *blob.Bucket }
+
+// New wraps a bucket, which stays the caller's to close.
+func New(bucket *blob.Bucket) Bucket { return Bucket{bucket} }
+
+// pageSize is the most that S3 lists in one reply.
+const pageSize = 1000
+
+// List gives the objects whose keys start with prefix, in order. With a delimiter,
+// those that have one after the prefix are given as a folder.
+func (b Bucket) List(ctx context.Context, prefix, delimiter string) (objects []*blob.ListObject, err error) {
+	for token := blob.FirstPageToken; len(token) > 0 && err == nil; {
+		err = retry(ctx, 0, func(ctx context.Context) error {
+			page, next, err := b.bucket.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: prefix, Delimiter: delimiter})
+			if err == nil {
+				objects, token = append(objects, page...), next
+			}
+			return err
+		})
+	}
+	return objects, err
+}
+
+// Get gives all of an object, which has about size bytes.
+func (b Bucket) Get(ctx context.Context, key string, size int64) (data []byte, err error) {
+	err = retry(ctx, size, func(ctx context.Context) error {
+		r, err := b.bucket.NewReader(ctx, key, nil)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = r.Close() }()
+		whole := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		_, err = whole.ReadFrom(r)
+		data = whole.Bytes()
+		return err
+	})
+	return data, err
+}
+
+// Content is what is uploaded. It is read again for each attempt.
+type Content interface {
+	io.ReaderAt
+	Size() int64
+}
+
+func (b Bucket) upload(ctx context.Context, key string, content Content, ifNotExist bool) error {
+	options := &blob.WriterOptions{ContentType: "application/octet-stream", IfNotExist: ifNotExist}
+	return b.bucket.Upload(ctx, key, io.NewSectionReader(content, 0, content.Size()), options)
+}
+
+// Put makes or replaces an object. After an error it may yet appear.
+func (b Bucket) Put(ctx context.Context, key string, content Content) error {
+	return retry(ctx, content.Size(), func(ctx context.Context) error { return b.upload(ctx, key, content, false) })
+}
+
+// Create makes an object unless the key has one, and gives what the key then
+// holds. That is data also if an attempt took effect and its reply was lost.
+func (b Bucket) Create(ctx context.Context, key string, data []byte) (holds []byte, err error) {
+	err = retry(ctx, 0, func(ctx context.Context) error {
+		holds = data
+		err := b.upload(ctx, key, bytes.NewReader(data), true)
+		if !refused(err) {
+			return err
+		}
+		if holds, err = b.bucket.ReadAll(ctx, key); gcerrors.Code(err) == gcerrors.NotFound {
+			return errContended
+		}
+		return err
+	})
+	return holds, err
+}
+
+// errContended is for a write that was refused because of another under way, or of an object that has gone since.
+var errContended = errors.New("a conditional write was refused, though there is no such object")
+
+func refused(err error) bool {
+	code := gcerrors.Code(err)
+	return code == gcerrors.FailedPrecondition || code == gcerrors.AlreadyExists
+}
+
+// Delete removes objects, if they are there.
+func (b Bucket) Delete(ctx context.Context, keys ...string) error {
+	for _, key := range keys {
+		err := retry(ctx, 0, func(ctx context.Context) error { return b.bucket.Delete(ctx, key) })
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckConditions fails unless the server refuses to create an object twice. It leaves one at key.
+func (b Bucket) CheckConditions(ctx context.Context, key string) error {
+	for range 2 {
+		data := []byte("dfgen checks here that an object cannot be created twice: " + rand.Text() + "\n")
+		if holds, err := b.Create(ctx, key, data); err != nil || !bytes.Equal(holds, data) {
+			return err
+		}
+	}
+	return errors.New("the server ignores conditional writes (If-None-Match), so two runs could overwrite each other; use one that honours them")
+}
