@@ -3,7 +3,8 @@
 //
 // The program opens the bucket, and so picks the driver, the credentials and the
 // TLS settings. It closes the bucket after the run. A request that fails for a
-// passing reason is made again for up to ten minutes.
+// passing reason is made again until the run ends, and the wait is
+// logged with log/slog.
 package blob
 
 import (

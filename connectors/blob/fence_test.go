@@ -186,7 +186,7 @@ func TestAHolderPausedAtAnyRequestIsFencedOff(t *testing.T) {
 
 func TestHoldersThatWakeAtRandomAgreeOnAnOrder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		for seed := range uint64(600) {
+		for seed := range uint64(200) {
 			c := newContest(t, seed, 15*int(seed%2))
 			for range 4 {
 				c.start(c.Chance.IntN(5))

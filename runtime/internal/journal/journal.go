@@ -25,6 +25,8 @@ type Journal struct {
 
 	background context.Context // ends at Close
 	stop       context.CancelFunc
+	removing   context.Context // ends removePatience later
+	giveUp     context.CancelFunc
 
 	mu       sync.Mutex
 	lastID   uint64   // the greatest seen
@@ -63,6 +65,7 @@ func Open(ctx context.Context, store checkpoint.Store) (*Journal, *Snapshot, err
 		return nil, nil, naming(store, errors.Join(err, unlock()))
 	}
 	j.background, j.stop = context.WithCancel(context.WithoutCancel(ctx))
+	j.removing, j.giveUp = context.WithCancel(context.WithoutCancel(ctx))
 	return j, snapshot, nil
 }
 
@@ -200,6 +203,9 @@ func (j *Journal) MarkCommitted(ctx context.Context, id uint64) error {
 	return nil
 }
 
+// removePatience is how long Close goes on removing files, since a store may wait for its server without end.
+const removePatience = 5 * time.Second
+
 // Close gives up any merge, removes what is no longer needed, and unlocks the
 // store. It gives an error from the background that no Write has given.
 func (j *Journal) Close() error {
@@ -207,6 +213,8 @@ func (j *Journal) Close() error {
 		return nil
 	}
 	j.stop()
+	defer j.giveUp()
+	defer time.AfterFunc(removePatience, j.giveUp).Stop()
 	j.settle()
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -78,7 +78,9 @@ func (j *Journal) unlocked(work func() error) error {
 func (j *Journal) remove(names []string) error {
 	slices.Sort(names)
 	for _, name := range slices.Backward(names) {
-		if err := j.store.Remove(context.WithoutCancel(j.background), name); err != nil {
+		if err := j.store.Remove(j.removing, name); err != nil && j.removing.Err() != nil {
+			return nil // the next run finds them
+		} else if err != nil {
 			return fmt.Errorf("removing an old checkpoint: %w", err)
 		}
 	}

@@ -28,7 +28,7 @@ const pageSize = 1000
 // those that have one after the prefix are given as a folder.
 func (b Bucket) List(ctx context.Context, prefix, delimiter string) (objects []*blob.ListObject, err error) {
 	for token := blob.FirstPageToken; len(token) > 0 && err == nil; {
-		err = retry(ctx, 0, func(ctx context.Context) error {
+		err = persist(ctx, "listing", prefix, 0, func(ctx context.Context) error {
 			page, next, err := b.bucket.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: prefix, Delimiter: delimiter})
 			if err == nil {
 				objects, token = append(objects, page...), next
@@ -41,7 +41,7 @@ func (b Bucket) List(ctx context.Context, prefix, delimiter string) (objects []*
 
 // Get gives all of an object, which has about size bytes.
 func (b Bucket) Get(ctx context.Context, key string, size int64) (data []byte, err error) {
-	err = retry(ctx, size, func(ctx context.Context) error {
+	err = persist(ctx, "reading", key, size, func(ctx context.Context) error {
 		r, err := b.bucket.NewReader(ctx, key, nil)
 		if err != nil {
 			return err
@@ -68,13 +68,13 @@ func (b Bucket) upload(ctx context.Context, key string, content Content, ifNotEx
 
 // Put makes or replaces an object. After an error it may yet appear.
 func (b Bucket) Put(ctx context.Context, key string, content Content) error {
-	return retry(ctx, content.Size(), func(ctx context.Context) error { return b.upload(ctx, key, content, false) })
+	return persist(ctx, "writing", key, content.Size(), func(ctx context.Context) error { return b.upload(ctx, key, content, false) })
 }
 
 // Create makes an object unless the key has one, and gives what the key then
 // holds. That is data also if an attempt took effect and its reply was lost.
 func (b Bucket) Create(ctx context.Context, key string, data []byte) (holds []byte, err error) {
-	err = retry(ctx, 0, func(ctx context.Context) error {
+	err = persist(ctx, "creating", key, 0, func(ctx context.Context) error {
 		holds = data
 		err := b.upload(ctx, key, bytes.NewReader(data), true)
 		if !refused(err) {
@@ -99,7 +99,7 @@ func refused(err error) bool {
 // Delete removes objects, if they are there.
 func (b Bucket) Delete(ctx context.Context, keys ...string) error {
 	for _, key := range keys {
-		err := retry(ctx, 0, func(ctx context.Context) error { return b.bucket.Delete(ctx, key) })
+		err := persist(ctx, "deleting", key, 0, func(ctx context.Context) error { return b.bucket.Delete(ctx, key) })
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -6,65 +6,44 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"net/http"
 	"regexp"
 	"time"
 
 	"gocloud.dev/gcerrors"
+
+	"github.com/dfgen/dfgen/connectors/internal/retry"
 )
 
+// An attempt is given up after firstLimit and its bytes' time at slowRate, since a
+// connection that is cut off may never say so. The next one gets twice as long.
 const (
-	// Patience is how long a request may go on failing before that is an error.
-	Patience = 10 * time.Minute
-
-	firstWait, longestWait = 10 * time.Millisecond, 2 * time.Second
-
-	// An attempt is given up after firstLimit and its bytes' time at slowRate, since a
-	// connection that is cut off may never say so. The next one gets twice as long.
 	firstLimit = 20 * time.Second
-	slowRate   = 1 << 20 // bytes a second
+	slowRate   = 4 << 20 // bytes a second
 )
 
-// final marks an error that is not the server's, which no retry would mend.
+// final marks an error that no retry would mend.
 type final struct{ error }
 
 func (f final) Unwrap() error { return f.error }
 
-// retry makes a request that moves about size bytes, until it succeeds or fails for good.
-func retry(ctx context.Context, size int64, request func(context.Context) error) error {
+// persist makes a request that moves about size bytes, until it succeeds or fails for good.
+func persist(ctx context.Context, verb, key string, size int64, request func(context.Context) error) error {
 	limit := firstLimit + time.Duration(size/slowRate)*time.Second
-	var failing time.Time
-	var last error
-	for wait := firstWait; ctx.Err() == nil; wait = min(2*wait, longestWait) {
+	var late bool
+	transient := func(err error) bool { return late || passing(err) }
+	return retry.Do(ctx, fmt.Sprintf("blob: %s %q", verb, key), transient, func() error {
 		attempt, cancel := context.WithTimeout(ctx, limit)
+		defer cancel()
 		err := request(attempt)
-		late := attempt.Err() != nil
-		cancel()
 		if err == nil {
 			return nil
-		} else if ctx.Err() != nil {
-			break
 		}
-		if last = (redacted{err}); late {
+		if late = attempt.Err() != nil; late {
 			limit *= 2
-		} else if !passing(err) {
-			return last
 		}
-		if failing.IsZero() {
-			failing = time.Now()
-		} else if time.Since(failing) > Patience {
-			return fmt.Errorf("still failing after %v: %w", Patience, last)
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(wait/2 + rand.N(wait/2)):
-		}
-	}
-	if last != nil {
-		return fmt.Errorf("%w, while the server was failing: %s", ctx.Err(), last.Error())
-	}
-	return ctx.Err()
+		return redacted{err}
+	})
 }
 
 // passing tells whether another attempt might succeed. Drivers leave most failures
