@@ -154,6 +154,14 @@ func (p *planning) extend(n *node, keep string, extension code.Expr) code.Step {
 
 // addSplit gives the steps that add a body to a source, with its cursor.
 func (p *planning) addSplit(b *body, source, value code.Expr) steps {
+	if methodOf(b.typ, "NewSplits") == nil {
+		return p.addOneSplit(b, source, value)
+	}
+	into, found := typed("source", p.runtime.ops.pointer("Source", b.record)), typed("found", b.typ)
+	return steps{code.Do{Call: p.runtime.ops.call("AddGrowing", source, value, lambda(vars(into, found), nil, p.addOneSplit(b, into, found)...))}}
+}
+
+func (p *planning) addOneSplit(b *body, source, value code.Expr) steps {
 	all := steps{b.add(source, value)}
 	if p.decl.Durable && methodOf(b.typ, "Next") != nil {
 		all = append(all, code.Do{Call: p.runtime.ops.call("KeepCursor", source, value)})

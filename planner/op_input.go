@@ -83,7 +83,7 @@ func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (types.Ty
 		return nil, nil
 	}
 	several := func(b *body, list code.Expr) (types.Type, steps) {
-		if !p.checkClose(e, b.typ) || !p.checkCursor(op, e, b) {
+		if !p.checkClose(e, b.typ) || !p.checkGrowth(e, b) || !p.checkCursor(op, e, b) {
 			return nil, nil
 		}
 		return b.record, steps{code.Range{Value: each, Over: list, Body: p.addSplit(b, source, each)}}
@@ -117,13 +117,33 @@ func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (types.Ty
 		p.reportNoBody(e)
 		return nil, nil
 	}
-	if !p.checkCursor(op, e, b) {
+	if !p.checkGrowth(e, b) || !p.checkCursor(op, e, b) {
 		return nil, nil
 	}
 	if !p.isDirect(e) {
 		value = p.value(op, e, op.hint()+"Body")
 	}
 	return b.record, p.addSplit(b, source, value)
+}
+
+// checkGrowth refuses a NewSplits method that the runtime could not use.
+func (p *planning) checkGrowth(e *goExpr, b *body) bool {
+	method := methodOf(b.typ, "NewSplits")
+	if method == nil {
+		return true
+	}
+	results, next, name := typesOf(method.Results()), methodOf(b.typ, "Next"), methodOf(b.typ, "Name")
+	switch {
+	case method.Params().Len() > 0 || len(results) != 1 || !types.Identical(results[0], types.NewSlice(b.typ)):
+		p.errorf(e.Pos, "the NewSplits method of %s is a %s, so it would never be called", b.typ, method).Note("it must be NewSplits() []%s", p.describe(b.typ))
+	case next == nil || next.Params().Len() != 1:
+		p.errorf(e.Pos, "%s has NewSplits, so it needs a Next method that takes no context", b.typ).Note("block on a goroutine of its own, and call Wait on the control meanwhile")
+	case p.decl.Durable && (name == nil || name.Params().Len() > 0 || name.Results().Len() != 1 || !types.Identical(name.Results().At(0).Type(), types.Typ[types.String])):
+		p.errorf(e.Pos, "%s has NewSplits, so a checkpoint cannot know its splits by their order", b.typ).Note("give it the method Name() string")
+	default:
+		return true
+	}
+	return false
 }
 
 func (p *planning) reportNoBody(e *goExpr) {

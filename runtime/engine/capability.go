@@ -68,3 +68,6 @@ func (n *Node) release(at progress.Location, t lattice.Time) *release {
 
 // Held gives the earliest capabilities that any worker is known to hold at a location.
 func (n *Node) Held(at progress.Location) lattice.Antichain { return n.Worker.tracker.Held(at) }
+
+// Furthest gives the greatest epoch that any is known to hold there, or 0. It looks at every count.
+func (n *Node) Furthest(at progress.Location) uint64 { return n.Worker.tracker.Furthest(at) }

@@ -38,6 +38,22 @@ func (c *Control) Idle(d time.Duration) {
 	c.state.Pause = d
 }
 
+// Wait says that this call has no record, and to ask again once wake has been called,
+// which any goroutine may do, any number of times. The body may be asked sooner. It lets one
+// that cannot block take batches from a goroutine of its own. Unlike Idle, it does not
+// count as silence for the input's idle:, since records may be on their way.
+func (c *Control) Wait() (wake func()) {
+	if c.state.Signal |= handle.Starved; c.state.Wake == nil {
+		return func() {} // no run is calling the body
+	}
+	return c.state.Wake
+}
+
+// CaughtUp says that this call has no record, and that the body's source has just confirmed
+// that there is none. The body is asked again at once. With event time, a split that keeps
+// saying so stops holding back the input's others.
+func (c *Control) CaughtUp() { c.state.Signal |= handle.CaughtUp }
+
 // Reject sends what this call returns to the input's .failed, with an error, and
 // the input goes on. If nothing reads .failed, the run stops with the error.
 func (c *Control) Reject(err error) {

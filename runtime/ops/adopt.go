@@ -21,25 +21,34 @@ func adopt[V any](run *engine.Run, site string, value V, identity any) adopted {
 	if identity != nil {
 		a.lock, a.first = run.Claim(identity)
 	}
+	if a.first {
+		a.close = closeOnce(value)
+	}
+	if a.close != nil {
+		run.OnEnd(site, func(error) error { return a.close() })
+	}
+	return a
+}
+
+// closeOnce gives nil for a value that has no Close.
+func closeOnce[V any](value V) func() error {
 	var closeValue func() error
 	switch closer := any(value).(type) {
 	case io.Closer:
 		closeValue = closer.Close
 	case interface{ Close() }:
 		closeValue = func() error { closer.Close(); return nil }
+	default:
+		return nil
 	}
-	if a.first && closeValue != nil {
-		closed := false
-		a.close = func() error {
-			if closed {
-				return nil
-			}
-			closed = true
-			return closeValue()
+	closed := false
+	return func() error {
+		if closed {
+			return nil
 		}
-		run.OnEnd(site, func(error) error { return a.close() })
+		closed = true
+		return closeValue()
 	}
-	return a
 }
 
 // adoptBody is adopt for bodies, which may be equal and still be separate splits.

@@ -3,6 +3,7 @@ package ops
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 var errNilChannel = errors.New("the channel is nil, so it would block for ever")
@@ -34,4 +35,13 @@ func receive[T any](ctx context.Context, c <-chan T) (value T, open bool) {
 	case <-ctx.Done():
 	}
 	return value, open
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

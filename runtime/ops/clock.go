@@ -25,6 +25,10 @@ type Clock struct {
 	shown atomic.Uint64 // the watermark, for the other splits
 	away  atomic.Bool   // it follows the others, or has stopped
 	heard time.Duration // when it last had a record, since the run began
+
+	// Without idle:, for a split that has caught up and had no record since.
+	sighted  time.Time // zero for any other
+	furthest uint64    // the greatest watermark of the input's at that time
 }
 
 // Admit reports whether a record is in range and not late, and moves the watermark if so.
@@ -92,14 +96,38 @@ func (in *Input[T]) tick(s *split[T], records int) uint64 {
 			c.shown.Store(c.watermark)
 			c.away.Store(false)
 			c.heard = time.Since(in.source.started)
-		} else if now := time.Now(); s.control.Signal&(handle.Idled|handle.Starved) != 0 && in.overdue(s, now) {
+		} else if now := time.Now(); s.isSilence(s.control.Signal) && in.overdue(s, now) {
 			c.follow(in.source.leader, now)
 		}
 	}
 	if records > 0 {
+		c.sighted = time.Time{}
 		in.noteLead(s, records)
 	}
+	if in.source.idle == 0 && s.control.Signal&handle.CaughtUp != 0 {
+		in.trail(c)
+	}
 	return c.watermark
+}
+
+func (s *split[T]) isSilence(signal handle.Signal) bool {
+	return signal&(handle.Idled|handle.CaughtUp) != 0 || signal&handle.Starved != 0 && !s.waits
+}
+
+// grace is how long a record may take to reach its split's source, after later ones have reached another's.
+const grace = 5 * time.Second
+
+// trail moves a split that has caught up to where the furthest was a while ago. Any record that it
+// gives afterwards was written after those that had put that one there, however slow the reading is.
+func (in *Input[T]) trail(c *Clock) {
+	now := time.Now()
+	if !c.sighted.IsZero() {
+		if now.Sub(c.sighted) < grace {
+			return
+		}
+		c.watermark = max(c.watermark, c.furthest)
+	}
+	c.sighted, c.furthest = now, in.node.Furthest(in.node.Outputs[0])
 }
 
 func (in *Input[T]) overdue(s *split[T], now time.Time) bool {

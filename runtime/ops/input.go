@@ -30,6 +30,7 @@ type Input[T any] struct {
 	ticks   uint64 // periods that have passed
 
 	closing  func(*split[T]) // if set, is called before a split is closed
+	joining  func(*split[T]) // likewise, before one that came after the setup is read
 	current  *split[T]
 	finished int64 // the size of the splits that have stopped
 	longest  int   // the most records that a split had which has stopped
@@ -42,6 +43,7 @@ type Input[T any] struct {
 // NewInput makes a node an input. With ahead, it keeps pace with the sinks given.
 func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Location) *Input[T] {
 	own := *source // so that reading it shares no cache line
+	own.splits, own.running = slices.Clip(own.splits), true
 	in := &Input[T]{node: n, source: &own, sinks: sinks, size: engine.BatchSize[T](n.Worker)}
 	// A step's records are shared among the workers, and each share should still be worth sending.
 	in.size *= min(max(n.Worker.Run().Workers()/8, 1), 8)
@@ -73,6 +75,7 @@ func (in *Input[T]) isDealt(split int) bool { return in.node.Inherits(split + in
 
 func (in *Input[T]) take(s *split[T]) {
 	s.control.Depth, s.pace.batch = in.node.Depth, 1
+	s.control.Wake = func() { s.woken.Store(true); in.node.Wake() }
 	in.splits = append(in.splits, s)
 	in.enqueue(s)
 	in.node.Hold(in.node.Outputs[0], s.at)
@@ -141,7 +144,7 @@ func (in *Input[T]) wakeSplits() {
 	in.node.Waiting = false
 	still := in.resting[:0]
 	for _, s := range in.resting {
-		if s.starved && woken {
+		if s.starved && woken && s.woken.Swap(false) {
 			s.starved = false
 			in.node.Expect(-1)
 		}

@@ -28,7 +28,7 @@ func KeepInput[T any](in *Input[T]) { in.node.OnRestore((&cursors[T]{in: in}).re
 // cursor saves and restores one split's body.
 type cursor interface {
 	schema(*engine.Node) []byte
-	encode() ([]byte, error)
+	append(to []byte) ([]byte, error)
 	decode(schema, data []byte) error
 }
 
@@ -45,7 +45,7 @@ func (c *cursorOf[B]) schema(n *engine.Node) []byte {
 	return c.codec.Schema()
 }
 
-func (c *cursorOf[B]) encode() ([]byte, error) { return c.codec.Append(nil, c.body) }
+func (c *cursorOf[B]) append(to []byte) ([]byte, error) { return c.codec.Append(to, c.body) }
 
 func (c *cursorOf[B]) decode(schema, data []byte) error {
 	decoder, err := c.codec.Decoder(schema)
@@ -75,8 +75,9 @@ type cursors[T any] struct {
 	part     *engine.Part
 	splits   *codec.Codec[savedSplit]
 	records  *codec.Codec[T]
-	own      []*split[T] // even those that have stopped
-	carrying bool        // at the last cut
+	own      []*split[T]     // even those that have stopped
+	names    map[string]bool // of the splits that this worker knows of
+	carrying bool            // at the last cut
 }
 
 type restoredSplit struct {
@@ -91,6 +92,7 @@ func (c *cursors[T]) restore() {
 	in := c.in
 	c.splits, c.records = engine.Must(in.node, codec.For[savedSplit]), engine.Must(in.node, codec.For[T])
 	c.part, in.closing = in.node.Part("splits", nil, c.splits.Schema()), func(s *split[T]) { s.last = c.position(s) }
+	in.joining = c.join
 	in.node.OnSave(c.save)
 	saved, schemas := c.readSplits()
 	fresh, ticks := c.startOfNew(saved), uint64(0)
@@ -100,16 +102,9 @@ func (c *cursors[T]) restore() {
 	if period := in.source.Period; period > 0 && fresh != nil {
 		in.source.started = time.Now().Add(-time.Duration(min(ticks, uint64(longestSpan/period))) * period)
 	}
-	seen := map[string]bool{}
+	c.names = map[string]bool{}
 	for i, s := range in.source.splits {
-		if s.cursor == nil {
-			in.node.Fail(errors.New(`this input has no cursor; run "go generate"`))
-		}
-		name := s.label
-		if seen[name] {
-			in.node.Fail(fmt.Errorf("two splits have the name %q, so a checkpoint could not tell them apart", name))
-		}
-		seen[name] = true
+		name := c.claimName(s)
 		was, known := saved[name]
 		switch {
 		case !known && fresh == nil:
@@ -122,10 +117,28 @@ func (c *cursors[T]) restore() {
 		c.resume(s, &was.savedSplit, schemas)
 	}
 	for name, was := range saved {
-		if !seen[name] && !was.Stopped {
+		if !c.names[name] && !was.Stopped {
 			in.node.Fail(fmt.Errorf("the checkpoint has yet to finish split %s, which this input no longer has; put it back, or start with an empty directory", name))
 		}
 	}
+}
+
+func (c *cursors[T]) claimName(s *split[T]) string {
+	if s.cursor == nil {
+		c.in.node.Fail(errors.New(`this input has no cursor; run "go generate"`))
+	}
+	if c.names[s.label] {
+		c.in.node.Fail(fmt.Errorf("two splits have the name %q, so a checkpoint could not tell them apart", s.label))
+	}
+	c.names[s.label] = true
+	return s.label
+}
+
+// join has a split that came after the setup saved from the next cut on.
+func (c *cursors[T]) join(s *split[T]) {
+	c.claimName(s)
+	s.cursor.schema(c.in.node)
+	c.own, s.changed = append(c.own, s), true
 }
 
 func (c *cursors[T]) readSplits() (saved map[string]restoredSplit, schemas map[string][]byte) {
@@ -189,8 +202,8 @@ func (c *cursors[T]) resume(s *split[T], was *savedSplit, schemas map[string][]b
 				in.node.Misfit(err)
 			}
 		}
-	case *pipeReader[T]:
-		r.trail.begin(in.node, s.cursor, was)
+	case *relay[T]:
+		check(in.node, r.keep(s.cursor))
 	}
 	c.own, s.changed, s.begun = append(c.own, s), true, was.Pinned
 	if was.Stopped {
@@ -208,10 +221,10 @@ func (c *cursors[T]) position(s *split[T]) *savedSplit {
 	}
 	saved := &savedSplit{At: s.at, Advanced: s.control.At, InEpoch: s.inEpoch, Watermark: s.clock.watermark, Stopped: s.stopped}
 	var err error
-	if r, piped := s.reader.(*pipeReader[T]); piped {
-		r.trail.describe(saved)
+	if r, piped := s.reader.(*relay[T]); piped {
+		r.describe(saved)
 	} else {
-		saved.Cursor, err = s.cursor.encode()
+		saved.Cursor, err = s.cursor.append(nil)
 	}
 	if r, ok := s.reader.(*bodyReader[T]); ok && r.carried && err == nil {
 		saved.Carried, err = c.records.Append(nil, &r.first)

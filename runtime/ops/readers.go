@@ -1,15 +1,12 @@
 package ops
 
 import (
-	"context"
 	"iter"
 	"sync"
-	"time"
 
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/internal/handle"
-	"github.com/dfgen/dfgen/runtime/lattice"
 )
 
 // A reader draws on one split. It gives at most len(buffer) records, in the
@@ -101,23 +98,15 @@ func (r *seqReader[T]) end(error) error {
 	return nil
 }
 
-type pipeReader[T any] struct {
+type feedReader[T any] struct {
 	pipe         *handle.Pipe[T]
-	begin        func(depth int) // starts the pipe's writer, if it is ours
-	trail        *trail          // likewise
-	wake         func()
 	load         handle.Load[T]
 	record, mark int // how far the load has been read
 }
 
-func (r *pipeReader[T]) Read(n *engine.Node, c *handle.Control, buffer []T) []T {
-	if r.wake == nil {
-		if r.wake = n.Wake; r.begin != nil {
-			r.begin(n.Depth)
-		}
-	}
+func (r *feedReader[T]) Read(_ *engine.Node, c *handle.Control, buffer []T) []T {
 	if r.record == len(r.load.Records) && r.mark == len(r.load.Marks) {
-		closed := r.pipe.Take(&r.load, r.wake)
+		closed := r.pipe.Take(&r.load, c.Wake)
 		if r.record, r.mark = 0, 0; len(r.load.Records)+len(r.load.Marks) == 0 {
 			if c.Signal = handle.Starved; closed {
 				c.Signal = handle.Stopped
@@ -128,92 +117,10 @@ func (r *pipeReader[T]) Read(n *engine.Node, c *handle.Control, buffer []T) []T 
 	start, end := r.record, min(len(r.load.Records), r.record+len(buffer))
 	if r.mark < len(r.load.Marks) && r.load.Marks[r.mark].Index <= end {
 		mark := &r.load.Marks[r.mark]
-		if end = mark.Index; mark.Err != nil {
-			c.Reject(mark.Err)
-		}
+		end = mark.Index
 		c.AdvanceTo(mark.At)
 		r.mark++
 	}
-	if r.record = end; r.trail != nil && r.trail.cursor != nil {
-		r.trail.pass(end - start)
-	}
+	r.record = end
 	return r.load.Records[start:end]
-}
-
-// pump calls a body that may block, and writes what it gives to a pipe.
-type pump[T any] struct {
-	source *Source[T]
-	next   func(context.Context, *flow.Control) T
-	close  func() error
-	pipe   handle.Pipe[T]
-	trail  trail
-}
-
-func (p *pump[T]) start(depth int) {
-	run, site := p.source.run, p.source.site
-	c := &handle.Control{Depth: depth}
-	if p.trail.cursor != nil {
-		c.At = p.trail.pass(0).at
-		p.pipe.StartAt(c.At)
-	}
-	run.Go(site, func() {
-		if err := p.run(run.Context(), c); err != nil {
-			run.Fail(site, err)
-		}
-	})
-}
-
-func (p *pump[T]) run(ctx context.Context, c *handle.Control) (err error) {
-	for inEpoch := uint64(0); err == nil; c.Signal = 0 {
-		record := p.next(ctx, handle.Cast[flow.Control](c))
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err() // even if the body stopped: the input was cut short
-		case c.Signal&handle.Failed != 0:
-			return c.Err
-		}
-		if p.trail.cursor != nil {
-			err = p.trail.note(c)
-		}
-		if err == nil && c.Signal&handle.Advanced != 0 {
-			inEpoch, err = 0, p.pipe.Advance(func(lattice.Time) lattice.Time { return c.At })
-		}
-		if err == nil && c.HasRecord() {
-			inEpoch++
-			err = p.pipe.Put(ctx, record)
-		} else if err == nil && c.Signal&handle.Rejected != 0 {
-			err = p.pipe.Reject(ctx, record, c.Err)
-		}
-		if err == nil && c.Signal&handle.Stopped != 0 {
-			return p.finish()
-		}
-		// An input that may pause must not read on past the start of an epoch.
-		every := p.source.Every
-		if err == nil && p.source.Ahead > 0 && (c.Signal&handle.Advanced != 0 || every > 0 && inEpoch%every == 0) {
-			err = p.pipe.AwaitDemand(ctx)
-		}
-		if err == nil && c.Signal&handle.Idled != 0 {
-			err = sleep(ctx, c.Pause)
-		}
-	}
-	return err
-}
-
-func (p *pump[T]) finish() error {
-	if p.close != nil {
-		if err := p.close(); err != nil {
-			return err
-		}
-	}
-	p.pipe.Close()
-	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

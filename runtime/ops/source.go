@@ -25,6 +25,9 @@ type Source[T any] struct {
 	started time.Time
 	splits  []*split[T]
 
+	running    bool        // this is one worker's copy, and the setup is over
+	latecomers *latecomers // nil if it cannot gain splits
+
 	timed    bool // with event time
 	lateness uint64
 	idle     time.Duration
@@ -67,13 +70,14 @@ const Filled = -1
 
 // AddBody adds a split whose body does not block.
 func AddBody[T, B any](s *Source[T], body B, fill Fill[T]) {
-	s.splits = append(s.splits, &split[T]{reader: &bodyReader[T]{fill: fill}, extent: extentOf(body), close: adoptBody(s.run, s.site, body).close})
+	s.splits = append(s.splits, &split[T]{reader: &bodyReader[T]{fill: fill}, extent: extentOf(body), close: closerFor(s, body)})
 }
 
 // AddBlocking adds a split whose body may block, and so has a goroutine.
 func AddBlocking[T, B any](s *Source[T], body B, next func(context.Context, *flow.Control) T) {
-	p := &pump[T]{source: s, next: next, close: adoptBody(s.run, s.site, body).close}
-	s.splits = append(s.splits, &split[T]{reader: &pipeReader[T]{pipe: &p.pipe, begin: p.start, trail: &p.trail}, piped: true})
+	p := &pump[T]{source: s, next: next, close: closerFor(s, body)}
+	p.relay.begin = p.start
+	s.splits = append(s.splits, &split[T]{reader: &p.relay, piped: true})
 }
 
 // AddSlice adds a split that gives a slice's records.
@@ -115,5 +119,5 @@ func AddFeed[T any](s *Source[T], feed *flow.Feed[T]) {
 		return
 	}
 	s.run.OnEnd(s.site, func(outcome error) error { pipe.Detach(outcome); return nil })
-	s.splits = append(s.splits, &split[T]{reader: &pipeReader[T]{pipe: pipe}, piped: true})
+	s.splits = append(s.splits, &split[T]{reader: &feedReader[T]{pipe: pipe}, piped: true})
 }

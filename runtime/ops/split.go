@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/flow"
@@ -19,7 +20,9 @@ type split[T any] struct {
 	reader reader[T]
 	close  func() error
 	extent
-	piped  bool // another goroutine writes it
+	piped  bool             // another goroutine writes it
+	waits  bool             // that is the body's own, so to be starved is not to be silent
+	grow   func(*Source[T]) // if set, adds the splits that the body has found
 	clock  Clock
 	silent bool // it had nothing when it was last asked
 
@@ -30,6 +33,7 @@ type split[T any] struct {
 	pace    pace
 	until   time.Time // when it may be asked again, if it is idle
 	starved bool
+	woken   atomic.Bool // it may no longer be
 	stopped bool
 	next    *split[T] // in the ready queue
 
@@ -39,6 +43,9 @@ type split[T any] struct {
 	last           *savedSplit // once it has stopped
 	_              margin
 }
+
+// dry is the signals which say that a split has nothing for now.
+const dry = handle.Idled | handle.Starved | handle.CaughtUp
 
 // draw sends one batch from a split, and acts on what its body said.
 func (in *Input[T]) draw(s *split[T]) {
@@ -66,6 +73,12 @@ func (in *Input[T]) draw(s *split[T]) {
 		in.Read(s.at, records)
 	}
 	s.pace.stop(len(records), in.size)
+	if s.grow != nil && c.Signal&(dry|handle.Stopped) != 0 {
+		in.grow(s)
+	}
+	if c.Signal&handle.Starved != 0 && !s.piped {
+		s.piped, s.waits = true, true
+	}
 	if c.Signal&handle.Stopped == 0 || rejected != nil {
 		in.move(s, in.timeAfter(s, len(records)))
 	}
@@ -77,7 +90,7 @@ func (in *Input[T]) draw(s *split[T]) {
 		in.stop(s)
 		return
 	}
-	in.noteSilence(s, c.Signal&(handle.Idled|handle.Starved) != 0)
+	in.noteSilence(s, c.Signal&dry != 0)
 	if c.Signal&handle.Idled != 0 && c.Pause > 0 {
 		s.until = time.Now().Add(c.Pause)
 	}

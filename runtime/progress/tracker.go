@@ -122,5 +122,13 @@ func (t *Tracker) Allows(at Location, time lattice.Time) (allowed, known bool) {
 // Held gives the minimal times with a positive count at a location.
 func (t *Tracker) Held(at Location) lattice.Antichain { return t.ports[at].positive.Minimal() }
 
+// Furthest gives the greatest epoch with a positive count at a location, or 0.
+func (t *Tracker) Furthest(at Location) (epoch uint64) {
+	for time := range t.ports[at].positive.All() {
+		epoch = max(epoch, time.Epoch())
+	}
+	return epoch
+}
+
 // Done reports whether no count is positive, so that nothing can happen again.
 func (t *Tracker) Done() bool { return t.occupied == 0 }

@@ -18,6 +18,7 @@ const (
 	Stopped
 	Failed
 	Rejected // the call's result is for .failed
+	CaughtUp // its source is known to have nothing more
 )
 
 // Control is the state behind a flow.Control.
@@ -27,6 +28,7 @@ type Control struct {
 	Depth  int
 	Pause  time.Duration // with Idled
 	Err    error         // with Failed or Rejected
+	Wake   func()        // ends Starved, from any goroutine
 }
 
 // HasRecord reports whether the call's result is a record.

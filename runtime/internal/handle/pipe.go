@@ -31,18 +31,13 @@ type Load[T any] struct {
 	Marks   []Mark
 }
 
-// Mark says that the records from Index on are at a later time or, with an
-// error, that the one before Index is rejected.
+// Mark says that the records from Index on are at a later time.
 type Mark struct {
 	Index int
 	At    lattice.Time
-	Err   error
 }
 
 var errClosed = errors.New("the feed is closed")
-
-// StartAt sets the time of a pipe that has not been used.
-func (p *Pipe[T]) StartAt(t lattice.Time) { p.at = t }
 
 // Put adds records, waiting for room as needed.
 func (p *Pipe[T]) Put(ctx context.Context, records ...T) error {
@@ -64,21 +59,6 @@ func (p *Pipe[T]) Put(ctx context.Context, records ...T) error {
 	}
 }
 
-// Reject adds a record for .failed, waiting for room as needed.
-func (p *Pipe[T]) Reject(ctx context.Context, record T, cause error) error {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	for len(p.waiting.Records) == pipeSize {
-		if err := p.changed.wait(ctx, &p.mutex); err != nil {
-			return err
-		}
-	}
-	p.waiting.Records = append(p.waiting.Records, record)
-	p.waiting.Marks = append(p.waiting.Marks, Mark{len(p.waiting.Records), p.at, cause})
-	p.wakeReader()
-	return nil
-}
-
 // Advance moves the time of later records to what next makes of it.
 func (p *Pipe[T]) Advance(next func(lattice.Time) lattice.Time) error {
 	p.mutex.Lock()
@@ -95,7 +75,7 @@ func (p *Pipe[T]) Advance(next func(lattice.Time) lattice.Time) error {
 	}
 	p.at = to
 	marks, index := p.waiting.Marks, len(p.waiting.Records)
-	if last := len(marks) - 1; last >= 0 && marks[last].Index == index && marks[last].Err == nil {
+	if last := len(marks) - 1; last >= 0 && marks[last].Index == index {
 		marks = marks[:last] // an empty epoch needs no memory
 	}
 	marks = append(marks, Mark{Index: index, At: to})
@@ -111,18 +91,6 @@ func (p *Pipe[T]) Close() {
 	p.closed = true
 	p.wakeReader()
 	p.changed.notify()
-}
-
-// AwaitDemand returns once the reader has dealt with everything and asked for more.
-func (p *Pipe[T]) AwaitDemand(ctx context.Context) error {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	for p.wake == nil {
-		if err := p.changed.wait(ctx, &p.mutex); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (p *Pipe[T]) refusal() error {
