@@ -165,7 +165,7 @@ func (r *round) agreed(roster string) (bool, error) {
 func (r *round) samePrograms() error {
 	for _, l := range r.others() {
 		if l.peer.Program != r.program {
-			return fmt.Errorf("%s runs a different program: %.100q, where this one runs %.100q", l.name, l.peer.Program, r.program)
+			return fmt.Errorf("%s runs a different program: %.200q, where this one runs %.200q", l.name, l.peer.Program, r.program)
 		}
 	}
 	return nil

@@ -16,6 +16,7 @@ const projectPath = "github.com/dfgen/dfgen"
 // importable has the packages that a block may use without importing them.
 var importable = []string{
 	"context", "errors", "fmt", "io", "log", "math", "net/http", "slices", "strconv", "strings", "sync/atomic", "testing", "time",
+	projectPath + "/cluster", projectPath + "/runtime/checkpoint",
 	projectPath + "/connectors/file", projectPath + "/monitor/live", projectPath + "/runtime/flow", projectPath + "/runtime/flowtest",
 }
 

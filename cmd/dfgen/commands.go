@@ -36,7 +36,7 @@ The exit status is 0 for success, 1 for a mistake in a program or any other fail
 		},
 		Commands: []*cli.Command{
 			initCommand(), runCommand(), checkCommand(), fmtCommand(), explainCommand(), graphCommand(),
-			checkpointsCommand(), lspCommand(), versionCommand(),
+			checkpointsCommand(), deployCommand(), lspCommand(), versionCommand(),
 		},
 		Version:               version(),
 		EnableShellCompletion: true,
