@@ -19,7 +19,9 @@ func (p *planning) relayed(op *operator) types.Type {
 
 func (l *loop) enterRelay(op *operator, r record) steps {
 	via := local
-	if op.gathers && !l.roams(op) {
+	if l.roams(op) {
+		via = leading
+	} else if op.gathers {
 		via = toFirst
 	}
 	value, carried := r.value, l.relayed(op)

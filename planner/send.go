@@ -16,6 +16,7 @@ type route struct {
 
 var (
 	local   = route{lane: "Local", about: "on the same worker"}
+	leading = route{lane: "Leading", about: "on the same worker"} // if that is in process 0
 	toFirst = route{lane: "First", about: "to worker 0"}
 	toAll   = route{about: "to every worker"}
 	inTurn  = route{lane: "InTurn", about: "to each worker in turn"}

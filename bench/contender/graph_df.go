@@ -431,7 +431,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 				outer := at.Prefix(1)
 				toSink.Begin(outer)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})

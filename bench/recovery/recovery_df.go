@@ -58,7 +58,7 @@ func serve(requests chan request) *flow.Dataflow {
 					if err != nil {
 						run.Fail("recovery.df:11:30: map", err)
 					} else {
-						toSink.Local().Push(mapped)
+						toSink.Leading().Push(mapped)
 					}
 				}
 			}
@@ -214,7 +214,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 				toSink.Begin(at)
 				for i := range records {
 					// pages leaves a stable block
-					toSink.Local().Push(records[i])
+					toSink.Leading().Push(records[i])
 				}
 			}
 		})
@@ -382,7 +382,7 @@ func serveMany(requests chan request) *flow.Dataflow {
 					if records[i].Record.Err != nil {
 						run.Fail("recovery.df:24:30: map", records[i].Record.Err)
 					} else {
-						toSink.Local().Push(records[i].Record.Value)
+						toSink.Leading().Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -543,7 +543,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 				toSink.Begin(at)
 				for i := range records {
 					// pages leaves a stable block
-					toSink.Local().Push(records[i])
+					toSink.Leading().Push(records[i])
 				}
 			}
 		})

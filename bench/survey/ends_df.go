@@ -1099,7 +1099,7 @@ func fromTimed(d *data, add func(uint64)) *flow.Dataflow {
 							run.Fail("ends.df:41:2: input", unit.OutOfRange(instant))
 						}
 					} else {
-						toSink.Local().Push(record)
+						toSink.Leading().Push(record)
 					}
 				}
 			}
@@ -1190,7 +1190,7 @@ func toExpression(d *data, add func(uint64)) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []row) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})

@@ -90,7 +90,7 @@ func scanned(d *data, add func(uint64)) *flow.Dataflow {
 					if records[i].Record.Err != nil {
 						run.Fail("streams.df:6:85: scan", records[i].Record.Err)
 					} else {
-						toSink.Local().Push(records[i].Record.Value)
+						toSink.Leading().Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -307,7 +307,7 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 //line streams.df:12
 					mapped := match(records[i].Record.Left, records[i].Record.Right)
 //line streams_df.go:310
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -528,7 +528,7 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 //line streams.df:19
 					mapped := match(records[i].Record.Left, records[i].Record.Right)
 //line streams_df.go:531
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -711,7 +711,7 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 //line streams.df:24
 					mapped := records[i].Record.Value.term()
 //line streams_df.go:714
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -905,7 +905,7 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 //line streams.df:29
 					mapped := pair(record.Key, record.Value)
 //line streams_df.go:908
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -1106,7 +1106,7 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 //line streams.df:35
 					mapped := pair(record.Key, record.Value)
 //line streams_df.go:1109
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -1273,7 +1273,7 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 //line streams.df:40
 					mapped := pair(records[i].Record.Key, records[i].Record.Value)
 //line streams_df.go:1276
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -1431,7 +1431,7 @@ func windowDistinct(d *data, add func(uint64)) *flow.Dataflow {
 			distinct.Out.Read = func(at lattice.Time, records []keyed2.Entry[uint64, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Key)
+					toSink.Leading().Push(record.Key)
 				}
 			}
 		})

@@ -111,7 +111,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[flow.Time, Trip, error]) {
 				toSink.Begin(at)
 				for i := range records {
-					toSink.Local().Push(sinkPart{Left: records[i].Left, RightErr: records[i].Right})
+					toSink.Leading().Push(sinkPart{Left: records[i].Left, RightErr: records[i].Right})
 				}
 			}
 		})
@@ -219,7 +219,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 				toSink.Begin(at)
 				for i := range records {
 					// booked leaves a stable block
-					toSink.Local().Push(records[i])
+					toSink.Leading().Push(records[i])
 				}
 			}
 		})

@@ -123,7 +123,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[flow.Time, Request, error]) {
 				toSink.Begin(at)
 				for i := range records {
-					toSink.Local().Push(sinkPart{Left: records[i].Left, RightErr: records[i].Right})
+					toSink.Leading().Push(sinkPart{Left: records[i].Left, RightErr: records[i].Right})
 				}
 			}
 		})
@@ -189,7 +189,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 				toSink.Begin(at)
 				for i := range records {
 					// pages leaves a stable block
-					toSink.Local().Push(records[i])
+					toSink.Leading().Push(records[i])
 				}
 			}
 		})
@@ -222,7 +222,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 				toSink.Begin(at)
 				for i := range records {
 					// pages.failed leaves a stable block
-					toSink.Local().Push(records[i])
+					toSink.Leading().Push(records[i])
 				}
 			}
 		})

@@ -72,7 +72,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(0)
-						toSink.Local().Push(failed)
+						toSink.Leading().Push(failed)
 						continue
 					}
 //line weblog.df:12
@@ -83,11 +83,11 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							node.CountLate(0)
-							toSink2.Local().Push(decoded)
+							toSink2.Leading().Push(decoded)
 						} else {
 							failed := flow.Failed[string]{Record: record, Err: ops.OutOfRange(instant)}
 							node.CountFailed(0)
-							toSink.Local().Push(failed)
+							toSink.Leading().Push(failed)
 						}
 						continue
 					}
@@ -131,7 +131,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 				toSink3.Begin(at)
 				for _, record := range records {
 					node.CountFailed(0)
-					toSink3.Local().Push(record)
+					toSink3.Leading().Push(record)
 				}
 			}
 		})
@@ -155,7 +155,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[Visitor, Tally]]) {
 				toSink.Cover(at)
 				for i := range records {
-					toSink.Local().Push(records[i].Record)
+					toSink.Leading().Push(records[i].Record)
 				}
 			}
 		})
@@ -209,7 +209,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					keep := limits.Exceeded(record.Value)
 //line weblog_df.go:211
 					if keep {
-						toSink.Local().Push(windowed)
+						toSink.Leading().Push(windowed)
 					}
 				}
 			}

@@ -954,7 +954,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 //line aggregates.df:27
 					mapped := byKey{Key: record.Key, Value: int(record.Value)}
 //line aggregates_df.go:957
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -1002,7 +1002,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1055,7 +1055,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			minNode.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1108,7 +1108,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			maxNode.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1167,7 +1167,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			reduce.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1216,7 +1216,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			fold.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1270,7 +1270,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			fold.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1682,7 +1682,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1730,7 +1730,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1816,7 +1816,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1919,7 +1919,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -2952,7 +2952,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 			fold.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, []int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -3105,7 +3105,7 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})

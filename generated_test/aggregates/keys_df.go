@@ -482,7 +482,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:17
 					mapped := record.Value
 //line keys_df.go:485
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -534,7 +534,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:18
 					mapped := record.Value
 //line keys_df.go:537
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -583,7 +583,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:19
 					mapped := record.Value
 //line keys_df.go:586
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -635,7 +635,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:20
 					mapped := record.Value
 //line keys_df.go:638
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -687,7 +687,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:21
 					mapped := record.Value
 //line keys_df.go:690
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -747,7 +747,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:25
 					mapped := record.Value
 //line keys_df.go:750
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -800,7 +800,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:26
 					mapped := records[i].Value
 //line keys_df.go:803
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -848,7 +848,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:27
 					mapped := records[i].Value
 //line keys_df.go:851
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -900,7 +900,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:28
 					mapped := records[i].Value
 //line keys_df.go:903
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -948,7 +948,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:29
 					mapped := record.Value
 //line keys_df.go:951
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -996,7 +996,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:30
 					mapped := record.Value
 //line keys_df.go:999
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -1044,7 +1044,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:31
 					mapped := record.Value
 //line keys_df.go:1047
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -1092,7 +1092,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:32
 					mapped := record.Value
 //line keys_df.go:1095
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -1140,7 +1140,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:33
 					mapped := record.Value
 //line keys_df.go:1143
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -1188,7 +1188,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:34
 					mapped := records[i].Value
 //line keys_df.go:1191
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -1236,7 +1236,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:35
 					mapped := record.Value
 //line keys_df.go:1239
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -1958,7 +1958,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 //line keys.df:42
 					mapped := record.Value
 //line keys_df.go:1961
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -2019,7 +2019,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -2067,7 +2067,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 //line keys.df:43
 					mapped := record.Value
 //line keys_df.go:2070
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -2123,7 +2123,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 //line keys.df:44
 					mapped := record.Value
 //line keys_df.go:2126
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -2171,7 +2171,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 //line keys.df:45
 					mapped := record.Value
 //line keys_df.go:2174
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -2219,7 +2219,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 //line keys.df:46
 					mapped := record.Value
 //line keys_df.go:2222
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -2267,7 +2267,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 //line keys.df:47
 					mapped := record.Value
 //line keys_df.go:2270
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -2328,7 +2328,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -2731,7 +2731,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[any, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})

@@ -235,7 +235,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 //line over.df:12
 					mapped := byKey{Key: record.Key, Value: int(record.Value)}
 //line over_df.go:238
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -284,7 +284,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -338,7 +338,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			minNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -392,7 +392,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -452,7 +452,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			reduce.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -502,7 +502,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -557,7 +557,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})

@@ -116,7 +116,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Key)
+					toSink.Leading().Push(record.Key)
 				}
 			}
 		})
@@ -148,7 +148,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Key)
+					toSink.Leading().Push(record.Key)
 				}
 			}
 		})
@@ -184,7 +184,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line sets.df:10
 					mapped := lastDigit(record.Value)
 //line sets_df.go:187
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -220,7 +220,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line sets.df:11
 					mapped := lastDigit(record.Value)
 //line sets_df.go:223
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -256,7 +256,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line sets.df:12
 					mapped := records[i].Value[0]
 //line sets_df.go:259
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -522,7 +522,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -554,7 +554,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -645,7 +645,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -677,7 +677,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -709,7 +709,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1000,7 +1000,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 				toSink.Begin(at)
 				for _, record := range records {
 					pair2 := flow.Joined[int, string, int]{Key: record.Key, Left: record.Left, Right: record.Key}
-					toSink.Local().Push(pair2)
+					toSink.Leading().Push(pair2)
 				}
 			}
 		})

@@ -59,7 +59,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 //line changes.df:12
 					mapped := level(record)
 //line changes_df.go:62
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 					// filter(spoil(&it.N))
 					copied2 := record
 //line changes.df:13
@@ -70,7 +70,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 //line changes.df:13
 						mapped2 := level(record)
 //line changes_df.go:73
-						toSink2.Local().Push(mapped2)
+						toSink2.Leading().Push(mapped2)
 					}
 					// filter(func() bool { it.N++; return true }())
 					copied3 := record
@@ -82,14 +82,14 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 //line changes.df:14
 						mapped2 := level(record)
 //line changes_df.go:85
-						toSink3.Local().Push(mapped2)
+						toSink3.Leading().Push(mapped2)
 					}
 					// map(func() int { it.Epoch, it.N = it.Level(), 0; return it.Level() }())
 					copied4 := record
 //line changes.df:15
 					mapped2 := func() int { copied4.Epoch, copied4.N = copied4.Level(), 0; return copied4.Level() }()
 //line changes_df.go:92
-					toSink4.Local().Push(mapped2)
+					toSink4.Leading().Push(mapped2)
 					// map([1]Reading{it})
 //line changes.df:16
 					mapped3 := [1]Reading{record}
@@ -102,7 +102,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 //line changes.df:16
 					mapped4 := level(mapped3[0])
 //line changes_df.go:105
-					toSink5.Local().Push(mapped4)
+					toSink5.Leading().Push(mapped4)
 					// flatmap(fixture.Upto(it.spoil()))
 					copied6 := record
 //line changes.df:17
@@ -128,7 +128,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 //line changes.df:20
 					mapped5 := level(record)
 //line changes_df.go:131
-					toSink6.Local().Push(mapped5)
+					toSink6.Leading().Push(mapped5)
 				}
 			}
 		})

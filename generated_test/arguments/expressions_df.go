@@ -100,18 +100,18 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions.df:13
 					mapped := levelOf[Reading](record)
 //line expressions_df.go:103
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 					// map(levelOf(it))
 //line expressions.df:14
 					mapped2 := levelOf(record)
 //line expressions_df.go:108
-					toSink2.Local().Push(mapped2)
+					toSink2.Leading().Push(mapped2)
 					toMap.Local().Push(record)
 					// map(scale{7}.level)
 //line expressions.df:16
 					mapped3 := mapFunc(record)
 //line expressions_df.go:114
-					toSink3.Local().Push(mapped3)
+					toSink3.Leading().Push(mapped3)
 					// map(&it)
 					copied := record
 //line expressions.df:17
@@ -120,54 +120,54 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions.df:17
 					mapped5 := (*Reading).Level(mapped4)
 //line expressions_df.go:123
-					toSink4.Local().Push(mapped5)
+					toSink4.Leading().Push(mapped5)
 					// map(leveller.Level)
 //line expressions.df:18
 					mapped6 := leveller.Level(record)
 //line expressions_df.go:128
-					toSink5.Local().Push(mapped6)
+					toSink5.Leading().Push(mapped6)
 					// map(levelFunc(level))
 //line expressions.df:19
 					mapped7 := mapFunc2(record)
 //line expressions_df.go:133
-					toSink6.Local().Push(mapped7)
+					toSink6.Leading().Push(mapped7)
 					// map(levelModulo(7))
 //line expressions.df:20
 					mapped8 := mapFunc3(record)
 //line expressions_df.go:138
-					toSink7.Local().Push(mapped8)
+					toSink7.Leading().Push(mapped8)
 					// map((level))
 //line expressions.df:21
 					mapped9 := (level)(record)
 //line expressions_df.go:143
-					toSink8.Local().Push(mapped9)
+					toSink8.Leading().Push(mapped9)
 					// map(sumOfLevels)
 //line expressions.df:22
 					mapped10 := sumOfLevels(record)
 //line expressions_df.go:148
-					toSink9.Local().Push(mapped10)
+					toSink9.Leading().Push(mapped10)
 					// map(func(it Reading) int { return it.Level() })
 //line expressions.df:23
 					mapped11 := func(it Reading) int { return it.Level() }(record)
 //line expressions_df.go:153
-					toSink10.Local().Push(mapped11)
+					toSink10.Leading().Push(mapped11)
 					toMap2.Local().Push(record)
 					toMap3.Local().Push(record)
 					// map(func(r Reading) int { return int(now.Epoch()) + r.N%7 })
 //line expressions.df:26
 					mapped12 := func(r Reading) int { return int(flow.Time(at.In(1)).Epoch()) + r.N%7 }(record)
 //line expressions_df.go:160
-					toSink11.Local().Push(mapped12)
+					toSink11.Leading().Push(mapped12)
 					// map(levelModulo(7 + it.N - it.N)(it))
 //line expressions.df:27
 					mapped13 := levelModulo(7 + record.N - record.N)(record)
 //line expressions_df.go:165
-					toSink12.Local().Push(mapped13)
+					toSink12.Leading().Push(mapped13)
 					// map(func() int { return level(it) }())
 //line expressions.df:28
 					mapped14 := func() int { return level(record) }()
 //line expressions_df.go:170
-					toSink13.Local().Push(mapped14)
+					toSink13.Leading().Push(mapped14)
 					// map(func() int { return level(it) })
 //line expressions.df:29
 					mapped15 := func() int { return level(record) }
@@ -175,7 +175,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions.df:29
 					mapped16 := mapped15()
 //line expressions_df.go:178
-					toSink14.Local().Push(mapped16)
+					toSink14.Leading().Push(mapped16)
 					// map(struct{ it int }{it: it.Level()})
 //line expressions.df:30
 					mapped17 := struct{ it int }{it: record.Level()}
@@ -183,7 +183,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions.df:30
 					mapped18 := mapped17.it
 //line expressions_df.go:186
-					toSink15.Local().Push(mapped18)
+					toSink15.Leading().Push(mapped18)
 					// map(strconv.Itoa(it.Level()))
 //line expressions.df:31
 					mapped19 := strconv.Itoa(record.Level())
@@ -194,7 +194,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					if err != nil {
 						run.Fail("expressions.df:31:45: map", err)
 					} else {
-						toSink16.Local().Push(mapped20)
+						toSink16.Leading().Push(mapped20)
 					}
 					// map(strconv.Atoi(strconv.Itoa(it.Level())))
 //line expressions.df:32
@@ -203,7 +203,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					if err2 != nil {
 						run.Fail("expressions.df:32:13: map", err2)
 					} else {
-						toSink17.Local().Push(mapped21)
+						toSink17.Leading().Push(mapped21)
 					}
 					// map(it.Level()<<1 | 1)
 //line expressions.df:33
@@ -212,7 +212,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions.df:33
 					mapped23 := mapped22 >> 1
 //line expressions_df.go:215
-					toSink18.Local().Push(mapped23)
+					toSink18.Leading().Push(mapped23)
 					// map(it.Level() - 1)
 //line expressions.df:34
 					mapped24 := record.Level() - 1
@@ -223,7 +223,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions.df:34
 					mapped26 := 1 - mapped25
 //line expressions_df.go:226
-					toSink19.Local().Push(mapped26)
+					toSink19.Leading().Push(mapped26)
 					// map(make([]Reading, it.Level()))
 //line expressions.df:35
 					mapped27 := make([]Reading, record.Level())
@@ -231,13 +231,13 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions.df:35
 					mapped28 := len(mapped27)
 //line expressions_df.go:234
-					toSink20.Local().Push(mapped28)
+					toSink20.Leading().Push(mapped28)
 					// map(it.Epoch + // a comment it.N%7)
 //line expressions.df:37
 					mapped29 := record.Epoch + // a comment
 						record.N%7
 //line expressions_df.go:240
-					toSink21.Local().Push(mapped29)
+					toSink21.Leading().Push(mapped29)
 				}
 			}
 		})
@@ -296,7 +296,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					if err != nil {
 						run.Fail("expressions.df:15:13: map", err)
 					} else {
-						toSink.Local().Push(mapped)
+						toSink.Leading().Push(mapped)
 					}
 				}
 			}
@@ -482,7 +482,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					if err != nil {
 						run.Fail("expressions.df:24:13: map", err)
 					} else {
-						toSink.Local().Push(mapped)
+						toSink.Leading().Push(mapped)
 					}
 				}
 			}
@@ -520,7 +520,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 						mapped = func(r Reading) int { return blockingLevel(run.Context(), r) }(record)
 //line expressions_df.go:522
 					})
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -1162,7 +1162,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 						run.Fail("expressions.df:51:5: inspect", err)
 						continue
 					}
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 					// map(entry{tally, it})
 //line expressions.df:53
 					mapped := entry{tally, record}
@@ -1176,9 +1176,9 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 //line expressions.df:56
 					entry.post(mapped)
 //line expressions_df.go:1179
-					toSink2.Local().Push(mapped)
-					toSink3.Local().Push(mapped)
-					toSink4.Local().Push(mapped)
+					toSink2.Leading().Push(mapped)
+					toSink3.Leading().Push(mapped)
+					toSink4.Leading().Push(mapped)
 				}
 			}
 		})
@@ -1431,7 +1431,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -1483,7 +1483,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 //line expressions.df:66
 					mapped := int(record.Value)
 //line expressions_df.go:1486
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -1527,7 +1527,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})

@@ -1585,7 +1585,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 //line failed.df:72
 					mapped := record.Key
 //line failed_df.go:1588
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 
@@ -1965,7 +1965,7 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 						}
 						toMerge.Local().Push(mapped)
 					} else {
-						toSink.Local().Push(levels)
+						toSink.Leading().Push(levels)
 					}
 				}
 			}
@@ -2085,7 +2085,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 			spread.Read = func(at lattice.Time, records []error) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})

@@ -290,7 +290,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -338,7 +338,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -386,7 +386,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -434,7 +434,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -482,7 +482,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -530,7 +530,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -578,7 +578,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -626,7 +626,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -712,7 +712,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -803,7 +803,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -894,7 +894,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})

@@ -69,37 +69,37 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 //line stateless.df:13
 					mapped := record.Epoch + record.N%7
 //line stateless_df.go:72
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 					// map(int(now.Epoch()) + it.N%7)
 //line stateless.df:14
 					mapped2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
 //line stateless_df.go:77
-					toSink2.Local().Push(mapped2)
+					toSink2.Leading().Push(mapped2)
 					// map(level)
 //line stateless.df:15
 					mapped3 := level(record)
 //line stateless_df.go:82
-					toSink3.Local().Push(mapped3)
+					toSink3.Leading().Push(mapped3)
 					// map(levelOf)
 //line stateless.df:16
 					mapped4 := levelOf(record)
 //line stateless_df.go:87
-					toSink4.Local().Push(mapped4)
+					toSink4.Leading().Push(mapped4)
 					// map(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:17
 					mapped5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
 //line stateless_df.go:92
-					toSink5.Local().Push(mapped5)
+					toSink5.Leading().Push(mapped5)
 					// map(levelVariable)
 //line stateless.df:18
 					mapped6 := mapFunc(record)
 //line stateless_df.go:97
-					toSink6.Local().Push(mapped6)
+					toSink6.Leading().Push(mapped6)
 					// map(Reading.Level)
 //line stateless.df:19
 					mapped7 := Reading.Level(record)
 //line stateless_df.go:102
-					toSink7.Local().Push(mapped7)
+					toSink7.Leading().Push(mapped7)
 					// map(fallibleLevel)
 //line stateless.df:20
 					mapped8, err := fallibleLevel(record)
@@ -107,7 +107,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if err != nil {
 						run.Fail("stateless.df:20:13: map", err)
 					} else {
-						toSink8.Local().Push(mapped8)
+						toSink8.Leading().Push(mapped8)
 					}
 					toMap.Local().Push(record)
 					toMap2.Local().Push(record)
@@ -274,7 +274,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						mapped = blockingLevel(run.Context(), record)
 //line stateless_df.go:276
 					})
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -315,7 +315,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if err != nil {
 						run.Fail("stateless.df:22:13: map", err)
 					} else {
-						toSink.Local().Push(mapped)
+						toSink.Leading().Push(mapped)
 					}
 				}
 			}
@@ -357,7 +357,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if err != nil {
 						run.Fail("stateless.df:23:13: map", err)
 					} else {
-						toSink.Local().Push(mapped)
+						toSink.Leading().Push(mapped)
 					}
 				}
 			}
@@ -599,49 +599,49 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					keep := record.N%2 == 1
 //line stateless_df.go:601
 					if keep {
-						toSink.Local().Push(record)
+						toSink.Leading().Push(record)
 					}
 					// filter((it.N+it.Epoch-int(now.Epoch()))%2 == 1)
 //line stateless.df:30
 					keep2 := (record.N+record.Epoch-int(flow.Time(at.In(1)).Epoch()))%2 == 1
 //line stateless_df.go:608
 					if keep2 {
-						toSink2.Local().Push(record)
+						toSink2.Leading().Push(record)
 					}
 					// filter(odd)
 //line stateless.df:31
 					keep3 := odd(record)
 //line stateless_df.go:615
 					if keep3 {
-						toSink3.Local().Push(record)
+						toSink3.Leading().Push(record)
 					}
 					// filter(isOdd)
 //line stateless.df:32
 					keep4 := isOdd(record)
 //line stateless_df.go:622
 					if keep4 {
-						toSink4.Local().Push(record)
+						toSink4.Leading().Push(record)
 					}
 					// filter(func(r Reading) bool { return r.N%2 == 1 })
 //line stateless.df:33
 					keep5 := func(r Reading) bool { return r.N%2 == 1 }(record)
 //line stateless_df.go:629
 					if keep5 {
-						toSink5.Local().Push(record)
+						toSink5.Leading().Push(record)
 					}
 					// filter(oddVariable)
 //line stateless.df:34
 					keep6 := filterFunc(record)
 //line stateless_df.go:636
 					if keep6 {
-						toSink6.Local().Push(record)
+						toSink6.Leading().Push(record)
 					}
 					// filter(Reading.Odd)
 //line stateless.df:35
 					keep7 := Reading.Odd(record)
 //line stateless_df.go:643
 					if keep7 {
-						toSink7.Local().Push(record)
+						toSink7.Leading().Push(record)
 					}
 					// filter(fallibleOdd)
 //line stateless.df:36
@@ -650,7 +650,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					if err != nil {
 						run.Fail("stateless.df:36:13: filter", err)
 					} else if keep8 {
-						toSink8.Local().Push(record)
+						toSink8.Leading().Push(record)
 					}
 					toFilter.Local().Push(record)
 					toFilter2.Local().Push(record)
@@ -818,7 +818,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 //line stateless_df.go:819
 					})
 					if keep {
-						toSink.Local().Push(record)
+						toSink.Leading().Push(record)
 					}
 				}
 			}
@@ -860,7 +860,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					if err != nil {
 						run.Fail("stateless.df:38:13: filter", err)
 					} else if keep {
-						toSink.Local().Push(record)
+						toSink.Leading().Push(record)
 					}
 				}
 			}
@@ -902,7 +902,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					if err != nil {
 						run.Fail("stateless.df:39:13: filter", err)
 					} else if keep {
-						toSink.Local().Push(record)
+						toSink.Leading().Push(record)
 					}
 				}
 			}
@@ -1144,49 +1144,49 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					for _, element := range fixture.Upto(record.Level()) {
 //line stateless_df.go:1146
 						node.Tick()
-						toSink.Local().Push(element)
+						toSink.Leading().Push(element)
 					}
 					// flatmap(slices.Values(fixture.Upto(int(now.Epoch()) + it.N%7)))
 //line stateless.df:46
 					for element := range slices.Values(fixture.Upto(int(flow.Time(at.In(1)).Epoch()) + record.N%7)) {
 //line stateless_df.go:1153
 						node.Tick()
-						toSink2.Local().Push(element)
+						toSink2.Leading().Push(element)
 					}
 					// flatmap(steps)
 //line stateless.df:47
 					for element := range steps(record) {
 //line stateless_df.go:1160
 						node.Tick()
-						toSink3.Local().Push(element)
+						toSink3.Leading().Push(element)
 					}
 					// flatmap(stepsOf)
 //line stateless.df:48
 					for _, element := range stepsOf(record) {
 //line stateless_df.go:1167
 						node.Tick()
-						toSink4.Local().Push(element)
+						toSink4.Leading().Push(element)
 					}
 					// flatmap(func(r Reading) iter.Seq[int] { return slices.Values(r.Steps()) })
 //line stateless.df:49
 					for element := range func(r Reading) iter.Seq[int] { return slices.Values(r.Steps()) }(record) {
 //line stateless_df.go:1174
 						node.Tick()
-						toSink5.Local().Push(element)
+						toSink5.Leading().Push(element)
 					}
 					// flatmap(stepsVariable)
 //line stateless.df:50
 					for element := range flatmapFunc(record) {
 //line stateless_df.go:1181
 						node.Tick()
-						toSink6.Local().Push(element)
+						toSink6.Leading().Push(element)
 					}
 					// flatmap(Reading.Steps)
 //line stateless.df:51
 					for _, element := range Reading.Steps(record) {
 //line stateless_df.go:1188
 						node.Tick()
-						toSink7.Local().Push(element)
+						toSink7.Leading().Push(element)
 					}
 					// flatmap(fallibleSteps)
 //line stateless.df:52
@@ -1197,7 +1197,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					} else {
 						for element := range elements {
 							node.Tick()
-							toSink8.Local().Push(element)
+							toSink8.Leading().Push(element)
 						}
 					}
 					toFlatmap.Local().Push(record)
@@ -1367,7 +1367,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
-						toSink.Local().Push(element)
+						toSink.Leading().Push(element)
 					}
 				}
 			}
@@ -1411,7 +1411,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					} else {
 						for _, element := range elements {
 							node.Tick()
-							toSink.Local().Push(element)
+							toSink.Leading().Push(element)
 						}
 					}
 				}
@@ -1456,7 +1456,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					} else {
 						for _, element := range elements {
 							node.Tick()
-							toSink.Local().Push(element)
+							toSink.Leading().Push(element)
 						}
 					}
 				}
@@ -1752,7 +1752,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1782,7 +1782,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1812,7 +1812,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1842,7 +1842,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1872,7 +1872,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1902,7 +1902,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1932,7 +1932,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1962,7 +1962,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -2011,7 +2011,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -2065,7 +2065,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -2119,7 +2119,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -2396,7 +2396,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err != nil {
 						run.Fail("stateless.df:77:13: delay", err)
 					} else {
-						toSink.Local().At(delayed.Epoch()).Push(record)
+						toSink.Leading().At(delayed.Epoch()).Push(record)
 					}
 					// delay(int(now.Epoch()) + it.N%7)
 //line stateless.df:78
@@ -2406,7 +2406,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err2 != nil {
 						run.Fail("stateless.df:78:13: delay", err2)
 					} else {
-						toSink2.Local().At(delayed2.Epoch()).Push(record)
+						toSink2.Leading().At(delayed2.Epoch()).Push(record)
 					}
 					// delay(level)
 //line stateless.df:79
@@ -2416,7 +2416,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err3 != nil {
 						run.Fail("stateless.df:79:13: delay", err3)
 					} else {
-						toSink3.Local().At(delayed3.Epoch()).Push(record)
+						toSink3.Leading().At(delayed3.Epoch()).Push(record)
 					}
 					// delay(levelOf)
 //line stateless.df:80
@@ -2426,7 +2426,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err4 != nil {
 						run.Fail("stateless.df:80:13: delay", err4)
 					} else {
-						toSink4.Local().At(delayed4.Epoch()).Push(record)
+						toSink4.Leading().At(delayed4.Epoch()).Push(record)
 					}
 					// delay(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:81
@@ -2436,7 +2436,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err5 != nil {
 						run.Fail("stateless.df:81:13: delay", err5)
 					} else {
-						toSink5.Local().At(delayed5.Epoch()).Push(record)
+						toSink5.Leading().At(delayed5.Epoch()).Push(record)
 					}
 					// delay(levelVariable)
 //line stateless.df:82
@@ -2446,7 +2446,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err6 != nil {
 						run.Fail("stateless.df:82:13: delay", err6)
 					} else {
-						toSink6.Local().At(delayed6.Epoch()).Push(record)
+						toSink6.Leading().At(delayed6.Epoch()).Push(record)
 					}
 					// delay(Reading.Level)
 //line stateless.df:83
@@ -2456,7 +2456,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err7 != nil {
 						run.Fail("stateless.df:83:13: delay", err7)
 					} else {
-						toSink7.Local().At(delayed7.Epoch()).Push(record)
+						toSink7.Leading().At(delayed7.Epoch()).Push(record)
 					}
 					// delay(fallibleLevel)
 //line stateless.df:84
@@ -2469,7 +2469,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 						if err9 != nil {
 							run.Fail("stateless.df:84:13: delay", err9)
 						} else {
-							toSink8.Local().At(delayed8.Epoch()).Push(record)
+							toSink8.Leading().At(delayed8.Epoch()).Push(record)
 						}
 					}
 					toDelay.Local().Push(record)
@@ -2641,7 +2641,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err != nil {
 						run.Fail("stateless.df:85:13: delay", err)
 					} else {
-						toSink.Local().At(delayed.Epoch()).Push(record)
+						toSink.Leading().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}
@@ -2688,7 +2688,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err2 != nil {
 						run.Fail("stateless.df:86:13: delay", err2)
 					} else {
-						toSink.Local().At(delayed.Epoch()).Push(record)
+						toSink.Leading().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}
@@ -2735,7 +2735,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err2 != nil {
 						run.Fail("stateless.df:87:13: delay", err2)
 					} else {
-						toSink.Local().At(delayed.Epoch()).Push(record)
+						toSink.Leading().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}

@@ -73,7 +73,7 @@ func Limited(in []int, limit int, call service, out func(int)) *flow.Dataflow {
 					if records[i].Record.Err != nil {
 						run.Fail("calls.df:12:25: map", records[i].Record.Err)
 					} else {
-						toSink.Local().Push(records[i].Record.Value)
+						toSink.Leading().Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -191,7 +191,7 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 					if records[i].Record.Err != nil {
 						run.Fail("calls.df:17:14: map", records[i].Record.Err)
 					} else {
-						toSink.Local().Push(records[i].Record.Value)
+						toSink.Leading().Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -353,7 +353,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 						}
 						continue
 					}
-					toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
+					toSink.Leading().At(own.Epoch()).Push(records[i].Record.Value)
 					// sum(it)
 //line calls.df:25
 					value := records[i].Record.Value
@@ -413,7 +413,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -457,7 +457,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -498,7 +498,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					if records[i].Record.Err != nil {
 						run.Fail("calls.df:27:8: inspect", records[i].Record.Err)
 					} else {
-						toSink.Local().At(own.Epoch()).Push(records[i].Record.Record)
+						toSink.Leading().At(own.Epoch()).Push(records[i].Record.Record)
 					}
 				}
 			}
@@ -540,7 +540,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					if records[i].Record.Err != nil {
 						run.Fail("calls.df:28:8: map", records[i].Record.Err)
 					} else {
-						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
+						toSink.Leading().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -958,9 +958,9 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 					if records[i].Record.Err != nil {
 						failed2 := flow.Failed[int]{Record: records[i].Record.Record, Err: records[i].Record.Err}
 						node.CountFailed(1)
-						toSink.Local().Push(failed2)
+						toSink.Leading().Push(failed2)
 					} else {
-						toSink2.Local().Push(records[i].Record.Value)
+						toSink2.Leading().Push(records[i].Record.Value)
 					}
 				}
 			}

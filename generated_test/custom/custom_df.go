@@ -134,7 +134,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 			reportPort.Read = func(at lattice.Time, records []string) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 					// sink(reported)
 				}
 			}
@@ -164,7 +164,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 			totals.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 					// sink(summed)
 				}
 			}
@@ -686,7 +686,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					for _, element := range record {
 //line custom_df.go:688
 						node.Tick()
-						toSink.Local().Push(element)
+						toSink.Leading().Push(element)
 					}
 				}
 			}
@@ -771,7 +771,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			lengthPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1002,7 +1002,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			countPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1049,7 +1049,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			countPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1096,7 +1096,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			countPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1143,7 +1143,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			countPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1187,7 +1187,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			countPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1235,7 +1235,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			countPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1536,7 +1536,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 			productPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1750,7 +1750,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 				toSink.Begin(at)
 				total, started := toSum.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 					// sum(it)
 //line custom.df:56
 					value := record
@@ -1766,7 +1766,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 			laterPort.Read = func(at lattice.Time, records []int) {
 				toSink2.Begin(at)
 				for _, record := range records {
-					toSink2.Local().Push(record)
+					toSink2.Leading().Push(record)
 				}
 			}
 
@@ -1775,7 +1775,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 			notePort.Read = func(at lattice.Time, records []int) {
 				toSink3.Begin(at)
 				for _, record := range records {
-					toSink3.Local().Push(record)
+					toSink3.Leading().Push(record)
 				}
 			}
 		})
@@ -1819,7 +1819,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -2118,7 +2118,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 			resultPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 
@@ -3230,7 +3230,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[string, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Key)
+					toSink.Leading().Push(record.Key)
 				}
 			}
 		})

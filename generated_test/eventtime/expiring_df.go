@@ -135,7 +135,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 //line expiring.df:14
 					mapped := seen{records[i].Record.Key, int(records[i].Record.Value)}
 //line expiring_df.go:138
-					toSink.Local().At(own.Epoch()).Push(mapped)
+					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -192,7 +192,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 //line expiring.df:16
 					mapped := seen{records[i].Record.Key, records[i].Record.Value}
 //line expiring_df.go:195
-					toSink.Local().At(own.Epoch()).Push(mapped)
+					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -268,7 +268,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 //line expiring.df:18
 					mapped := seen{record.Key, len(record.Value)}
 //line expiring_df.go:271
-					toSink.Local().At(at.Epoch()).Push(mapped)
+					toSink.Leading().At(at.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -339,7 +339,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 //line expiring.df:26
 					mapped := seen{Key: records[i].Record.Key}
 //line expiring_df.go:342
-					toSink.Local().At(at.Epoch()).Push(mapped)
+					toSink.Leading().At(at.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -387,7 +387,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 //line expiring.df:15
 					mapped := seen{0, int(records[i].Record.Value)}
 //line expiring_df.go:390
-					toSink.Local().At(own.Epoch()).Push(mapped)
+					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -700,7 +700,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 //line expiring.df:32
 					mapped := records[i].Record.Value.Key
 //line expiring_df.go:703
-					toSink.Local().At(own.Epoch()).Push(mapped)
+					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -735,7 +735,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 				toSink.Cover(at)
 				for i := range records {
 					own := records[i].At
-					toSink.Local().At(own.Epoch()).Push(records[i].Record.Key)
+					toSink.Leading().At(own.Epoch()).Push(records[i].Record.Key)
 				}
 			}
 		})
@@ -790,7 +790,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					hash := keyed.Integer(uint64(mapped2))
 					toFresh.Owner(hash).PushAt(next, keyed.Pair(hash, mapped2, struct{}{}))
 					outer := own.Prefix(1)
-					toSink.Local().At(outer.Epoch()).Push(records[i].Record.Key)
+					toSink.Leading().At(outer.Epoch()).Push(records[i].Record.Key)
 				}
 			}
 		})
@@ -1047,7 +1047,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 						toCounts.Owner(hash).PushAt(next, keyed.Pair(hash, key, mapped))
 					}
 					outer := own.Prefix(1)
-					toSink.Local().At(outer.Epoch()).Push(records[i].Record.Value)
+					toSink.Leading().At(outer.Epoch()).Push(records[i].Record.Value)
 				}
 			}
 		})
@@ -1291,7 +1291,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 //line expiring.df:56
 					mapped := records[i].Record.Right.ID
 //line expiring_df.go:1294
-					toSink.Local().At(own.Epoch()).Push(mapped)
+					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 
@@ -1305,7 +1305,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 //line expiring.df:57
 					mapped := records[i].Record.Key
 //line expiring_df.go:1308
-					toSink2.Local().At(own.Epoch()).Push(mapped)
+					toSink2.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -1586,7 +1586,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				toSink.Cover(at)
 				for i := range records {
 					own := records[i].At
-					toSink.Local().At(own.Epoch()).Push(records[i].Record)
+					toSink.Leading().At(own.Epoch()).Push(records[i].Record)
 				}
 			}
 
@@ -1653,7 +1653,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 			sort.Out.Read = func(at lattice.Time, records []Event) {
 				toSink.Cover(at)
 				for _, record := range records {
-					toSink.Local().At(at.Epoch()).Push(record)
+					toSink.Leading().At(at.Epoch()).Push(record)
 				}
 			}
 		})
@@ -1695,7 +1695,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 			sort.Out.Read = func(at lattice.Time, records []Event) {
 				toSink.Cover(at)
 				for _, record := range records {
-					toSink.Local().At(at.Epoch()).Push(record)
+					toSink.Leading().At(at.Epoch()).Push(record)
 				}
 			}
 		})

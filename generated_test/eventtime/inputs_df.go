@@ -54,7 +54,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							node.CountLate(0)
-							toSink.Local().At(watermark.Epoch()).Push(record)
+							toSink.Leading().At(watermark.Epoch()).Push(record)
 							// count()
 							toCount.At(watermark.Epoch())
 							if !toCount.On {
@@ -74,7 +74,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
-					toSink2.Local().At(stamped.Epoch()).Push(record)
+					toSink2.Leading().At(stamped.Epoch()).Push(record)
 					// count()
 					toCount2.At(stamped.Epoch())
 					if !toCount2.On {
@@ -133,7 +133,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Cover(at)
 				for _, record := range records {
-					toSink.Local().At(at.Epoch()).Push(record.Value)
+					toSink.Leading().At(at.Epoch()).Push(record.Value)
 				}
 			}
 		})
@@ -199,7 +199,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Cover(at)
 				for _, record := range records {
-					toSink.Local().At(at.Epoch()).Push(record.Value)
+					toSink.Leading().At(at.Epoch()).Push(record.Value)
 				}
 			}
 		})
@@ -441,7 +441,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 //line inputs.df:28
 						mapped := failed.Record
 //line inputs_df.go:444
-						toSink.Local().At(watermark.Epoch()).Push(mapped)
+						toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
 //line inputs.df:25
@@ -456,7 +456,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 //line inputs.df:27
 							mapped := decoded.Format("2 Jan 2006")
 //line inputs_df.go:459
-							toSink2.Local().At(watermark.Epoch()).Push(mapped)
+							toSink2.Leading().At(watermark.Epoch()).Push(mapped)
 						} else {
 							failed := flow.Failed[string]{Record: record, Err: ops.OutOfRange(instant)}
 							node.CountFailed(0)
@@ -464,7 +464,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 //line inputs.df:28
 							mapped := failed.Record
 //line inputs_df.go:467
-							toSink.Local().At(watermark.Epoch()).Push(mapped)
+							toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
 					}
@@ -473,7 +473,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 //line inputs.df:26
 					mapped := decoded.Format("2 Jan 2006")
 //line inputs_df.go:476
-					toSink3.Local().At(stamped.Epoch()).Push(mapped)
+					toSink3.Leading().At(stamped.Epoch()).Push(mapped)
 				}
 			}
 
@@ -487,7 +487,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 //line inputs.df:28
 					mapped := record.Record
 //line inputs_df.go:490
-					toSink4.Local().Push(mapped)
+					toSink4.Leading().Push(mapped)
 				}
 			}
 		})
@@ -661,7 +661,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 //line inputs.df:35
 						mapped := failed.Record
 //line inputs_df.go:664
-						toSink.Local().At(watermark.Epoch()).Push(mapped)
+						toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
@@ -676,12 +676,12 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 //line inputs.df:35
 							mapped := failed.Record
 //line inputs_df.go:679
-							toSink.Local().At(watermark.Epoch()).Push(mapped)
+							toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
 					}
 					stamped2 := at.WithEpoch(epoch)
-					toSink2.Local().At(stamped2.Epoch()).Push(decoded)
+					toSink2.Leading().At(stamped2.Epoch()).Push(decoded)
 				}
 			}
 
@@ -695,7 +695,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 //line inputs.df:35
 					mapped := record.Record
 //line inputs_df.go:698
-					toSink3.Local().Push(mapped)
+					toSink3.Leading().Push(mapped)
 				}
 			}
 		})
@@ -838,14 +838,14 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 //line inputs.df:42
 						mapped := failed.Record
 //line inputs_df.go:841
-						toSink.Local().Push(mapped)
+						toSink.Leading().Push(mapped)
 						continue
 					}
 					// map(it.String())
 //line inputs.df:41
 					mapped := decoded.String()
 //line inputs_df.go:848
-					toSink2.Local().Push(mapped)
+					toSink2.Leading().Push(mapped)
 				}
 			}
 
@@ -859,7 +859,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 //line inputs.df:42
 					mapped := record.Record
 //line inputs_df.go:862
-					toSink3.Local().Push(mapped)
+					toSink3.Leading().Push(mapped)
 				}
 			}
 		})
@@ -989,7 +989,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 //line inputs.df:49
 						mapped := string(failed.Record)
 //line inputs_df.go:992
-						toSink.Local().At(watermark.Epoch()).Push(mapped)
+						toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
 //line inputs.df:47
@@ -1007,7 +1007,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 //line inputs.df:49
 							mapped := string(failed.Record)
 //line inputs_df.go:1010
-							toSink.Local().At(watermark.Epoch()).Push(mapped)
+							toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
 					}
@@ -1016,7 +1016,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 //line inputs.df:48
 					mapped := decoded.Format(time.DateOnly)
 //line inputs_df.go:1019
-					toSink2.Local().At(stamped.Epoch()).Push(mapped)
+					toSink2.Leading().At(stamped.Epoch()).Push(mapped)
 				}
 			}
 
@@ -1030,7 +1030,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 //line inputs.df:49
 					mapped := string(records[i].Record)
 //line inputs_df.go:1033
-					toSink3.Local().Push(mapped)
+					toSink3.Leading().Push(mapped)
 				}
 			}
 		})
@@ -1173,7 +1173,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							node.CountLate(0)
-							toSink.Local().Push(record)
+							toSink.Leading().Push(record)
 						} else {
 							run.Fail("inputs.df:54:11: input", ops.OutOfRange(instant))
 						}
@@ -1206,7 +1206,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 			sort.Out.Read = func(at lattice.Time, records []Event) {
 				toSink.Cover(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1345,7 +1345,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							node.CountLate(0)
-							toSink.Local().Push(record)
+							toSink.Leading().Push(record)
 						} else {
 							run.Fail("inputs.df:61:11: input", ops.OutOfRange(instant))
 						}
@@ -1383,7 +1383,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 			input.Read = func(at lattice.Time, records []time.Duration) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1865,12 +1865,12 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 //line inputs.df:81
 							mapped := failed.Record
 //line inputs_df.go:1868
-							toSink.Local().At(watermark.Epoch()).Push(mapped)
+							toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
 					}
 					stamped := at.WithEpoch(clock.Epoch)
-					toSink2.Local().At(stamped.Epoch()).Push(record)
+					toSink2.Leading().At(stamped.Epoch()).Push(record)
 					// delayed = delay(1000*(it+60), unit: time.Millisecond)
 //line inputs.df:82
 					until := 1000 * (record + 60)
@@ -1887,9 +1887,9 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 //line inputs.df:84
 						mapped := failed.Record
 //line inputs_df.go:1890
-						toSink3.Local().At(stamped.Epoch()).Push(mapped)
+						toSink3.Leading().At(stamped.Epoch()).Push(mapped)
 					} else {
-						toSink4.Local().At(delayed.Epoch()).Push(record)
+						toSink4.Leading().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}
@@ -1904,7 +1904,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 //line inputs.df:81
 					mapped := record.Record
 //line inputs_df.go:1907
-					toSink5.Local().Push(mapped)
+					toSink5.Leading().Push(mapped)
 				}
 			}
 		})

@@ -144,7 +144,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					if records[i].Record.Err != nil {
 						run.Fail("ordered.df:16:10: scan", records[i].Record.Err)
 					} else {
-						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
+						toSink.Leading().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -189,7 +189,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					if records[i].Record.Err != nil {
 						run.Fail("ordered.df:18:10: scan", records[i].Record.Err)
 					} else {
-						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
+						toSink.Leading().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -238,7 +238,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					if records[i].Record.Err != nil {
 						run.Fail("ordered.df:19:10: scan", records[i].Record.Err)
 					} else {
-						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
+						toSink.Leading().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -285,7 +285,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					if records[i].Record.Err != nil {
 						run.Fail("ordered.df:20:10: scan", records[i].Record.Err)
 					} else {
-						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
+						toSink.Leading().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -341,9 +341,9 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 //line ordered.df:30
 						mapped := seen{Key: failed.Record.Key}
 //line ordered_df.go:344
-						toSink.Local().At(own.Epoch()).Push(mapped)
+						toSink.Leading().At(own.Epoch()).Push(mapped)
 					} else {
-						toSink2.Local().At(own.Epoch()).Push(records[i].Record.Value)
+						toSink2.Leading().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -408,7 +408,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					if records[i].Record.Err != nil {
 						run.Fail("ordered.df:17:23: scan", records[i].Record.Err)
 					} else {
-						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
+						toSink.Leading().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -720,7 +720,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 						hash := keyed.Integer(uint64(key))
 						toCounted.Owner(hash).PushAt(next, keyed.Pair(hash, key, records[i].Record.Value))
 					}
-					toSink.Local().PushAt(own, records[i].Record.Value)
+					toSink.Leading().PushAt(own, records[i].Record.Value)
 				}
 			}
 		})
@@ -1073,7 +1073,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				toSink.Cover(at2)
 				for i := range records {
 					own := records[i].At
-					toSink.Local().At(own.Epoch()).Push(records[i].Record)
+					toSink.Leading().At(own.Epoch()).Push(records[i].Record)
 				}
 			}
 
@@ -1141,7 +1141,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			count.Out.Read = func(at2 lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Cover(at2)
 				for _, record := range records {
-					toSink.Local().At(at2.Epoch()).Push(record.Value)
+					toSink.Leading().At(at2.Epoch()).Push(record.Value)
 				}
 			}
 		})
@@ -1176,7 +1176,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				toSink.Cover(at2)
 				for i := range records {
 					own := records[i].At
-					toSink.Local().At(own.Epoch()).Push(records[i].Record)
+					toSink.Leading().At(own.Epoch()).Push(records[i].Record)
 				}
 			}
 
@@ -1244,7 +1244,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			count.Out.Read = func(at2 lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Cover(at2)
 				for _, record := range records {
-					toSink.Local().At(at2.Epoch()).Push(record.Value)
+					toSink.Leading().At(at2.Epoch()).Push(record.Value)
 				}
 			}
 		})
@@ -1573,7 +1573,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				toSink.Cover(at2)
 				for i := range records {
 					own := records[i].At
-					toSink.Local().At(own.Epoch()).Push(records[i].Record)
+					toSink.Leading().At(own.Epoch()).Push(records[i].Record)
 				}
 			}
 
@@ -1640,7 +1640,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 			sort.Out.Read = func(at2 lattice.Time, records []Event) {
 				toSink.Cover(at2)
 				for _, record := range records {
-					toSink.Local().At(at2.Epoch()).Push(record)
+					toSink.Leading().At(at2.Epoch()).Push(record)
 				}
 			}
 		})
@@ -1682,7 +1682,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 			sort.Out.Read = func(at2 lattice.Time, records []Event) {
 				toSink.Cover(at2)
 				for _, record := range records {
-					toSink.Local().At(at2.Epoch()).Push(record)
+					toSink.Leading().At(at2.Epoch()).Push(record)
 				}
 			}
 		})
@@ -2663,7 +2663,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 //line ordered.df:93
 					mapped := records[i].Record.Right.ID
 //line ordered_df.go:2666
-					toSink.Local().At(own.Epoch()).Push(mapped)
+					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 
@@ -2677,7 +2677,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 //line ordered.df:94
 					mapped := records[i].Record.ID
 //line ordered_df.go:2680
-					toSink2.Local().At(own.Epoch()).Push(mapped)
+					toSink2.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -2857,7 +2857,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 					if records[i].Record.Err != nil {
 						run.Fail("ordered.df:99:14: scan", records[i].Record.Err)
 					} else {
-						toSink.Local().Push(records[i].Record.Value)
+						toSink.Leading().Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -3013,7 +3013,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 					if records[i].Record.Err != nil {
 						run.Fail("ordered.df:105:5: scan", records[i].Record.Err)
 					} else {
-						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
+						toSink.Leading().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}

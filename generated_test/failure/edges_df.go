@@ -638,7 +638,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -730,7 +730,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 						continue
 					}
 					// all = merge(late, next)
-					toSink.Local().PushAt(delayed, record)
+					toSink.Leading().PushAt(delayed, record)
 					// sum(it)
 //line edges.df:38
 					value := record
@@ -769,7 +769,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 						run.Fail("edges.df:38:27: feedback", ops.ErrLastRound)
 					}
 					// all = merge(late, next)
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 					// sum(it)
 //line edges.df:38
 					value := record.Value
@@ -885,7 +885,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1028,7 +1028,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})

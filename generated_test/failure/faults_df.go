@@ -432,8 +432,8 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 					// Faulty(f.operator("operator"))
 					toFaulty.Local().Push(record)
-					toSink.Local().Push(record)
-					toSink2.Local().Push(record)
+					toSink.Leading().Push(record)
+					toSink2.Leading().Push(record)
 					toSink3.First().Push(record)
 					// sink(faultyWriter{f, "writer"})
 					toSink4.First().Push(record)

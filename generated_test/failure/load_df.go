@@ -1400,7 +1400,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})

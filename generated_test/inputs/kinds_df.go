@@ -43,7 +43,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -89,7 +89,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -135,7 +135,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -181,7 +181,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -230,7 +230,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -270,7 +270,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -310,7 +310,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -356,7 +356,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -393,7 +393,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -430,7 +430,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -472,7 +472,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					for _, element := range record {
 //line kinds_df.go:474
 						node.Tick()
-						toSink.Local().Push(element)
+						toSink.Leading().Push(element)
 					}
 				}
 			}
@@ -510,7 +510,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -547,7 +547,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -584,7 +584,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -621,7 +621,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -658,7 +658,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -929,7 +929,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -976,7 +976,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1017,7 +1017,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1055,7 +1055,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1093,7 +1093,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1131,7 +1131,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1178,7 +1178,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1219,7 +1219,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1257,7 +1257,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1454,7 +1454,7 @@ func Written(left *int, out results) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records2 {
 					// merge(literal, declared, blocking)
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1484,7 +1484,7 @@ func Written(left *int, out results) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records2 {
 					// merge(literal, declared, blocking)
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1508,7 +1508,7 @@ func Written(left *int, out results) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records2 {
 					// merge(literal, declared, blocking)
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1611,7 +1611,7 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1691,7 +1691,7 @@ func FromBlocking(body *Body, out results) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1781,7 +1781,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1857,7 +1857,7 @@ func FromSequence(records iter.Seq[int], out func(int) error) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -2036,7 +2036,7 @@ func FromFeed(feed *flow.Feed[int], out results) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -2250,7 +2250,7 @@ func FromSplitter(splitter *Splitter[*Body], out results) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})

@@ -47,7 +47,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -91,7 +91,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -132,7 +132,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -173,7 +173,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -214,7 +214,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -255,7 +255,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -326,7 +326,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			distinct.Out.Read = func(at lattice.Time, records2 []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record.Key)
+					toSink.Leading().Push(record.Key)
 				}
 			}
 		})
@@ -374,7 +374,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -574,7 +574,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1089,7 +1089,7 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				for _, record := range records3 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 					// sink(slow)
 					toSink2.First().Push(record)
 				}
@@ -1279,7 +1279,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 				for _, record := range records2 {
 					// next = feedback(limit: 3)
 					if next.Coord(1) >= nextLimit {
-						toSink.Local().Push(record)
+						toSink.Leading().Push(record)
 						continue
 					}
 					if !advanced {

@@ -51,7 +51,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					records2 := strconv.Itoa(record)
 //line reject_df.go:53
 					// merge(records, errs)
-					toSink.Local().Push(records2)
+					toSink.Leading().Push(records2)
 				}
 			}
 
@@ -66,7 +66,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					errs := strconv.Itoa(record.Record) + " " + record.Err.Error()
 //line reject_df.go:68
 					// merge(records, errs)
-					toSink2.Local().Push(errs)
+					toSink2.Leading().Push(errs)
 				}
 			}
 		})
@@ -114,7 +114,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					decoded := strconv.Itoa(record)
 //line reject_df.go:116
 					// merge(piped)
-					toSink.Local().Push(decoded)
+					toSink.Leading().Push(decoded)
 				}
 			}
 
@@ -129,7 +129,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					mapped := strconv.Itoa(record.Record) + " " + record.Err.Error()
 //line reject_df.go:131
 					// merge(piped)
-					toSink2.Local().Push(mapped)
+					toSink2.Leading().Push(mapped)
 				}
 			}
 		})
@@ -270,7 +270,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 						}
 						failed := flow.Failed[int]{Record: record, Err: ops.OutOfRange(instant)}
 						node.CountFailed(0)
-						toSink.Local().At(watermark.Epoch()).Push(failed)
+						toSink.Leading().At(watermark.Epoch()).Push(failed)
 					}
 				}
 			}
@@ -281,7 +281,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 				toSink2.Begin(at)
 				for _, record := range records {
 					node.CountFailed(0)
-					toSink2.Local().Push(record)
+					toSink2.Leading().Push(record)
 				}
 			}
 		})

@@ -89,7 +89,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			pairs.Left.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 
@@ -98,7 +98,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			pairs.Right.Read = func(at lattice.Time, records []int) {
 				toSink2.Begin(at)
 				for _, record := range records {
-					toSink2.Local().Push(record)
+					toSink2.Leading().Push(record)
 				}
 			}
 		})
@@ -124,7 +124,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -868,7 +868,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 				outer := at.Prefix(1)
 				toSink.Begin(outer)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1075,7 +1075,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 //line joins.df:55
 					mapped := record.Left
 //line joins_df.go:1078
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 
@@ -1327,7 +1327,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 //line joins.df:63
 					mapped := record.ID
 //line joins_df.go:1330
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 
@@ -1340,7 +1340,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 //line joins.df:64
 					mapped := record.ID
 //line joins_df.go:1343
-					toSink2.Local().Push(mapped)
+					toSink2.Leading().Push(mapped)
 				}
 			}
 		})

@@ -147,7 +147,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line unsent.df:8
 					mapped := record.Key
 //line unsent_df.go:150
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -184,7 +184,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line unsent.df:9
 					mapped := record.Key + pair.Right.y
 //line unsent_df.go:187
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -220,7 +220,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line unsent.df:10
 					mapped := records[i].Left.total() + len(records[i].Right.name)*records[i].Right.price
 //line unsent_df.go:223
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -290,7 +290,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line unsent.df:12
 					mapped := pair.Left.x
 //line unsent_df.go:293
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -344,7 +344,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line unsent.df:13
 					mapped := record.Value
 //line unsent_df.go:347
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -387,7 +387,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line unsent.df:16
 						mapped := failed.Record.Right.price
 //line unsent_df.go:390
-						toSink.Local().Push(mapped)
+						toSink.Leading().Push(mapped)
 					}
 				}
 			}
@@ -718,7 +718,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Key)
+					toSink.Leading().Push(record.Key)
 				}
 			}
 		})
@@ -750,7 +750,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Key)
+					toSink.Leading().Push(record.Key)
 				}
 			}
 		})

@@ -95,7 +95,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					if !advanced {
 						run.Fail("declared.df:12:12: feedback", ops.ErrLastRound)
 					}
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 					// delay(5)
 //line declared.df:13
 					until := delayValue
@@ -122,9 +122,9 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 //line declared.df:16
 						mapped := failed.Record
 //line declared_df.go:125
-						toSink2.Local().Push(mapped)
+						toSink2.Leading().Push(mapped)
 					} else {
-						toSink3.Local().PushAt(delayed2, record)
+						toSink3.Leading().PushAt(delayed2, record)
 					}
 					// keyed = key(it)
 //line declared.df:17
@@ -165,7 +165,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -210,7 +210,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -255,7 +255,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -287,7 +287,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Key)
+					toSink.Leading().Push(record.Key)
 				}
 			}
 		})
@@ -349,7 +349,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -418,7 +418,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 				toSink.Begin(at)
 				for _, record := range records {
 					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
-					toSink.Local().Push(pair)
+					toSink.Leading().Push(pair)
 				}
 			}
 		})
@@ -492,7 +492,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			total.Final.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 
@@ -501,7 +501,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			total.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink2.Begin(at)
 				for _, record := range records {
-					toSink2.Local().Push(record.Value)
+					toSink2.Leading().Push(record.Value)
 				}
 			}
 		})

@@ -66,7 +66,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 //line rounds_df.go:67
 						toExchange.Modulo(uint64(target)).Push(mapped)
 					}
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 					// filter(it == 0)
 //line rounds.df:12
 					keep2 := record == 0
@@ -76,7 +76,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 //line rounds.df:12
 						rounds2 := int(flow.Time(at.In(2)).Round())
 //line rounds_df.go:79
-						toSink2.Local().Push(rounds2)
+						toSink2.Leading().Push(rounds2)
 					}
 					// perRound = sum(it)
 //line rounds.df:13
@@ -84,7 +84,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 //line rounds_df.go:85
 					total += value
 					started = true
-					toSink3.Local().Push(record)
+					toSink3.Leading().Push(record)
 					// map(now.Len())
 //line rounds.df:19
 					mapped := flow.Time(outer.In(1)).Len()
@@ -142,7 +142,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 //line rounds_df.go:143
 						toExchange.Modulo(uint64(target)).Push(mapped)
 					}
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 					// filter(it == 0)
 //line rounds.df:12
 					keep2 := record == 0
@@ -152,7 +152,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 //line rounds.df:12
 						rounds2 := int(flow.Time(next.In(2)).Round())
 //line rounds_df.go:155
-						toSink2.Local().Push(rounds2)
+						toSink2.Leading().Push(rounds2)
 					}
 					// perRound = sum(it)
 //line rounds.df:13
@@ -160,7 +160,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 //line rounds_df.go:161
 					total += value
 					started = true
-					toSink3.Local().Push(record)
+					toSink3.Leading().Push(record)
 					// map(now.Len())
 //line rounds.df:19
 					mapped := flow.Time(outer.In(1)).Len()
@@ -240,7 +240,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 				outer := at.Prefix(1)
 				total, started := toSum.Begin(outer)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 					// sum(it)
 //line rounds.df:18
 					value := record.Value
@@ -291,7 +291,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -358,7 +358,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -601,14 +601,14 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 //line rounds_df.go:602
 					// next = feedback(limit: limit)
 					if next.Coord(1) >= nextLimit {
-						toSink.Local().Push(mapped)
+						toSink.Leading().Push(mapped)
 					} else {
 						if !advanced {
 							run.Fail("rounds.df:27:30: feedback", ops.ErrLastRound)
 						}
 						toAll.Local().Push(mapped)
 					}
-					toSink2.Local().Push(record)
+					toSink2.Leading().Push(record)
 				}
 			}
 		})
@@ -674,7 +674,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 						}
 						toUnread.Local().Push(mapped)
 					}
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -867,7 +867,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 //line rounds.df:49
 						last := record + int(flow.Time(at.In(2)).Round())
 //line rounds_df.go:870
-						toSink.Local().Push(last)
+						toSink.Leading().Push(last)
 						continue
 					}
 					// filter(now.Round() == 0)
@@ -1037,15 +1037,15 @@ func Nested(in numbers, out results) *flow.Dataflow {
 //line rounds_df.go:1038
 					// spread()
 					toSpread.InTurn().Push(mapped)
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 					// soFar = sum(it, over: epoch)
 //line rounds.df:64
 					value := record
 //line rounds_df.go:1045
 					total += value
 					started = true
-					toSink2.Local().Push(record)
-					toSink3.Local().Push(record)
+					toSink2.Leading().Push(record)
+					toSink3.Leading().Push(record)
 				}
 				toSoFar.Value, toSoFar.Any = total, started
 			}
@@ -1101,14 +1101,14 @@ func Nested(in numbers, out results) *flow.Dataflow {
 //line rounds_df.go:1102
 							// spread()
 							toSpread2.InTurn().Push(mapped2)
-							toSink3.Local().Push(mapped)
+							toSink3.Leading().Push(mapped)
 							// soFar = sum(it, over: epoch)
 //line rounds.df:64
 							value := mapped
 //line rounds_df.go:1109
 							total2 += value
 							started2 = true
-							toSink4.Local().Push(mapped)
+							toSink4.Leading().Push(mapped)
 						}
 						continue
 					}
@@ -1122,14 +1122,14 @@ func Nested(in numbers, out results) *flow.Dataflow {
 //line rounds_df.go:1123
 					// spread()
 					toSpread.InTurn().Push(mapped)
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 					// soFar = sum(it, over: epoch)
 //line rounds.df:64
 					value := record
 //line rounds_df.go:1130
 					total += value
 					started = true
-					toSink2.Local().Push(record)
+					toSink2.Leading().Push(record)
 				}
 				toSoFar.Value, toSoFar.Any = total, started
 				toSoFar2.Value, toSoFar2.Any = total2, started2
@@ -1178,7 +1178,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 				toSink.Begin(at)
 				total, started := toOverall.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 					// overall = sum(it, over: epoch)
 //line rounds.df:69
 					value := record.Value
@@ -1194,7 +1194,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 			soFar.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink2.Begin(at)
 				for _, record := range records {
-					toSink2.Local().Push(record.Value)
+					toSink2.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -1257,7 +1257,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 			overall.Final.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -2080,7 +2080,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					keep2 := flow.Time(at.In(2)).Epoch() == 1 && going() || flow.Time(at.In(2)).Round() < 2
 //line rounds_df.go:2082
 					if !keep2 {
-						toSink.Local().Push(record.Key)
+						toSink.Leading().Push(record.Key)
 						continue
 					}
 					// map(it + 1)
@@ -2123,7 +2123,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})

@@ -119,7 +119,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value.Value))
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -410,7 +410,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 			labels.Final.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 
@@ -833,7 +833,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			running.Final.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 
@@ -842,7 +842,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			running.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink2.Begin(at)
 				for _, record := range records {
-					toSink2.Local().Push(record)
+					toSink2.Leading().Push(record)
 				}
 			}
 		})
@@ -909,7 +909,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -969,7 +969,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			onlyFinal.Final.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1001,7 +1001,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Key)
+					toSink.Leading().Push(record.Key)
 				}
 			}
 		})
@@ -1033,7 +1033,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Key)
+					toSink.Leading().Push(record.Key)
 				}
 			}
 		})
@@ -1077,7 +1077,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			sorted.Final.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, []int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 
@@ -1086,7 +1086,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			sorted.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, []int]) {
 				toSink2.Begin(at)
 				for _, record := range records {
-					toSink2.Local().Push(record.Value)
+					toSink2.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -1137,7 +1137,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 				toSink.Begin(at)
 				for _, record := range records {
 					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
-					toSink.Local().Push(pair)
+					toSink.Leading().Push(pair)
 				}
 			}
 		})
@@ -1170,7 +1170,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 				toSink.Begin(at)
 				for _, record := range records {
 					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
-					toSink.Local().Push(pair)
+					toSink.Leading().Push(pair)
 				}
 			}
 		})
@@ -1203,7 +1203,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 				toSink.Begin(at)
 				for _, record := range records {
 					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
-					toSink.Local().Push(pair)
+					toSink.Leading().Push(pair)
 				}
 			}
 		})
@@ -1783,7 +1783,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 			minNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -2044,7 +2044,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 				for _, record := range records {
 					// again = feedback(limit: 3)
 					if next.Coord(1) >= againLimit {
-						toSink.Local().Push(record.Value)
+						toSink.Leading().Push(record.Value)
 						continue
 					}
 					if !advanced {

@@ -170,7 +170,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					out3 := fmt.Sprint(labelledLabel, out2)
 //line uses_df.go:172
 					// labelled(label)
-					toSink.Local().Push(out3)
+					toSink.Leading().Push(out3)
 				}
 			}
 		})
@@ -259,7 +259,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					out3 := fmt.Sprint(labelledLabel2, out2)
 //line uses_df.go:261
 					// labelled(label + "big ")
-					toSink.Local().Push(out3)
+					toSink.Leading().Push(out3)
 				}
 			}
 		})
@@ -517,7 +517,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 //line uses_df.go:518
 					// out = scaled(factor)
 					// scaledTwice(-3)
-					toSink.Local().Push(out5)
+					toSink.Leading().Push(out5)
 					// halvedBelow(100)
 					toMerge.Local().Push(record)
 					// total()
@@ -670,7 +670,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					if !keep {
 						// out = merge()
 						// halvedBelow(10)
-						toSink.Local().Push(record)
+						toSink.Leading().Push(record)
 						continue
 					}
 					// map(it / 2)
@@ -726,7 +726,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// total()
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -779,7 +779,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 //line uses.df:18
 					mapped := record.Value
 //line uses_df.go:782
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -831,7 +831,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 //line uses.df:19
 					mapped := record.Value
 //line uses_df.go:834
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -907,7 +907,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 						// scaled(3)
 						// again = feedback(limit: 2)
 						if next2.Coord(1) >= againLimit {
-							toSink.Local().Push(out2)
+							toSink.Leading().Push(out2)
 						} else {
 							if !advanced {
 								run.Fail("uses.df:21:61: feedback", ops.ErrLastRound)
@@ -1335,7 +1335,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// total()
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})

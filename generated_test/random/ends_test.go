@@ -31,13 +31,20 @@ func (b *builder) input() *stream {
 			rows = append(rows, rowAt(event.At.Plus(kit.Stamp{i / perEpoch}), event.Rec))
 		}
 	}
-	source := fmt.Sprintf("kit.Data{Seed: %d, Splits: %d, Longest: %d, Moving: %d}.%s()", data.Seed, data.Splits, data.Longest, data.Moving, form)
+	source := inForm(fmt.Sprintf("kit.Data{Seed: %d, Splits: %d, Longest: %d, Moving: %d}", data.Seed, data.Splits, data.Longest, data.Moving), form)
 	return b.state(nil, call("input", source, every, pick(b, "", "", "ahead: 1", "ahead: 2")), func(*evaluation) bag { return rows })
 }
 
 // form picks a method of kit.Data. In a durable program it gives a cursor.
 func (b *builder) form(forms ...string) string {
 	return pick(b, slices.DeleteFunc(forms, func(form string) bool { return b.durable && form != "Slice" && form != "Bodies" })...)
+}
+
+func inForm(data, form string) string {
+	if form == "Channels" || form == "Feeds" {
+		return fmt.Sprintf("kit.Once(log, %s.%s())", data, form)
+	}
+	return data + "." + form + "()"
 }
 
 // timedInput also offers the input's late records.
@@ -66,7 +73,7 @@ func (b *builder) timedInput() *stream {
 			}
 		}
 	}
-	source := fmt.Sprintf("kit.Data{Seed: %d, Splits: %d, Longest: %d, Rising: true}.%s()", data.Seed, data.Splits, data.Longest, form)
+	source := inForm(fmt.Sprintf("kit.Data{Seed: %d, Splits: %d, Longest: %d, Rising: true}", data.Seed, data.Splits, data.Longest), form)
 	out := b.state(nil, call("input", source, decode, "time: "+pick(b, "kit.When", "kit.When(it)", "it.Ticks(), unit: kit.Tick"), "lateness: "+option), func(*evaluation) bag { return onTime })
 	// A late record stops the run unless .late is read.
 	if len(late) > 0 || b.oneIn(4) {

@@ -34,8 +34,9 @@ func TestRandomPrograms(t *testing.T) {
 		runs   = map[string]int{}
 	)
 	t.Cleanup(func() {
-		t.Logf("%d of %d programs passed, in %d real runs and %d simulated schedules, with %d faults, %d compensations and %d stops",
-			passed, *programs, runs[kit.RealRuns], runs[kit.SimulatedRuns], runs[kit.InjectedFaults], runs[kit.Compensations], runs[kit.Stops])
+		t.Logf("%d of %d programs passed, in %d real runs and %d simulated schedules, with %d faults, %d compensations and %d stops; and in %d simulated clusters, with %d faults",
+			passed, *programs, runs[kit.RealRuns], runs[kit.SimulatedRuns], runs[kit.InjectedFaults], runs[kit.Compensations], runs[kit.Stops],
+			runs[kit.ClusterRuns], runs[kit.ClusterFaults])
 	})
 	for seeds := range slices.Chunk(seedsFrom(*firstSeed, *programs), *batchSize) {
 		t.Run(fmt.Sprint("from", seeds[0]), func(t *testing.T) {

@@ -70,14 +70,14 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 				toSink7.Begin(at)
 				toSink8.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
-					toSink2.Local().Push(record)
+					toSink.Leading().Push(record)
+					toSink2.Leading().Push(record)
 					toSink3.First().Push(record)
 					toSink4.First().Push(record)
-					toSink5.Local().Push(record)
-					toSink6.Local().Push(record)
+					toSink5.Leading().Push(record)
+					toSink6.Leading().Push(record)
 					toSink7.First().Push(record)
-					toSink8.Local().Push(record)
+					toSink8.Leading().Push(record)
 				}
 			}
 		})
@@ -369,10 +369,10 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 				toSink7.Begin(at)
 				toMap.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
-					toSink2.Local().Push(record)
+					toSink.Leading().Push(record)
+					toSink2.Leading().Push(record)
 					toSink3.First().Push(record)
-					toSink4.Local().Push(record)
+					toSink4.Leading().Push(record)
 					toSink5.First().Push(record)
 					// sink(&to[5])
 					toSink6.First().Push(record)
@@ -506,7 +506,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					if err != nil {
 						run.Fail("sinks.df:32:8: map", err)
 					} else {
-						toSink.Local().Push(mapped)
+						toSink.Leading().Push(mapped)
 					}
 				}
 			}
@@ -683,7 +683,7 @@ func Failing(in numbers, take func(int) error) *flow.Dataflow {
 			spread.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1181,7 +1181,7 @@ func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataf
 				toSink2.Begin(at)
 				toSink3.Begin(at)
 				for _, record := range records2 {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 					// sink(channel)
 					toSink2.First().Push(record)
 					// sink(writer)
@@ -1326,7 +1326,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 				for _, record := range records2 {
 					// sink(shared)
 					toSink.First().Push(record)
-					toSink2.Local().Push(record)
+					toSink2.Leading().Push(record)
 					// sink(handle)
 					toSink3.First().Push(record)
 					toSink4.First().Push(record)
@@ -1416,7 +1416,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 				for _, record := range records2 {
 					// sink(shared)
 					toSink.First().Push(record)
-					toSink2.Local().Push(record)
+					toSink2.Leading().Push(record)
 					// sink(handle)
 					toSink3.First().Push(record)
 					toSink4.First().Push(record)
@@ -3265,7 +3265,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 				toSink2.Begin(at)
 				for _, record := range records2 {
 					toSink.First().Push(record)
-					toSink2.Local().Push(record)
+					toSink2.Leading().Push(record)
 				}
 			}
 		})

@@ -54,17 +54,17 @@ func Parts(orders []Order, show func(string), keep func(func() int)) *flow.Dataf
 				toSink3.Begin(at)
 				toSink4.Begin(at)
 				for i := range records {
-					toSink.Local().Push(sinkPart{BuyerName: records[i].Buyer.Name, SellerName: records[i].Seller.Name})
-					toSink2.Local().Push(sinkPart2{ID: records[i].ID, Note: records[i].Note})
+					toSink.Leading().Push(sinkPart{BuyerName: records[i].Buyer.Name, SellerName: records[i].Seller.Name})
+					toSink2.Leading().Push(sinkPart2{ID: records[i].ID, Note: records[i].Note})
 					// map(it.Buyer)
-					toSink3.Local().Push(records[i].Buyer)
+					toSink3.Leading().Push(records[i].Buyer)
 					// map(it.Seller)
 					// map(func() int { return it.ID })
 					copied := records[i].Seller
 //line wide.df:9
 					mapped := func() int { return copied.ID }
 //line wide_df.go:67
-					toSink4.Local().Push(mapped)
+					toSink4.Leading().Push(mapped)
 				}
 			}
 		})

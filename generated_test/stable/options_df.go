@@ -75,7 +75,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 				toSink.Begin(at)
 				for i := range records {
 					node.CountFailed(1)
-					toSink.Local().Push(records[i])
+					toSink.Leading().Push(records[i])
 				}
 			}
 		})
@@ -200,7 +200,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 				toSink.Begin(at)
 				for _, record := range records {
 					// totals leaves a stable block
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -448,7 +448,7 @@ func Unread(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// the output of map leaves a stable block
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -610,7 +610,7 @@ func Outside(s *Stage) *flow.Dataflow {
 					if err != nil {
 						run.Fail("options.df:24:20: map", err)
 					} else {
-						toSink.Local().Push(mapped)
+						toSink.Leading().Push(mapped)
 					}
 				}
 			}
@@ -832,7 +832,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 				toSink.Begin(outer)
 				for _, record := range records {
 					// doubled leaves a stable block
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})

@@ -238,7 +238,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// got leaves a stable block
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -681,7 +681,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// got leaves a stable block
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1182,7 +1182,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// got leaves a stable block
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})

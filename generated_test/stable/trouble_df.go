@@ -141,7 +141,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// done leaves a stable block
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -386,7 +386,7 @@ func Apart(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// the output of map leaves a stable block
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -450,7 +450,7 @@ func Apart(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// the output of map leaves a stable block
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -1225,7 +1225,7 @@ func Endless(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for i := range records {
 					node.CountFailed(1)
-					toSink.Local().Push(records[i])
+					toSink.Leading().Push(records[i])
 				}
 			}
 		})

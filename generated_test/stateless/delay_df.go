@@ -68,7 +68,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					if err != nil {
 						run.Fail("delay.df:12:16: delay", err)
 					} else {
-						toSink.Local().At(delayed.Epoch()).Push(record)
+						toSink.Leading().At(delayed.Epoch()).Push(record)
 						// sum(it)
 //line delay.df:14
 						value := record
@@ -95,7 +95,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 						if err2 != nil {
 							run.Fail("delay.df:16:10: delay", err2)
 						} else {
-							toSink2.Local().At(delayed2.Epoch()).Push(record)
+							toSink2.Leading().At(delayed2.Epoch()).Push(record)
 						}
 					}
 					// delay(now.Add(uint64(it % 3)))
@@ -106,7 +106,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					if err2 != nil {
 						run.Fail("delay.df:17:8: delay", err2)
 					} else {
-						toSink3.Local().At(delayed2.Epoch()).Push(record)
+						toSink3.Leading().At(delayed2.Epoch()).Push(record)
 					}
 					// delay(int8(now.Epoch()) + int8(it%3))
 //line delay.df:18
@@ -116,7 +116,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					if err3 != nil {
 						run.Fail("delay.df:18:8: delay", err3)
 					} else {
-						toSink4.Local().At(delayed3.Epoch()).Push(record)
+						toSink4.Leading().At(delayed3.Epoch()).Push(record)
 					}
 					// delay(20)
 //line delay.df:19
@@ -147,7 +147,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					if !advanced {
 						run.Fail("delay.df:20:8: feedback", ops.ErrLastRound)
 					}
-					toSink5.Local().Push(record)
+					toSink5.Leading().Push(record)
 				}
 			}
 		})
@@ -191,7 +191,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -225,7 +225,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 //line delay.df:15
 					mapped := int(flow.Time(at.In(1)).Epoch())
 //line delay_df.go:228
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -323,7 +323,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record.Value)
+					toSink.Leading().Push(record.Value)
 				}
 			}
 		})
@@ -563,9 +563,9 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 //line delay.df:27
 						mapped := failed2.Record
 //line delay_df.go:566
-						toSink.Local().Push(mapped)
+						toSink.Leading().Push(mapped)
 					} else {
-						toSink2.Local().At(delayed.Epoch()).Push(record)
+						toSink2.Leading().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}
@@ -762,9 +762,9 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 //line delay.df:39
 						mapped := failed2.Record
 //line delay_df.go:765
-						toSink.Local().Push(mapped)
+						toSink.Leading().Push(mapped)
 					} else {
-						toSink2.Local().At(delayed.Epoch()).Push(record)
+						toSink2.Leading().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}

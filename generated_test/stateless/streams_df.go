@@ -69,7 +69,7 @@ func Chain(in numbers, out results) *flow.Dataflow {
 						for element2 := range countdown(int(mapped2) % 3) {
 //line streams_df.go:71
 							node.Tick()
-							toSink.Local().Push(element2)
+							toSink.Leading().Push(element2)
 						}
 					}
 				}
@@ -183,25 +183,25 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					keep := record%2 == 0
 //line streams_df.go:185
 					if !keep {
-						toSink.Local().Push(record)
+						toSink.Leading().Push(record)
 						// small = filter(it < 500)
 //line streams.df:21
 						keep2 := record < 500
 //line streams_df.go:191
 						if !keep2 {
-							toSink2.Local().Push(record)
+							toSink2.Leading().Push(record)
 						}
 					} else {
-						toSink3.Local().Push(record)
+						toSink3.Leading().Push(record)
 					}
 					// same = merge()
-					toSink4.Local().Push(record)
+					toSink4.Leading().Push(record)
 					// filter(false)
 //line streams.df:28
 					keep2 := filterValue
 //line streams_df.go:203
 					if keep2 {
-						toSink5.Local().Push(record)
+						toSink5.Leading().Push(record)
 					}
 				}
 			}
@@ -428,36 +428,36 @@ func Merges(in numbers, out results) *flow.Dataflow {
 //line streams_df.go:429
 					if !keep {
 						// merge(even, even.rest)
-						toSink.Local().Push(record)
+						toSink.Leading().Push(record)
 					} else {
 						// merge(even, even.rest)
-						toSink.Local().Push(record)
+						toSink.Leading().Push(record)
 					}
 					// moved = spread()
 					toMoved.InTurn().Push(record)
 					// merge(first, second)
-					toSink2.Local().Push(record)
+					toSink2.Leading().Push(record)
 					// merge(second)
-					toSink3.Local().Push(record)
+					toSink3.Leading().Push(record)
 					// merge(first, first, first)
-					toSink4.Local().Push(record)
+					toSink4.Leading().Push(record)
 					// merge(first, first, first)
-					toSink4.Local().Push(record)
+					toSink4.Leading().Push(record)
 					// merge(first, first, first)
-					toSink4.Local().Push(record)
+					toSink4.Leading().Push(record)
 					// merge(first, moved)
 					// merge(first)
 					// map(it)
 //line streams.df:41
 					mapped := record
 //line streams_df.go:454
-					toSink5.Local().Push(mapped)
+					toSink5.Leading().Push(mapped)
 					// merge(first)
 					// map(it)
 //line streams.df:41
 					mapped2 := record
 //line streams_df.go:460
-					toSink5.Local().Push(mapped2)
+					toSink5.Leading().Push(mapped2)
 				}
 			}
 		})
@@ -493,7 +493,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 //line streams.df:41
 					mapped := record
 //line streams_df.go:496
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -565,9 +565,9 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					second := -record
 //line streams_df.go:567
 					// merge(first, second)
-					toSink.Local().Push(second)
+					toSink.Leading().Push(second)
 					// merge(second)
-					toSink2.Local().Push(second)
+					toSink2.Leading().Push(second)
 				}
 			}
 		})
@@ -1010,10 +1010,10 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 //line streams_df.go:1011
 						if !keep2 {
 							// merge(l, l.rest)
-							toSink.Local().Push(record)
+							toSink.Leading().Push(record)
 						} else {
 							// merge(l, l.rest)
-							toSink.Local().Push(record)
+							toSink.Leading().Push(record)
 						}
 						continue
 					}
@@ -1024,11 +1024,11 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 //line streams_df.go:1025
 					if !keep2 {
 						// merge(l, l.rest)
-						toSink.Local().Push(record)
+						toSink.Leading().Push(record)
 						continue
 					}
 					// merge(l, l.rest)
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})

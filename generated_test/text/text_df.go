@@ -262,7 +262,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -312,7 +312,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -357,7 +357,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -402,7 +402,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -447,7 +447,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -741,7 +741,7 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[string, string]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})

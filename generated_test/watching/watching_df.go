@@ -1212,7 +1212,7 @@ func Paired(left *flow.Feed[int], right []*flow.Feed[int], step func(int) int, s
 				toSink.Begin(at)
 				for _, record := range records {
 					pair := flow.Joined[int, int, int]{Key: record.Key}
-					toSink.Local().Push(pair)
+					toSink.Leading().Push(pair)
 				}
 			}
 		})

@@ -493,7 +493,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 //line edges.df:24
 					mapped := record.Value
 //line edges_df.go:496
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -544,7 +544,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 //line edges.df:25
 					mapped := record.Value
 //line edges_df.go:547
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -586,7 +586,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 //line edges.df:26
 					mapped := records[i].Record.Value
 //line edges_df.go:589
-					toSink.Local().At(own.Epoch()).Push(mapped)
+					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -630,7 +630,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					if records[i].Record.Err != nil {
 						run.Fail("edges.df:27:8: scan", records[i].Record.Err)
 					} else {
-						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
+						toSink.Leading().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -924,7 +924,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 //line edges.df:34
 					mapped := named("sum", flow.Windowed[string, *big.Int]{Start: copied.Start, End: copied.End, Key: copied.Key, Value: &copied.Value})
 //line edges_df.go:927
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})

@@ -175,7 +175,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 //line readers.df:13
 					mapped := records[i].Record.ID
 //line readers_df.go:178
-					toSink.Local().At(own.Epoch()).Push(mapped)
+					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -222,7 +222,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 //line readers.df:15
 					mapped := records[i].Record.ID
 //line readers_df.go:225
-					toSink.Local().At(own.Epoch()).Push(mapped)
+					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -261,7 +261,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 //line readers.df:16
 					mapped := records[i].Record.Value.Key
 //line readers_df.go:264
-					toSink.Local().At(own.Epoch()).Push(mapped)
+					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -300,7 +300,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 //line readers.df:19
 					mapped := 1000*records[i].Record.Left.ID + records[i].Record.Right.ID
 //line readers_df.go:303
-					toSink.Local().At(own.Epoch()).Push(mapped)
+					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 
@@ -314,7 +314,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 //line readers.df:20
 					mapped := records[i].Record.ID
 //line readers_df.go:317
-					toSink2.Local().At(own.Epoch()).Push(mapped)
+					toSink2.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -392,7 +392,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 //line readers.df:22
 					mapped := records[i].Record.Value
 //line readers_df.go:395
-					toSink.Local().At(own.Epoch()).Push(mapped)
+					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 
@@ -406,7 +406,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 //line readers.df:23
 					mapped := records[i].Record.ID
 //line readers_df.go:409
-					toSink2.Local().Push(mapped)
+					toSink2.Leading().Push(mapped)
 				}
 			}
 		})
@@ -474,7 +474,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 //line readers.df:14
 					mapped := records[i].Record.ID
 //line readers_df.go:477
-					toSink.Local().At(own.Epoch()).Push(mapped)
+					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -818,7 +818,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			outPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -923,7 +923,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 //line readers.df:40
 					mapped := int(record.Value)
 //line readers_df.go:926
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -971,7 +971,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 //line readers.df:41
 					mapped := int(record.Value)
 //line readers_df.go:974
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})

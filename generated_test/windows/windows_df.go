@@ -629,7 +629,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:630
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(counts)
+					toSink.Leading().Push(counts)
 				}
 			}
 		})
@@ -663,7 +663,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:664
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(sums)
+					toSink.Leading().Push(sums)
 				}
 			}
 		})
@@ -702,7 +702,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:703
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(least)
+					toSink.Leading().Push(least)
 				}
 			}
 		})
@@ -741,7 +741,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:742
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(greatest)
+					toSink.Leading().Push(greatest)
 				}
 			}
 		})
@@ -784,7 +784,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:785
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(reduced)
+					toSink.Leading().Push(reduced)
 				}
 			}
 		})
@@ -817,7 +817,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:818
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(folded)
+					toSink.Leading().Push(folded)
 				}
 			}
 		})
@@ -855,7 +855,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:856
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(merged)
+					toSink.Leading().Push(merged)
 				}
 			}
 		})
@@ -913,7 +913,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:914
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(counts)
+					toSink.Leading().Push(counts)
 				}
 			}
 		})
@@ -951,7 +951,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:952
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(sums)
+					toSink.Leading().Push(sums)
 				}
 			}
 		})
@@ -994,7 +994,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:995
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(least)
+					toSink.Leading().Push(least)
 				}
 			}
 		})
@@ -1037,7 +1037,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:1038
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(greatest)
+					toSink.Leading().Push(greatest)
 				}
 			}
 		})
@@ -1086,7 +1086,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:1087
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(reduced)
+					toSink.Leading().Push(reduced)
 				}
 			}
 		})
@@ -1125,7 +1125,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:1126
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(folded)
+					toSink.Leading().Push(folded)
 				}
 			}
 		})
@@ -1169,7 +1169,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:1170
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(merged)
+					toSink.Leading().Push(merged)
 				}
 			}
 		})
@@ -1227,7 +1227,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:1228
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(counts)
+					toSink.Leading().Push(counts)
 				}
 			}
 		})
@@ -1265,7 +1265,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:1266
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(sums)
+					toSink.Leading().Push(sums)
 				}
 			}
 		})
@@ -1308,7 +1308,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:1309
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(least)
+					toSink.Leading().Push(least)
 				}
 			}
 		})
@@ -1351,7 +1351,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:1352
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(greatest)
+					toSink.Leading().Push(greatest)
 				}
 			}
 		})
@@ -1400,7 +1400,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:1401
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(reduced)
+					toSink.Leading().Push(reduced)
 				}
 			}
 		})
@@ -1439,7 +1439,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:1440
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(folded)
+					toSink.Leading().Push(folded)
 				}
 			}
 		})
@@ -1483,7 +1483,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 //line windows_df.go:1484
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(merged)
+					toSink.Leading().Push(merged)
 				}
 			}
 		})
@@ -2675,7 +2675,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:2676
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(counts)
+					toSink.Leading().Push(counts)
 				}
 			}
 		})
@@ -2710,7 +2710,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:2711
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(sums)
+					toSink.Leading().Push(sums)
 				}
 			}
 		})
@@ -2750,7 +2750,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:2751
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(least)
+					toSink.Leading().Push(least)
 				}
 			}
 		})
@@ -2790,7 +2790,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:2791
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(greatest)
+					toSink.Leading().Push(greatest)
 				}
 			}
 		})
@@ -2834,7 +2834,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:2835
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(reduced)
+					toSink.Leading().Push(reduced)
 				}
 			}
 		})
@@ -2867,7 +2867,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:2868
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(folded)
+					toSink.Leading().Push(folded)
 				}
 			}
 		})
@@ -2906,7 +2906,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:2907
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(merged)
+					toSink.Leading().Push(merged)
 				}
 			}
 		})
@@ -2965,7 +2965,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:2966
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(counts)
+					toSink.Leading().Push(counts)
 				}
 			}
 		})
@@ -3004,7 +3004,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:3005
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(sums)
+					toSink.Leading().Push(sums)
 				}
 			}
 		})
@@ -3048,7 +3048,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:3049
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(least)
+					toSink.Leading().Push(least)
 				}
 			}
 		})
@@ -3092,7 +3092,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:3093
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(greatest)
+					toSink.Leading().Push(greatest)
 				}
 			}
 		})
@@ -3142,7 +3142,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:3143
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(reduced)
+					toSink.Leading().Push(reduced)
 				}
 			}
 		})
@@ -3181,7 +3181,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:3182
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(folded)
+					toSink.Leading().Push(folded)
 				}
 			}
 		})
@@ -3226,7 +3226,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:3227
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(merged)
+					toSink.Leading().Push(merged)
 				}
 			}
 		})
@@ -3285,7 +3285,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:3286
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(counts)
+					toSink.Leading().Push(counts)
 				}
 			}
 		})
@@ -3324,7 +3324,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:3325
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(sums)
+					toSink.Leading().Push(sums)
 				}
 			}
 		})
@@ -3368,7 +3368,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:3369
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(least)
+					toSink.Leading().Push(least)
 				}
 			}
 		})
@@ -3412,7 +3412,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:3413
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(greatest)
+					toSink.Leading().Push(greatest)
 				}
 			}
 		})
@@ -3462,7 +3462,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:3463
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(reduced)
+					toSink.Leading().Push(reduced)
 				}
 			}
 		})
@@ -3501,7 +3501,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:3502
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(folded)
+					toSink.Leading().Push(folded)
 				}
 			}
 		})
@@ -3546,7 +3546,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 //line windows_df.go:3547
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().Push(merged)
+					toSink.Leading().Push(merged)
 				}
 			}
 		})
@@ -4361,7 +4361,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4362
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(counts)
+					toSink.Leading().At(own.Epoch()).Push(counts)
 				}
 			}
 		})
@@ -4385,7 +4385,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4386
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(sums)
+					toSink.Leading().At(own.Epoch()).Push(sums)
 				}
 			}
 		})
@@ -4413,7 +4413,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4414
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(least)
+					toSink.Leading().At(own.Epoch()).Push(least)
 				}
 			}
 		})
@@ -4441,7 +4441,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4442
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(greatest)
+					toSink.Leading().At(own.Epoch()).Push(greatest)
 				}
 			}
 		})
@@ -4471,7 +4471,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4472
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(reduced)
+					toSink.Leading().At(own.Epoch()).Push(reduced)
 				}
 			}
 		})
@@ -4497,7 +4497,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4498
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(folded)
+					toSink.Leading().At(own.Epoch()).Push(folded)
 				}
 			}
 		})
@@ -4523,7 +4523,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4524
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(merged)
+					toSink.Leading().At(own.Epoch()).Push(merged)
 				}
 			}
 		})
@@ -4567,7 +4567,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4568
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(counts)
+					toSink.Leading().At(own.Epoch()).Push(counts)
 				}
 			}
 		})
@@ -4591,7 +4591,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4592
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(sums)
+					toSink.Leading().At(own.Epoch()).Push(sums)
 				}
 			}
 		})
@@ -4619,7 +4619,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4620
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(least)
+					toSink.Leading().At(own.Epoch()).Push(least)
 				}
 			}
 		})
@@ -4647,7 +4647,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4648
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(greatest)
+					toSink.Leading().At(own.Epoch()).Push(greatest)
 				}
 			}
 		})
@@ -4677,7 +4677,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4678
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(reduced)
+					toSink.Leading().At(own.Epoch()).Push(reduced)
 				}
 			}
 		})
@@ -4703,7 +4703,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4704
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(folded)
+					toSink.Leading().At(own.Epoch()).Push(folded)
 				}
 			}
 		})
@@ -4729,7 +4729,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4730
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(merged)
+					toSink.Leading().At(own.Epoch()).Push(merged)
 				}
 			}
 		})
@@ -4773,7 +4773,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4774
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(counts)
+					toSink.Leading().At(own.Epoch()).Push(counts)
 				}
 			}
 		})
@@ -4797,7 +4797,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4798
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(sums)
+					toSink.Leading().At(own.Epoch()).Push(sums)
 				}
 			}
 		})
@@ -4825,7 +4825,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4826
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(least)
+					toSink.Leading().At(own.Epoch()).Push(least)
 				}
 			}
 		})
@@ -4853,7 +4853,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4854
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(greatest)
+					toSink.Leading().At(own.Epoch()).Push(greatest)
 				}
 			}
 		})
@@ -4883,7 +4883,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4884
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(reduced)
+					toSink.Leading().At(own.Epoch()).Push(reduced)
 				}
 			}
 		})
@@ -4909,7 +4909,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4910
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(folded)
+					toSink.Leading().At(own.Epoch()).Push(folded)
 				}
 			}
 		})
@@ -4935,7 +4935,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 //line windows_df.go:4936
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.Local().At(own.Epoch()).Push(merged)
+					toSink.Leading().At(own.Epoch()).Push(merged)
 				}
 			}
 		})

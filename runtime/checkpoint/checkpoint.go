@@ -26,7 +26,8 @@ type Store interface {
 	// One that cannot, such as a bucket, takes the claim over at once and fences off
 	// the earlier holders, which may only be paused. Once Lock has returned, List and
 	// Read give every Write that they were told had succeeded. No Write or Remove of
-	// theirs succeeds or takes effect after that: it fails with ErrTakenOver.
+	// theirs succeeds or takes effect after that: it fails with ErrTakenOver,
+	// even if there was nothing to remove.
 	Lock(ctx context.Context) (unlock func() error, err error)
 
 	// List gives the name of every file, in any order.

@@ -89,7 +89,7 @@ func (w *Worker) respond(serial uint64) error {
 				if !g.asleep.Load() {
 					g.describeInTurn(serial, false)
 				}
-			case c.threads != nil:
+			case c.threads != nil && g.index == 0:
 				for _, member := range c.run.workers {
 					member.describeInTurn(serial, !c.open)
 				}

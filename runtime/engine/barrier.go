@@ -8,15 +8,19 @@ type barrier struct {
 	passed           chan struct{}
 }
 
-// wait does not return if the run ends first.
+// wait is for the workers of every process. It does not return if the run ends first.
 func (b *barrier) wait(w *Worker) {
 	b.mutex.Lock()
 	passed := b.passed
-	if b.arrived++; b.arrived == b.parties {
+	b.arrived++
+	last := b.arrived == b.parties
+	if last {
 		b.arrived, b.passed = 0, make(chan struct{})
+	}
+	if b.mutex.Unlock(); last {
+		w.run.cluster.meet(barrierTopic)
 		close(passed)
 	}
-	b.mutex.Unlock()
 	select {
 	case <-passed:
 	case <-w.run.ctx.Done():

@@ -128,11 +128,11 @@ func (c *catalog) settle(sinks []*transaction) (id uint64, tokens map[string][]b
 			lost = append(lost, c.requirePlace(name, "prepared output", ""))
 		}
 	}
-	id = c.snapshot.ID
-	c.snapshot, c.saved = nil, nil
-	return id, tokens, errors.Join(lost...)
+	return c.snapshot.ID, tokens, errors.Join(lost...)
 }
 
-func (c *catalog) manifest(r *Run) journal.Manifest {
-	return journal.Manifest{Dataflow: r.graph.Name, Workers: len(r.workers), Parts: c.parts}
+func (c *catalog) forgetSnapshot() { c.snapshot, c.saved = nil, nil }
+
+func (c *catalog) manifest(r *Run, tokens map[string][]byte) journal.Manifest {
+	return journal.Manifest{Dataflow: r.graph.Name, Workers: r.width, Parts: c.parts, Tokens: tokens}
 }

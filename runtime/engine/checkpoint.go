@@ -73,12 +73,7 @@ func (r *Run) startCheckpoints(options Checkpointing) {
 	if r.ctx.Err() != nil {
 		return
 	}
-	log, snapshot, err := journal.Open(r.parent, options.Store)
-	if err != nil {
-		r.Refuse(checkpointSite, err)
-		return
-	}
-	r.OnEnd(checkpointSite, func(error) error { return log.Close() })
+	log, snapshot := r.openJournal(options.Store)
 	c := &checkpointer{
 		Checkpointing: options, run: r, journal: log,
 		resumed: make(chan struct{}), completed: make(chan struct{}, 1), stopped: make(chan struct{}),
@@ -93,6 +88,20 @@ func (r *Run) startCheckpoints(options Checkpointing) {
 	r.Go(checkpointSite, c.limitCancelling)
 }
 
+// openJournal gives no journal to a process that does not lead.
+func (r *Run) openJournal(store checkpoint.Store) (*journal.Journal, *journal.Snapshot) {
+	if r.follows() {
+		return nil, r.cluster.awaitSnapshot()
+	}
+	log, snapshot, err := journal.Open(r.parent, store)
+	if err != nil {
+		r.Fail(checkpointSite, err)
+	}
+	r.OnEnd(checkpointSite, func(error) error { return log.Close() })
+	r.cluster.shareSnapshot(snapshot)
+	return log, snapshot
+}
+
 func (c *checkpointer) takeAll() {
 	defer close(c.stopped)
 	r := c.run
@@ -101,25 +110,34 @@ func (c *checkpointer) takeAll() {
 	case <-r.ctx.Done():
 		return
 	}
+	if r.follows() {
+		c.follow()
+		return
+	}
 	for timer := time.NewTimer(c.Interval); ; timer.Reset(c.Interval) {
-		last := true
+		last, asker := true, 0
 		select {
 		case <-timer.C:
 			last = false
 		case <-c.completed:
 		case <-r.parent.Done():
+		case asker = <-r.cluster.stopRequests():
 		case <-r.ctx.Done():
 			return
 		}
 		if err := c.take(last); err != nil {
 			r.Fail(checkpointSite, err)
 		}
-		if last {
-			if !c.cut.complete {
-				r.abort(context.Cause(r.parent))
-			}
-			return
+		switch {
+		case !last:
+			continue
+		case c.cut.complete:
+		case r.parent.Err() != nil:
+			r.abort(context.Cause(r.parent))
+		default:
+			r.abort(stopped(asker))
 		}
+		return
 	}
 }
 
@@ -150,30 +168,37 @@ func (c *checkpointer) limitCancelling() {
 
 func (c *checkpointer) take(last bool) error {
 	ctx, id := c.run.ctx, c.journal.NextID()
-	c.cutting.Store(true)
-	savers, pause := c.cut.take(last)
-	c.cutting.Store(false)
-	manifest := c.catalog.manifest(c.run)
-	var err error
-	if manifest.Tokens, err = c.run.prepareSinks(id); err != nil {
+	if c.run.cluster != nil {
+		c.run.cluster.tellOthers(cutTopic, appendBool(nil, last))
+	}
+	savers, pause := c.takeCut(last)
+	tokens, err := c.run.prepareSinks(id)
+	if err != nil {
 		return err
 	}
-	taken := Taken{ID: id, Pause: pause}
-	deltas := make([]*journal.Delta, len(savers))
-	for i, s := range savers {
-		deltas[i] = s.finish()
-		taken.Bytes += deltas[i].Len()
+	deltas := finishAll(savers)
+	others, theirPause := c.gather()
+	deltas = append(deltas, others...)
+	manifest, taken := c.catalog.manifest(c.run, tokens), Taken{ID: id, Pause: max(pause, theirPause)}
+	for _, d := range deltas {
+		taken.Bytes += d.Len()
 	}
 	if err := c.journal.Write(ctx, id, manifest, deltas); err != nil {
 		return err
 	}
-	if err := c.commit(id, manifest.Tokens); err != nil {
+	if err := c.commit(id, tokens); err != nil {
 		return err
 	}
 	if c.Observe != nil {
 		c.Observe(taken)
 	}
 	return nil
+}
+
+func (c *checkpointer) takeCut(last bool) ([]*Saver, time.Duration) {
+	c.cutting.Store(true)
+	defer c.cutting.Store(false)
+	return c.cut.take(last)
 }
 
 func (c *checkpointer) commit(id uint64, tokens map[string][]byte) error {
@@ -198,7 +223,7 @@ func (w *Worker) restore() {
 	w.tellAll()
 	c.cut.barrier.wait(w)
 	w.hearAll()
-	if w.index > 0 {
+	if w.place() > 0 {
 		return
 	}
 	w.current = nil
@@ -223,9 +248,19 @@ func (w *Worker) restoreNodes() {
 
 // resume brings the two-phase sinks level with the checkpoint, once nothing in it is refused.
 func (c *checkpointer) resume() error {
+	if c.run.follows() {
+		c.catalog.forgetSnapshot()
+		return nil
+	}
 	id, tokens, err := c.catalog.settle(c.run.transactions)
-	if err != nil {
+	if c.catalog.forgetSnapshot(); err != nil {
 		return err
+	}
+	// The sinks are open. So a run that takes over after this opens them later, and they can fence this one off.
+	if len(c.run.transactions) > 0 {
+		if err := c.journal.Confirm(c.run.ctx); err != nil {
+			return err
+		}
 	}
 	if err := c.commit(id, tokens); err != nil {
 		return err

@@ -39,7 +39,7 @@ func newCrew(b *Stable, workers int) *crew {
 	c := &crew{block: b, opening: make([]lattice.Antichain, len(b.graph.Table.Ports))}
 	c.run = &Run{
 		graph: b.graph, outer: outer, ctx: outer.ctx, cancel: outer.cancel, batch: outer.batch, simulator: outer.simulator,
-		workers: make([]*Worker, workers), serial: slices.Index(outer.blocks, b)<<32 + len(b.crews) + 1,
+		workers: make([]*Worker, workers), width: workers, serial: slices.Index(outer.blocks, b)<<32 + len(b.crews) + 1,
 	}
 	if b.Concurrency == 0 {
 		c.run.checkpointer = outer.checkpointer

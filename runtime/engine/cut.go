@@ -32,6 +32,11 @@ type cut struct {
 	reached  bool
 	last     bool
 	complete bool // the dataflow had finished
+
+	// With other processes.
+	elsewhere int           // their first laggard
+	offered   bool          // they have been told that these workers have stopped
+	stirred   chan struct{} // there is something new to tell them
 }
 
 const (
@@ -42,7 +47,7 @@ const (
 
 func (c *cut) init(r *Run) {
 	n := len(r.workers)
-	c.run, c.saved = r, make(chan struct{}, n)
+	c.run, c.saved, c.stirred = r, make(chan struct{}, n), make(chan struct{}, 1)
 	c.savers, c.laggards, c.still = make([]*Saver, n), make([]int, n), make([]bool, n)
 	c.barrier = barrier{parties: n, passed: make(chan struct{})}
 }
@@ -52,18 +57,21 @@ func (c *cut) init(r *Run) {
 func (c *cut) take(last bool) ([]*Saver, time.Duration) {
 	if !last {
 		c.headStart()
+		c.run.cluster.meet(cutTopic)
 	}
 	c.mutex.Lock()
 	for i := range c.still {
 		c.laggards[i], c.still[i] = noLaggard, false
 	}
-	c.reached, c.last = false, last
+	c.reached, c.last, c.elsewhere = false, last, noLaggard
 	c.mutex.Unlock()
 	began := time.Now()
 	if c.draining.Store(last); last {
 		defer time.AfterFunc(drainPatience, c.stopDraining).Stop()
 	}
-	c.run.announce(&c.wanted, true)
+	if c.run.announce(&c.wanted, true); c.run.cluster != nil {
+		c.agree()
+	}
 	c.awaitWorkers()
 	var pause time.Duration
 	for _, s := range c.savers {
@@ -86,15 +94,19 @@ func (c *cut) awaitWorkers() {
 func (c *cut) report(worker, laggard int) (first int, reached bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.reached {
-		return noLaggard, true
+	if c.reached || c.offered {
+		return noLaggard, c.reached
 	}
-	before := slices.Min(c.laggards)
+	before := min(slices.Min(c.laggards), c.elsewhere)
 	c.laggards[worker] = laggard
-	first = slices.Min(c.laggards)
+	first = min(slices.Min(c.laggards), c.elsewhere)
 	c.still[worker] = first == noLaggard
-	if c.reached = !slices.Contains(c.still, false); c.reached || first != before {
+	still := !slices.Contains(c.still, false)
+	if c.reached = still && c.run.cluster == nil; c.reached || first != before {
 		c.run.interrupt()
+	}
+	if still || first != before {
+		ring(c.stirred)
 	}
 	return first, c.reached
 }
@@ -164,7 +176,7 @@ func (w *Worker) approachCut() {
 	if c.draining.Load() {
 		laggard = min(laggard, w.lastDrained())
 	}
-	first, reached := c.report(w.index, laggard)
+	first, reached := c.report(w.place(), laggard)
 	if reached {
 		w.save()
 	} else if first == w.thawed {
@@ -191,7 +203,7 @@ func (w *Worker) save() {
 	w.tellAll()
 	c.barrier.wait(w)
 	w.hearAll()
-	if w.index == 0 {
+	if w.place() == 0 {
 		c.complete = w.tracker.Done()
 		c.wanted.Store(false)
 	}
@@ -200,7 +212,7 @@ func (w *Worker) save() {
 	s := cmp.Or(w.ahead, new(Saver))
 	w.saveNodes(s)
 	w.halting, w.finished, w.ahead = false, c.last, nil
-	s.finished, c.savers[w.index] = time.Now(), s
+	s.finished, c.savers[w.place()] = time.Now(), s
 	c.saved <- struct{}{}
 }
 

@@ -15,8 +15,10 @@ const drainPatience = time.Second
 
 func (c *cut) stopDraining() { c.run.announce(&c.draining, false) }
 
-// draining reports whether that is going on. If so, stopDraining will wake the worker.
-func (w *Worker) draining() bool { return w.halting && w.run.checkpointer.cut.draining.Load() }
+// awaitsCut reports whether stopDraining, or news of another process, will wake the worker.
+func (w *Worker) awaitsCut() bool {
+	return w.halting && (w.run.checkpointer.cut.draining.Load() || w.run.cluster != nil)
+}
 
 // lastDrained gives the node before the first that has records to come, if one has.
 // To report it as a laggard lets all those after it run as usual.

@@ -99,7 +99,7 @@ func (p *savedPart) wayOut(operator string) string {
 // They cannot be broadcast anew, since some workers may have read theirs.
 func (p *Part) requireCopies() {
 	n := p.node
-	if workers, _ := n.Resumed(); n.Copies && p.saved != nil && workers != len(n.Worker.run.workers) {
+	if workers, _ := n.Resumed(); n.Copies && p.saved != nil && workers != n.Worker.run.width {
 		n.Fail(fmt.Errorf("%s has records waiting that were broadcast to %d workers, so they cannot move; "+
 			"run with %[2]d, as the checkpoint did, and cancel that run, which gives them a second to arrive", n.Name, workers))
 	}

@@ -68,5 +68,8 @@ type Program struct {
 // that builds each worker's nodes.
 type Setup = func(*Run) func(*Worker)
 
+// Durable reports whether the program can take checkpoints.
+func (p *Program) Durable() bool { return p.graph.Durable }
+
 // NewProgram pairs a graph with its code.
 func NewProgram(graph *Graph, setup Setup) *Program { return &Program{graph, setup} }

@@ -191,7 +191,7 @@ func (q *inquiry) sentTo(v *survey) map[address]uint64 {
 	for _, w := range v.workers {
 		for _, n := range w.nodes {
 			for _, lane := range q.answers[w].of(n).lanes {
-				sent[address{w.run.workers[lane.worker], lane.to}] += lane.sent
+				sent[address{w.run.local(lane.worker), lane.to}] += lane.sent
 			}
 		}
 	}

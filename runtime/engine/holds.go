@@ -78,7 +78,7 @@ type inquiry struct {
 func newInquiry(r *Run, enrolled []*Worker, serial uint64) *inquiry {
 	q := &inquiry{serial: serial, answers: map[*Worker]*answer{}, busy: map[*Worker]*Hold{}, causes: map[*Node]*Hold{}}
 	for _, graph := range append([]*Graph{r.graph}, r.graph.Stable...) {
-		q.surveys = append(q.surveys, newSurvey(graph, len(r.workers)))
+		q.surveys = append(q.surveys, newSurvey(graph, r.width))
 	}
 	slices.SortStableFunc(enrolled, func(a, b *Worker) int { return a.index - b.index })
 	for _, w := range enrolled {
@@ -211,7 +211,7 @@ func (q *inquiry) cause(n *Node) *Hold {
 		}
 	}
 	for _, lane := range q.fresh(w).of(n).lanes {
-		to := w.run.workers[lane.worker]
+		to := w.run.local(lane.worker)
 		if _, built := q.answers[to]; lane.full && built {
 			reader := to.nodes[v.owners[lane.to]]
 			further := q.cause(reader)

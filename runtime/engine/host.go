@@ -11,7 +11,8 @@ import (
 
 // Host is the node that stands for an outermost stable block. Each worker's runs
 // one of the block's workers. Worker zero's is also the leader: it holds what
-// enters, opens and closes sections, and sends on what a closed one gave.
+// enters, opens and closes sections, and sends on what a closed one gave. A rollback
+// needs shared memory, so process zero's hosts also run the other processes' workers.
 //
 // Its inputs are the block's entries. Its outputs hold, in order: the times that
 // have input or are open; all that is held inside; and what can reach each exit.
@@ -21,7 +22,8 @@ type Host struct {
 	GiveUp func(at lattice.Time, err error)
 
 	block   *Stable
-	guest   *Worker // nil if the block has Concurrency
+	guests  []*Worker // none if the block has Concurrency
+	guest   *Worker   // the first of them
 	entries []entry
 	senders map[progress.Location]Buffer // to the exits' outer sides
 	pending *Agenda[struct{}]            // the times that have input
@@ -38,8 +40,11 @@ type Host struct {
 func NewHost(n *Node, block *Stable) *Host {
 	h := &Host{Node: n, block: block, senders: map[progress.Location]Buffer{}, pending: NewAgenda[struct{}](n, n.Outputs[0])}
 	n.Listen()
-	if block.Concurrency == 0 {
-		h.guest = block.crews[0].lodge(n.Worker.index, n)
+	if r := n.Worker.run; block.Concurrency == 0 && !r.follows() {
+		for index := n.Worker.index; index < r.width; index += len(r.workers) {
+			h.guests = append(h.guests, block.crews[0].lodge(index, n))
+		}
+		h.guest = h.guests[0]
 		n.OnRestore(h.restore)
 	}
 	if n.Start, n.Advance = h.start, h.lead; n.Worker.index > 0 {
@@ -61,14 +66,14 @@ func (h *Host) start() {
 			h.held = append(h.held, lattice.Antichain{{}})
 		}
 	}
-	if h.guest != nil && int(h.guest.crew.built.Add(1)) == len(h.Worker.run.workers) {
+	if h.guest != nil && int(h.guest.crew.built.Add(int32(len(h.guests)))) == h.Worker.run.width {
 		h.guest.crew.leader.Wake()
 	}
 }
 
 func (h *Host) follow() {
-	if h.guest != nil {
-		h.guest.takeTurn()
+	for _, w := range h.guests {
+		w.takeTurn()
 	}
 }
 
@@ -85,7 +90,10 @@ func (h *Host) lead() {
 		if !c.open {
 			continue
 		}
-		if c.run.workers[0].takeTurn(); c.haltIfDone() {
+		if h.guest == nil {
+			c.run.workers[0].takeTurn()
+		}
+		if h.follow(); c.haltIfDone() {
 			if h.block.alarm.used.Load() && h.opened > 1 && h.stalled.IsZero() {
 				h.stalled = h.block.alarm.now()
 			}

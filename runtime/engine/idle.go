@@ -59,10 +59,10 @@ func (w *Worker) park() {
 		r.sleep.Unlock()
 		return
 	}
-	if w.hopeless = len(w.sleepers) == 0 && w.expected == 0 && !w.draining(); w.hopeless {
-		r.hopeless++
+	if w.hopeless = len(w.sleepers) == 0 && w.expected == 0 && !w.awaitsCut(); w.hopeless {
+		r.hopeless, r.wakings = r.hopeless+1, r.wakings+1
 	}
-	stuck := r.hopeless == len(r.workers)
+	stuck := r.isStuck()
 	r.sleep.Unlock()
 	if stuck {
 		r.abort(w.stuck())
@@ -83,6 +83,9 @@ func (w *Worker) park() {
 		<-w.bell
 	}
 }
+
+// isStuck needs the sleep lock. Several processes must confer to tell.
+func (r *Run) isStuck() bool { return r.hopeless == len(r.workers) && r.cluster == nil }
 
 // rouse wakes the worker if it is parked.
 func (w *Worker) rouse() {
@@ -107,7 +110,7 @@ func (w *Worker) ring() {
 func (w *Worker) unpark() {
 	if w.asleep.Swap(false) {
 		if w.hopeless {
-			w.run.hopeless--
+			w.run.hopeless, w.run.wakings = w.run.hopeless-1, w.run.wakings+1
 		}
 		w.bell <- struct{}{}
 	}

@@ -83,7 +83,7 @@ func (in *Inspector) Inspect(stackAfter time.Duration) *Inspection {
 	for _, v := range q.surveys {
 		result.Nodes = append(result.Nodes, q.statusOf(v)...)
 	}
-	result.Diverted = make([][]Diverted, len(in.run.workers))
+	result.Diverted = make([][]Diverted, in.run.width)
 	for _, v := range q.surveys {
 		for _, w := range v.workers {
 			result.Diverted[w.index] = addDiverted(result.Diverted[w.index], q.answers[w])
@@ -93,8 +93,8 @@ func (in *Inspector) Inspect(stackAfter time.Duration) *Inspection {
 		t := &in.run.tallies[i]
 		result.Blocks = append(result.Blocks, BlockStatus{t.sections.Load(), t.rollbacks.Load(), t.failed.Load()})
 	}
-	for _, w := range in.run.workers {
-		result.Busy = append(result.Busy, q.busy[w])
+	for index := range in.run.width {
+		result.Busy = append(result.Busy, q.busy[in.run.local(index)])
 	}
 	result.Holds = q.holds
 	in.date(q.holds, result.At, stackAfter)
@@ -171,7 +171,7 @@ func (in *Inspector) prompt(w *Worker, serial uint64) {
 	var err error
 	r.sleep.Lock()
 	// The last to park goes on to look at its nodes, if nothing could wake it.
-	if w.asleep.Load() && r.hopeless < len(r.workers) {
+	if w.asleep.Load() && !r.isStuck() {
 		err = w.respond(serial)
 	}
 	w.prompted.Store(true)

@@ -160,8 +160,9 @@ func (c *Chunk) appendHeader(buf []byte, count int) []byte {
 	return buf
 }
 
-func readHeader(r *wire.Reader, slot lattice.Time) (c Chunk, count int) {
-	c = Chunk{Slot: slot, At: ReadTime(r), Worker: r.Below(MaxWorkers), Skip: r.Uint()}
+// readHeader adds to a chunk that has its slot, and any room for epochs.
+func readHeader(r *wire.Reader, c Chunk) (_ Chunk, count int) {
+	c.At, c.Worker, c.Skip = ReadTime(r), r.Below(mostWorkersInAll), r.Uint()
 	count = r.Below(len(r.Rest)) // each record takes a byte at least
 	for range r.Below(count + 1) {
 		c.Epochs = append(c.Epochs, c.At.Epoch()+r.Uint())
@@ -176,7 +177,7 @@ func (l *Log[T]) Restored() iter.Seq2[Chunk, []T] {
 		for slot, table := range l.part.Restored() {
 			for _, value := range table.Values {
 				r := wire.Reader{Rest: value}
-				chunk, count := readHeader(&r, slot)
+				chunk, count := readHeader(&r, Chunk{Slot: slot})
 				records := make([]T, count)
 				for i := 0; i < count && r.Err == nil; i++ {
 					r.Rest, r.Err = decoder.Decode(r.Rest, &records[i], nil)

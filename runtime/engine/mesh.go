@@ -22,9 +22,9 @@ type transport interface {
 
 // mesh is the transport within a process.
 type mesh struct {
-	worker *Worker
-	out    []*link // by worker; nil for this one
-	in     []*link
+	first int     // the process's first worker
+	out   []*link // by worker, from that; nil for this one
+	in    []*link
 }
 
 func connect(workers []*Worker) {
@@ -41,7 +41,7 @@ func connect(workers []*Worker) {
 	meshes := make([]mesh, n)
 	for from, w := range workers {
 		m := &meshes[from]
-		m.worker, m.out, w.net = w, make([]*link, n), m
+		m.first, m.out, w.net = workers[0].index, make([]*link, n), m
 		for to := range workers {
 			if to != from {
 				m.out[to] = &link{ring: slots[:size], to: workers[to]}
@@ -52,7 +52,7 @@ func connect(workers []*Worker) {
 	}
 }
 
-func (m *mesh) send(to int, p parcel) { m.out[to].sendParcel(p) }
+func (m *mesh) send(to int, p parcel) { m.out[to-m.first].sendParcel(p) }
 
 func (m *mesh) broadcast(changes []progress.Change) {
 	for _, l := range m.out {

@@ -73,11 +73,11 @@ func (n *Node) Misfit(why error) {
 
 // Owns reports whether a key's hash belongs to the node's worker.
 func (n *Node) Owns(hash uint64) bool {
-	return owner(hash, len(n.Worker.run.workers)) == n.Worker.index
+	return owner(hash, n.Worker.run.width) == n.Worker.index
 }
 
 // Inherits reports whether the node takes over what a worker had, by its number in the checkpoint.
-func (n *Node) Inherits(worker int) bool { return worker%len(n.Worker.run.workers) == n.Worker.index }
+func (n *Node) Inherits(worker int) bool { return worker%n.Worker.run.width == n.Worker.index }
 
 // Saver gathers one worker's changes for one checkpoint.
 type Saver struct {
@@ -91,11 +91,15 @@ type Saver struct {
 // start. It comes after all that they saved themselves.
 func (s *Saver) Later(save func()) { s.later = append(s.later, save) }
 
-func (s *Saver) finish() *journal.Delta {
-	for _, save := range s.later {
-		save()
+func finishAll(savers []*Saver) []*journal.Delta {
+	deltas := make([]*journal.Delta, len(savers))
+	for i, s := range savers {
+		for _, save := range s.later {
+			save()
+		}
+		deltas[i] = &s.delta
 	}
-	return &s.delta
+	return deltas
 }
 
 // Part is a named piece of a node's state. On each worker it has a table of

@@ -34,7 +34,7 @@ const spareBatches = 256
 // NewEntry connects one of a host's inputs to a queue inside its block.
 func NewEntry[T any](h *Host, input int, inner progress.Location) {
 	q := NewQueue[T](h.Node, input)
-	e := &entryOf[T]{host: h, inner: inner, size: BatchSize[T](h.Worker), free: make([][]*batch[T], len(h.Worker.run.workers))}
+	e := &entryOf[T]{host: h, inner: inner, size: BatchSize[T](h.Worker), free: make([][]*batch[T], h.Worker.run.width)}
 	q.Read = func(at lattice.Time, records []T) { e.add(q.reading, at, records) }
 	KeepQueue[T](h.Node, input)
 	h.entries = append(h.entries, e)

@@ -116,15 +116,16 @@ func (w *Worker) Carrying() bool {
 
 // restore is that of the block's nodes on this worker.
 func (h *Host) restore() {
-	w := h.guest
-	w.restoreNodes()
-	w.closed = new(Saver)
-	w.saveNodes(w.closed)
+	for _, w := range h.guests {
+		w.restoreNodes()
+		w.closed = new(Saver)
+		w.saveNodes(w.closed)
+	}
 	if h.Worker.index > 0 {
 		return
 	}
 	h.OnSave(func(s *Saver) {
-		for _, w := range w.run.workers {
+		for _, w := range h.guest.run.workers {
 			s.inner, w.closed = append(s.inner, w.closed), new(Saver)
 		}
 	})

@@ -4,6 +4,8 @@ import (
 	"iter"
 
 	"github.com/dfgen/dfgen/runtime/internal/causal"
+	"github.com/dfgen/dfgen/runtime/internal/codec"
+	"github.com/dfgen/dfgen/runtime/internal/wire"
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
 )
@@ -26,9 +28,11 @@ type batch[T any] struct {
 	only    [1]T      // holds a lone record, which saves its reader a cache miss
 
 	spare  []T             // the buffer that goes back to the lane
-	lane   *Lane[T]        // nil for a batch that was restored or kept
+	lane   *Lane[T]        // nil for a batch that was restored or kept, or is far
 	sentIn *causal.Section // within a stable block
 	skip   uint64          // as in [Chunk]
+	far    bool            // it came from another process
+	bill   bill
 }
 
 func (b *batch[T]) arrive(w *Worker) {
@@ -52,6 +56,7 @@ type inbound interface {
 	abandon()
 	claim(*Report)
 	peek() glimpse
+	land(*wire.Reader, bill)
 }
 
 // Queue holds the batches that have reached one input of a node.
@@ -79,6 +84,8 @@ type Queue[T any] struct {
 	reading     *batch[T]
 	stride      stride
 	admit       func(*batch[T]) bool // in a stable block
+	carrier     *codec.Carrier       // once a batch has come from another process
+	landed      *batch[T]            // such batches that have been read
 
 	arrived, taken uint64 // records
 }
@@ -135,6 +142,9 @@ func (q *Queue[T]) finish(b *batch[T]) {
 	q.reading = nil
 	q.node.release(q.at, b.at)
 	switch w := q.node.Worker; {
+	case b.far:
+		w.bridge.pay(b.from, b.bill)
+		q.landed, b.next = b, q.landed
 	case b.lane == nil:
 	case b.from == w.index:
 		b.lane.reclaim(b)

@@ -20,7 +20,11 @@ type Config struct {
 	Workers     int
 	Checkpoints Checkpointing
 	Network     peers.Network // nil for a run in one process
-	// Begin, if set, is called before anything else. An error from it fails the run.
+	// Rejoining is told why, each time that the processes must find each other again.
+	Rejoining func(error)
+	// Batch, if not zero, overrides the number of records in a batch.
+	Batch int
+	// Begin, if set, is called before anything else in a run. An error from it fails the run.
 	Begin func(*Run) error
 }
 
@@ -30,12 +34,14 @@ type Run struct {
 	parent  context.Context
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
-	workers []*Worker
-	batch   int  // if not zero, overrides the number of records in a batch
-	crowded bool // there are many workers, and too few processors
-	spin    bool // whether an idle worker may keep its processor for a moment
+	workers []*Worker // this process's
+	width   int       // the number of workers in all processes
+	batch   int       // if not zero, overrides the number of records in a batch
+	crowded bool      // there are many workers, and too few processors
+	spin    bool      // whether an idle worker may keep its processor for a moment
 
 	simulator    *simulator    // nil in a real run
+	cluster      *cluster      // nil in a run of one process, and in a stable block
 	checkpointer *checkpointer // nil without checkpoints
 	transactions []*transaction
 
@@ -53,7 +59,8 @@ type Run struct {
 	tallies   []blockTally // by outermost stable block
 
 	sleep    sync.Mutex
-	hopeless int // workers asleep that only another worker could wake
+	hopeless int    // workers asleep that only another worker could wake
+	wakings  uint64 // how often that has changed
 }
 
 type cleanup struct {
@@ -63,45 +70,73 @@ type cleanup struct {
 
 // Run executes the program. It returns when every goroutine that it started has ended.
 func (p *Program) Run(ctx context.Context, config Config) error {
-	r := p.newRun(ctx, config)
-	connect(r.workers)
+	if config.Network != nil && config.checkWorkers() == nil {
+		return p.runAcross(ctx, config)
+	}
+	return p.newRun(ctx, config, nil).execute(p.setup, config)
+}
+
+func (c *Config) checkWorkers() error {
+	if c.Workers < 1 || c.Workers > MaxWorkers {
+		return fmt.Errorf("%d workers asked for; the number must be from 1 to %d", c.Workers, MaxWorkers)
+	}
+	return nil
+}
+
+func (r *Run) execute(setup Setup, config Config) error {
+	if connect(r.workers); r.cluster != nil {
+		r.cluster.connect(r)
+		r.Go(clusterSite, r.cluster.detectStuck)
+	}
 	r.crowded = len(r.workers) > max(runtime.GOMAXPROCS(0), window)
 	if config.Begin != nil {
 		if err := config.Begin(r); err != nil {
-			r.Refuse(p.graph.Name, err)
+			r.Refuse(r.graph.Name, err)
 		}
 	}
 	if config.Checkpoints.Store != nil {
-		r.startCheckpoints(config.Checkpoints)
+		r.guard(nil, func() { r.startCheckpoints(config.Checkpoints) })
 	}
-	if build := r.prepare(p.setup); build != nil {
+	if build := r.prepare(setup); build != nil {
 		r.drive(build)
 	}
 	return r.finish()
 }
 
-func (p *Program) newRun(ctx context.Context, config Config) *Run {
-	if config.Workers < 1 || config.Workers > MaxWorkers {
+func (p *Program) newRun(ctx context.Context, config Config, c *cluster) *Run {
+	if err := config.checkWorkers(); err != nil {
 		// The run is still set up, so that its bodies are closed and its probes told.
-		r := p.newRun(ctx, Config{Workers: 1})
-		r.Refuse(p.graph.Name, fmt.Errorf("%d workers asked for; the number must be from 1 to %d", config.Workers, MaxWorkers))
+		r := p.newRun(ctx, Config{Workers: 1}, nil)
+		r.Refuse(p.graph.Name, err)
 		return r
 	}
-	r := &Run{graph: p.graph, parent: ctx, turn: newTurn(), workers: make([]*Worker, config.Workers), tallies: make([]blockTally, len(p.graph.Stable))}
-	r.spin = config.Workers > 1 && config.Workers <= runtime.GOMAXPROCS(0)
+	r := &Run{
+		graph: p.graph, parent: ctx, turn: newTurn(), cluster: c, batch: config.Batch,
+		workers: make([]*Worker, config.Workers), width: config.Workers, tallies: make([]blockTally, len(p.graph.Stable)),
+	}
+	first := 0
+	if c != nil {
+		first, r.width = c.first, len(c.homes)
+	}
+	// Go hears from the network only when a processor has nothing to do.
+	r.spin = config.Workers > 1 && config.Workers <= runtime.GOMAXPROCS(0) && c == nil
 	if config.Checkpoints.Store != nil {
 		ctx = context.WithoutCancel(ctx) // the last checkpoint comes first
 	}
 	r.ctx, r.cancel = context.WithCancelCause(context.WithValue(ctx, checkpointedKey{}, config.Checkpoints.Store != nil))
 	for i := range r.workers {
-		r.workers[i] = newWorker(r, i)
+		r.workers[i] = newWorker(r, first+i)
 	}
 	return r
 }
 
 // prepare gives nil if the run failed first.
 func (r *Run) prepare(setup Setup) (build func(*Worker)) {
-	r.guard(nil, func() { build = setup(r) })
+	r.guard(nil, func() {
+		if build = setup(r); r.cluster != nil && r.ctx.Err() == nil {
+			r.cluster.compareInputs()
+		}
+	})
 	if r.ctx.Err() != nil {
 		return nil
 	}
@@ -137,6 +172,9 @@ func (r *Run) finish() error {
 		if err := r.commitOnce(); err != nil {
 			r.cancel(err)
 		}
+	}
+	if r.follows() {
+		r.cluster.awaitLeader()
 	}
 	finished := errors.New("the dataflow has finished")
 	r.cancel(finished)
@@ -195,8 +233,19 @@ func Defining(define func(*Run)) Setup {
 // Context ends when the run does.
 func (r *Run) Context() context.Context { return r.ctx }
 
-// Workers gives the number of workers.
-func (r *Run) Workers() int { return len(r.workers) }
+// Workers gives the number of workers, in all processes.
+func (r *Run) Workers() int { return r.width }
+
+// place gives a worker's index among those of its process.
+func (w *Worker) place() int { return w.index - w.run.workers[0].index }
+
+// local gives the worker with an index, or nil if another process has it.
+func (r *Run) local(index int) *Worker {
+	if index -= r.workers[0].index; index >= 0 && index < len(r.workers) {
+		return r.workers[index]
+	}
+	return nil
+}
 
 // OnEnd has do called once all else has stopped, with the run's error if it
 // has one. Only a Setup may ask.

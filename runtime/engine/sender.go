@@ -17,6 +17,8 @@ const (
 	window = 8
 	// sectionWindows is how many of those a lane to another worker has in a stable block.
 	sectionWindows = 4
+	// farWindows is how many a lane to another process has, whose credit is longer on its way.
+	farWindows = 8
 )
 
 // BatchSize gives the number of records in a full batch of T.
@@ -30,13 +32,14 @@ func BatchSize[T any](w *Worker) int {
 
 // Sender carries one loop's records to one queue, on any worker.
 type Sender[T any] struct {
-	node   *Node
-	to     progress.Location
-	lanes  []Lane[T] // by worker
-	local  *Lane[T]
-	at     lattice.Time
-	turn   int
-	listed bool
+	node    *Node
+	to      progress.Location
+	lanes   []Lane[T] // by worker
+	local   *Lane[T]
+	leading *Lane[T]
+	at      lattice.Time
+	turn    int
+	listed  bool
 }
 
 // Lane is the part of a sender that leads to one worker.
@@ -50,12 +53,13 @@ type Lane[T any] struct {
 	unread  int // the cost of the batches that have not come back
 	credit  int // the most that unread should be
 	free    *batch[T]
-	sent    uint64 // records
+	sent    uint64   // records
+	account *account // once it has sent to another process
 }
 
 // NewSender connects a node to the queue at a location.
 func NewSender[T any](from *Node, to progress.Location) *Sender[T] {
-	workers := len(from.Worker.run.workers)
+	workers := from.Worker.run.width
 	s := &Sender[T]{node: from, to: to, lanes: make([]Lane[T], workers), turn: from.Worker.index}
 	size := BatchSize[T](from.Worker)
 	if workers > window {
@@ -73,9 +77,11 @@ func NewSender[T any](from *Node, to progress.Location) *Sender[T] {
 		// they would wait for one another's.
 		if w := from.Worker; w.guest != nil && i != w.index && credit == window*size {
 			s.lanes[i].credit *= sectionWindows
+		} else if w.bridge.isFar(i) && credit == window*size {
+			s.lanes[i].credit *= farWindows
 		}
 	}
-	s.local = &s.lanes[from.Worker.index]
+	s.local, s.leading = &s.lanes[from.Worker.index], &s.lanes[from.Worker.leading()]
 	from.OnReport(s.report)
 	return s
 }
@@ -109,6 +115,9 @@ func (s *Sender[T]) Cover(at lattice.Time) {
 
 // Local gives the lane to this worker.
 func (s *Sender[T]) Local() *Lane[T] { return s.local }
+
+// Leading gives the lane to a worker that may call a sink: this one, or else one of process zero.
+func (s *Sender[T]) Leading() *Lane[T] { return s.leading }
 
 // First gives the lane to worker zero, where sinks and whole-stream results live.
 func (s *Sender[T]) First() *Lane[T] { return &s.lanes[0] }
@@ -239,9 +248,12 @@ func (l *Lane[T]) ship() {
 	w.count(s.to, b.at, 1)
 	l.sent += uint64(len(b.records))
 	l.owe(l.cost(b))
-	if l.to == w.index {
+	switch {
+	case l.to == w.index:
 		b.arrive(w)
-	} else {
+	case w.bridge.isFar(l.to):
+		l.export(b)
+	default:
 		w.net.send(l.to, b)
 	}
 	if l.unread >= 2*l.credit {

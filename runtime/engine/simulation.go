@@ -56,7 +56,7 @@ type actor struct {
 
 // Simulate is [Program.Run] under one schedule, checked after every step.
 func (p *Program) Simulate(ctx context.Context, plan Simulation) error {
-	r := p.newRun(ctx, plan.Config)
+	r := p.newRun(ctx, plan.Config, nil)
 	s := newSimulator(r, plan)
 	if build := r.prepare(p.setup); build != nil {
 		// As in a real run, user code that calls Goexit does not end the caller.

@@ -70,8 +70,12 @@ func (b *Stable) Define(node int, build func(*Node)) { b.nodes[node] = definitio
 
 // ready is called once every option is set, before the workers start.
 func (b *Stable) ready() {
-	if b.Concurrency == 0 {
-		b.crews = []*crew{newCrew(b, len(b.run.workers))}
+	switch r := b.run; {
+	case b.Concurrency > 0 || r.follows():
+	case r.width > MaxWorkers:
+		r.Refuse(b.site, fmt.Errorf("process 0 runs a stable block for all %d workers, and the most is %d; lower flow.Workers", r.width, MaxWorkers))
+	default:
+		b.crews = []*crew{newCrew(b, r.width)}
 	}
 }
 

@@ -1,6 +1,9 @@
 package engine
 
-import "sync/atomic"
+import (
+	"errors"
+	"sync/atomic"
+)
 
 const (
 	// turnPolls is long enough for a quick sink to get through a batch.
@@ -37,6 +40,9 @@ func (t *turn) take(w *Worker) bool {
 // never ends its turn, so that none is called afterwards.
 func (n *Node) TakeTurn() {
 	r := n.Worker.run
+	if r.follows() {
+		n.Fail(errors.New(`only process 0 may call it; run "go generate"`))
+	}
 	if len(r.workers) == 1 {
 		return
 	}

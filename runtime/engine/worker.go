@@ -24,6 +24,7 @@ type Worker struct {
 	spent   []spent   // batches to return
 	overdue int       // how many of those are from the pass before
 	net     transport
+	bridge  *bridge // net, in a run of several processes
 
 	tracker  *progress.Tracker
 	unsent   progress.Changes
@@ -65,7 +66,7 @@ func newWorker(r *Run, index int) *Worker {
 // and their state shares no cache lines.
 func (w *Worker) build(wire func(*Worker)) {
 	graph := w.run.graph
-	w.tracker = progress.NewTracker(&graph.Table, len(w.run.workers))
+	w.tracker = progress.NewTracker(&graph.Table, w.run.width)
 	w.watchers = make([][]*Node, len(graph.Table.Ports))
 	w.queueAt = make([]inbound, len(graph.Table.Ports))
 	w.onMove = w.frontierMoved

@@ -4,6 +4,7 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"runtime"
@@ -60,5 +61,10 @@ func Workers(n int) Option {
 // Across spreads the run over several processes, each of which makes the same
 // call of Run. Package cluster gives this option for the usual networks.
 func Across(network peers.Network) Option {
-	return Option{func(config *settings) { config.Network = network }}
+	return Option{func(config *settings) {
+		config.Network = network
+		config.Rejoining = func(why error) {
+			cmp.Or(config.logger, slog.Default()).Warn("dataflow is waiting for its processes, to go on from a checkpoint", "why", why)
+		}
+	}}
 }

@@ -17,6 +17,7 @@ import (
 type watch struct {
 	*settings
 	inspector *engine.Inspector
+	name      string // of the dataflow
 	started   time.Time
 	stops     []func() error
 
@@ -54,7 +55,13 @@ func newWatch(config *settings) *watch {
 }
 
 func (w *watch) begin(run *engine.Run) error {
-	w.inspector = run.Inspector(w.arm, len(w.observers) > 0)
+	inspector := run.Inspector(w.arm, len(w.observers) > 0)
+	if w.inspector != nil { // a process was lost, and the run is set up again
+		w.turn.Around(func() { w.inspector, w.stalls = inspector, stalls{} })()
+		w.arm()
+		return nil
+	}
+	w.inspector, w.name = inspector, inspector.Graph().Name
 	if len(w.observers) > 0 {
 		w.started = time.Now()
 	}
@@ -113,7 +120,7 @@ func (w *watch) look() {
 	})()
 	// Outside the turn, since a handler may ask for the status.
 	for _, stall := range news {
-		logStall(w.logger, w.inspector.Graph().Name, stall)
+		logStall(w.logger, w.name, stall)
 	}
 }
 

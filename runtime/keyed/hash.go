@@ -76,12 +76,20 @@ func wordOf(v reflect.Value) uint64 {
 	case reflect.Struct, reflect.Array:
 		var hash uint64
 		for _, part := range parts(v) {
-			hash = Hash(hash, wordOf(part))
+			if !isZone(v.Type(), part.Type()) {
+				hash = Hash(hash, wordOf(part))
+			}
 		}
 		return hash
 	default:
 		panic("a key holds a " + v.Type().String() + ", which cannot be compared")
 	}
+}
+
+// isZone recognises the part of a time or a network address that is a pointer.
+// Those keys can go between processes, which must agree on their hashes.
+func isZone(whole, part reflect.Type) bool {
+	return whole.PkgPath() == "time" && part.Kind() == reflect.Pointer || whole.PkgPath() == "net/netip" && part.PkgPath() == "unique"
 }
 
 // parts gives what == compares in a struct or an array.

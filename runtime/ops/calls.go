@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -18,7 +19,9 @@ type Policy struct {
 	// Timeout, if not zero, is how long an attempt's context lasts.
 	Timeout time.Duration
 
-	permits chan struct{} // one for each call in progress
+	concurrency int
+	divided     sync.Once
+	permits     chan struct{} // one for each call in progress in this process
 }
 
 // mostConcurrency bounds the goroutines and results that an operator holds.
@@ -26,7 +29,7 @@ const mostConcurrency = 1 << 16
 
 // NewPolicy allows so many calls at once.
 func NewPolicy(concurrency uint64) *Policy {
-	return &Policy{permits: make(chan struct{}, min(concurrency, mostConcurrency))}
+	return &Policy{concurrency: int(min(concurrency, mostConcurrency))}
 }
 
 // Calls makes a slow call for each record, off the worker, and emits the
@@ -52,6 +55,7 @@ type slowCall[T, U any] struct {
 // NewCalls makes a node one that makes slow calls.
 func NewCalls[T, U any](n *engine.Node, policy *Policy, call func(context.Context, lattice.Time, T) (U, error)) *Calls[T, U] {
 	c := &Calls[T, U]{node: n, policy: policy, call: call, bell: make(chan struct{}, 1)}
+	policy.divided.Do(func() { policy.permits = make(chan struct{}, n.Worker.Run().Share(policy.concurrency)) })
 	c.Out.Init(n)
 	n.Listen()
 	q := engine.NewQueue[T](n, 0)

@@ -59,6 +59,9 @@ func (c *Clock) Late(epoch uint64) error {
 // EventTime has a source's epochs follow its records' own times.
 func (s *Source[T]) EventTime(lateness, idle time.Duration) {
 	s.timed, s.idle, s.lateness = true, idle, uint64(lateness)
+	if idle > 0 {
+		s.beacon = s.run.Beacon()
+	}
 	if lateness == flow.Unsorted {
 		s.lateness = ^uint64(0)
 	}
@@ -70,15 +73,17 @@ func (s *Source[T]) EventTime(lateness, idle time.Duration) {
 // leader gives the epoch that a silent split may move to: that of the slowest
 // split that is not silent, or else the present less the lateness.
 func (s *Source[T]) leader(now time.Time) uint64 {
-	epoch, _ := lattice.EpochOf(now)
-	epoch -= min(epoch, s.lateness)
-	found := false
-	for _, split := range s.splits {
-		if shown := split.clock.shown.Load(); !split.clock.away.Load() && (!found || shown < epoch) {
-			epoch, found = shown, true
-		}
+	if least := min(s.slowestHeard(), s.beacon.Least()); least != noLeader {
+		return least
 	}
-	return epoch
+	epoch, _ := lattice.EpochOf(now)
+	return epoch - min(epoch, s.lateness)
+}
+
+func (in *Input[T]) showWatermark() {
+	if s := in.source; s.beacon != nil {
+		s.beacon.Show(s.slowestHeard)
+	}
 }
 
 // Clock gives that of the split whose records are being read, at the start of a batch.
@@ -165,6 +170,7 @@ func (in *Input[T]) followLeader() bool {
 			in.move(s, s.at.WithEpoch(s.clock.watermark))
 		}
 	}
+	in.showWatermark()
 	if in.nextLook = now.Add(max(source.idle/4, time.Millisecond)); open {
 		in.node.ActivateAt(in.nextLook)
 	}

@@ -52,7 +52,7 @@ func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Locati
 		in.escort.least, in.escort.doublings = countedDoublings, countedDoublings
 	}
 	for i, s := range source.splits {
-		if !n.Checkpointed() && in.isDealt(i) {
+		if !n.Checkpointed() && in.receives(s, in.deal(i)) {
 			in.take(s)
 		}
 	}
@@ -68,10 +68,6 @@ func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Locati
 	n.OnReport(in.report)
 	return in
 }
-
-// isDealt reports whether a split is this worker's. Inputs start from different
-// workers, so that those with one split spread out.
-func (in *Input[T]) isDealt(split int) bool { return in.node.Inherits(split + in.node.Index()) }
 
 func (in *Input[T]) take(s *split[T]) {
 	s.control.Depth, s.pace.batch = in.node.Depth, 1

@@ -109,10 +109,11 @@ func (c *cursors[T]) restore() {
 		switch {
 		case !known && fresh == nil:
 			in.node.Fail(fmt.Errorf("split %s is new, but the checkpoint is from after this input had ended or before it existed; start with an empty directory", name))
-		case was.Pinned && !in.node.Inherits(was.worker), !was.Pinned && !in.isDealt(i):
+		case was.Pinned && !in.receives(s, was.worker), !was.Pinned && !in.receives(s, in.deal(i)):
 			continue
 		case !known:
 			was.At, was.Watermark = *fresh, fresh.Epoch()
+			c.rewind(s)
 		}
 		c.resume(s, &was.savedSplit, schemas)
 	}
@@ -176,6 +177,20 @@ func (c *cursors[T]) startOfNew(saved map[string]restoredSplit) (earliest *latti
 		}
 	}
 	return earliest
+}
+
+// rewind undoes what was read of a body before a process was lost, if no checkpoint has its split.
+func (c *cursors[T]) rewind(s *split[T]) {
+	n := c.in.node
+	schema := s.cursor.schema(n)
+	start := n.Worker.Run().Pristine(n.Name+" "+s.label, func() []byte {
+		encoded, err := s.cursor.append(nil)
+		check(n, err)
+		return encoded
+	})
+	if start != nil {
+		check(n, s.cursor.decode(schema, start))
+	}
 }
 
 func (c *cursors[T]) resume(s *split[T], was *savedSplit, schemas map[string][]byte) {

@@ -142,9 +142,15 @@ func OpenProbe(run *engine.Run, site string, probe *flow.Probe) func(*engine.Nod
 	}
 	state := handle.Cast[handle.Probe](probe)
 	sink := state.Attach()
-	run.OnEnd(site, func(outcome error) error { state.Detach(outcome); return nil })
+	run.OnEnd(site, func(outcome error) error {
+		if run.Rejoins(outcome) {
+			outcome = nil // so that those who wait go on waiting
+		}
+		state.Detach(outcome)
+		return nil
+	})
 	return func(n *engine.Node) {
-		if n.Worker.Index() == 0 {
+		if first, _ := run.Local(); n.Worker.Index() == first {
 			n.Watch(n.Inputs[0])
 			n.Waiting, n.Advance = true, func() { state.Publish(sink, n.Frontier(n.Inputs[0])) }
 		}

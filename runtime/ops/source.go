@@ -32,11 +32,16 @@ type Source[T any] struct {
 	lateness uint64
 	idle     time.Duration
 	convoy   *Convoy
+	beacon   *engine.Beacon // with idle:, each process's slowestHeard
 }
 
 // NewSource starts an input with no splits.
 func NewSource[T any](run *engine.Run, site string) *Source[T] {
-	return &Source[T]{run: run, site: site, started: time.Now(), convoy: NewConvoy()}
+	s := &Source[T]{run: run, site: site, started: time.Now(), convoy: NewConvoy()}
+	if run.Clustered() {
+		run.RequireSame(site, s.digest)
+	}
+	return s
 }
 
 // Splitter is a value that divides an input among bodies.
@@ -105,6 +110,7 @@ func AddChannel[T any](s *Source[T], records <-chan T) {
 		}
 		return record
 	})
+	s.keepPrivate()
 }
 
 // AddFeed adds a split that reads a feed until it is closed.
@@ -120,4 +126,5 @@ func AddFeed[T any](s *Source[T], feed *flow.Feed[T]) {
 	}
 	s.run.OnEnd(s.site, func(outcome error) error { pipe.Detach(outcome); return nil })
 	s.splits = append(s.splits, &split[T]{reader: &feedReader[T]{pipe: pipe}, piped: true})
+	s.keepPrivate()
 }

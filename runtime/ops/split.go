@@ -20,11 +20,12 @@ type split[T any] struct {
 	reader reader[T]
 	close  func() error
 	extent
-	piped  bool             // another goroutine writes it
-	waits  bool             // that is the body's own, so to be starved is not to be silent
-	grow   func(*Source[T]) // if set, adds the splits that the body has found
-	clock  Clock
-	silent bool // it had nothing when it was last asked
+	private bool             // it is a feed or a channel, so each process reads its own
+	piped   bool             // another goroutine writes it
+	waits   bool             // that is the body's own, so to be starved is not to be silent
+	grow    func(*Source[T]) // if set, adds the splits that the body has found
+	clock   Clock
+	silent  bool // it had nothing when it was last asked
 
 	control handle.Control
 	at      lattice.Time
@@ -149,6 +150,7 @@ func (in *Input[T]) end(s *split[T]) {
 	s.reader, in.longest = nil, max(in.longest, s.drawn)
 	in.finished += s.size
 	s.clock.away.Store(true)
+	in.showWatermark()
 	if s.close != nil {
 		if err := s.close(); err != nil {
 			in.node.Fail(err)

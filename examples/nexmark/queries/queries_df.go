@@ -83,7 +83,7 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					out := decoded.Bid
 //line queries_df.go:85
 					// Bids()
-					toSink.Local().Push(out)
+					toSink.Leading().Push(out)
 				}
 			}
 		})
@@ -230,7 +230,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 //line queries.df:16
 					mapped := inEuros(out)
 //line queries_df.go:233
-					toSink.Local().Push(mapped)
+					toSink.Leading().Push(mapped)
 				}
 			}
 		})
@@ -382,7 +382,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					keep2 := out.Auction%123 == 0
 //line queries_df.go:384
 					if keep2 {
-						toSink.Local().Push(out)
+						toSink.Leading().Push(out)
 					}
 				}
 			}
@@ -599,7 +599,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 			join.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[uint64, uint64, joinRight]]) {
 				toSink.Cover(at)
 				for i := range records {
-					toSink.Local().Push(sinkPart{LeftID: records[i].Record.Left, RightName: records[i].Record.Right.Name, RightCity: records[i].Record.Right.City, RightState: records[i].Record.Right.State})
+					toSink.Leading().Push(sinkPart{LeftID: records[i].Record.Left, RightName: records[i].Record.Right.Name, RightCity: records[i].Record.Right.City, RightState: records[i].Record.Right.State})
 				}
 			}
 		})
@@ -1006,7 +1006,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					windowed := flow.Windowed[uint64, mean]{Start: start, End: end, Key: record.Key, Value: record.Value}
-					toSink.Local().Push(windowed)
+					toSink.Leading().Push(windowed)
 				}
 			}
 		})
@@ -1753,7 +1753,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if records[i].Record.Err != nil {
 						run.Fail("queries.df:54:22: scan", records[i].Record.Err)
 					} else {
-						toSink.Local().Push(records[i].Record.Value)
+						toSink.Leading().Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -2269,7 +2269,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, string, uint64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(sinkPart{Key: record.Key, LeftName: record.Left, RightReserve: record.Right})
+					toSink.Leading().Push(sinkPart{Key: record.Key, LeftName: record.Left, RightReserve: record.Right})
 				}
 			}
 		})

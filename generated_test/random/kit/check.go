@@ -38,6 +38,8 @@ const (
 	InjectedFaults = "faults"
 	Compensations  = "compensations"
 	Stops          = "stops"
+	ClusterRuns    = "cluster-runs"
+	ClusterFaults  = "cluster-faults"
 )
 
 // Mismatch is in the message for a run that ends well but gives other records.
@@ -73,6 +75,18 @@ func Check(t *testing.T, name string, build func(*Log) *flow.Dataflow) {
 				passed(RealRuns, resumed)
 			}
 		}
+
+		flowtest.Run(t, func(t *testing.T, s *flowtest.Schedule) {
+			log := newLog(s.Seed())
+			log.resumes = trial.Durable
+			ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+			defer cancel()
+			faults, err := s.RunAcross(ctx, func() *flow.Dataflow { return build(log) })
+			log.stops = len(faults)
+			log.require(t, fmt.Sprintf("cluster %d of %d workers, with faults %q,", s.Seed(), s.Workers(), faults), err, trial.Want[s.Workers()])
+			counts[ClusterRuns]++
+			counts[ClusterFaults] += len(faults)
+		}, flowtest.Seed(trial.FirstSchedule), flowtest.Schedules(max(trial.Schedules/2, 1)), flowtest.Workers(WorkerCounts[1:]...))
 
 		// Simulated workers take turns, which is quickest on one thread.
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))

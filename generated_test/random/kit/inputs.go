@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"time"
 
@@ -90,6 +91,18 @@ func (d Data) Feeds() []*flow.Feed[Rec] {
 		feed.Close()
 		return feed
 	})
+}
+
+// Once gives channels or feeds to just one process, since each would read its own.
+func Once[T any](l *Log, splits []T) []T {
+	place, _, _, _ := runtime.Caller(1)
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.given[place] {
+		return nil
+	}
+	l.given[place] = true
+	return splits
 }
 
 // Bodies gives the splits as bodies that do not block.

@@ -35,13 +35,15 @@ type Log struct {
 	injector
 	stopper
 	prepared    map[int]map[string][]Sighting // by the site of each [Ledger]
+	opened      map[int]*Ledger               // likewise
+	given       map[uintptr]bool              // by the place of each call of [Once]
 	complaints  []error
 	compensated int
 	stops       int
 }
 
 func newLog(seed uint64) *Log {
-	return &Log{injector: newInjector(seed), prepared: map[int]map[string][]Sighting{}}
+	return &Log{injector: newInjector(seed), prepared: map[int]map[string][]Sighting{}, opened: map[int]*Ledger{}, given: map[uintptr]bool{}}
 }
 
 func sighting(site int, t flow.Time, r Rec) Sighting {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dfgen/dfgen/runtime/checkpoint"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -95,6 +96,24 @@ type Ledger struct {
 	prepared map[string][]Sighting // by token
 }
 
+// Open fences off the ledgers that earlier runs had for the site.
+func (w *Ledger) Open(context.Context) error {
+	w.log.mutex.Lock()
+	defer w.log.mutex.Unlock()
+	w.log.opened[w.site] = w
+	return nil
+}
+
+func (w *Ledger) unlessFenced(do func()) error {
+	w.log.mutex.Lock()
+	defer w.log.mutex.Unlock()
+	if w.log.opened[w.site] != w {
+		return checkpoint.ErrTakenOver
+	}
+	do()
+	return nil
+}
+
 // Write keeps records for the next checkpoint.
 func (w *Ledger) Write(_ context.Context, t flow.Time, records []Rec) error {
 	w.log.pulse()
@@ -107,21 +126,18 @@ func (w *Ledger) Write(_ context.Context, t flow.Time, records []Rec) error {
 // Prepare sets aside what was written.
 func (w *Ledger) Prepare(_ context.Context, id uint64) ([]byte, error) {
 	token := strconv.FormatUint(id, 10)
-	w.prepared[token], w.pending = w.pending, nil
-	return []byte(token), nil
+	return []byte(token), w.unlessFenced(func() { w.prepared[token], w.pending = w.pending, nil })
 }
 
 // Commit logs it.
 func (w *Ledger) Commit(_ context.Context, token []byte) error {
-	w.log.mutex.Lock()
-	defer w.log.mutex.Unlock()
-	w.log.seen = append(w.log.seen, w.prepared[string(token)]...)
-	delete(w.prepared, string(token))
-	return nil
+	return w.unlessFenced(func() {
+		w.log.seen = append(w.log.seen, w.prepared[string(token)]...)
+		delete(w.prepared, string(token))
+	})
 }
 
 // Abort drops what was prepared and not committed.
 func (w *Ledger) Abort(context.Context, uint64) error {
-	clear(w.prepared)
-	return nil
+	return w.unlessFenced(func() { clear(w.prepared) })
 }

@@ -33,7 +33,7 @@ func cached[T any](asKey bool) (*Codec[T], error) {
 	key := cacheKey{reflect.TypeFor[T](), asKey}
 	found, ok := codecs.Load(key)
 	if !ok {
-		l, err := compile(key.typ, asKey)
+		l, err := new(compiler).compile(key.typ, asKey)
 		if err != nil {
 			return nil, err
 		}
@@ -90,7 +90,7 @@ func (c *Codec[T]) Decoder(saved []byte) (*Decoder[T], error) {
 // Fields that were not saved keep what into has. After an error, into may be
 // partly written.
 func (d *Decoder[T]) Decode(data []byte, into *T, resolver Resolver) (rest []byte, err error) {
-	return d.decode(data, unsafe.Pointer(into), resolver)
+	return d.decode(data, run{unsafe.Pointer(into), 1}, resolver)
 }
 
 // Resolver gives back the handle that was saved as these bytes. It is called for

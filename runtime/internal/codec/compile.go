@@ -22,12 +22,13 @@ func (l *layout) inPlace() bool {
 }
 
 type compiler struct {
-	known  map[cacheKey]*shape
-	shapes []*shape
+	known    map[cacheKey]*shape
+	shapes   []*shape
+	carrying bool // it is for a [Carrier]
 }
 
-func compile(t reflect.Type, asKey bool) (*layout, error) {
-	c := compiler{known: map[cacheKey]*shape{}}
+func (c *compiler) compile(t reflect.Type, asKey bool) (*layout, error) {
+	c.known = map[cacheKey]*shape{}
 	root, err := c.shapeOf(t, "", asKey)
 	if err != nil {
 		return nil, err
@@ -156,13 +157,17 @@ func (c *compiler) addFields(s *shape) error {
 	if s.typ.PkgPath() == "unique" {
 		return &UnsaveableError{s.path, "a unique.Handle"} // a copy would not be == to the original
 	}
+	entry := c.carrying && isEntry(s.typ)
 	for f := range s.typ.Fields() {
 		path := join(s.path, f.Name)
+		if entry {
+			path = "" // which starts again from the user's type
+		}
 		switch {
 		case f.Name == "_":
 		case isExempt(f) && s.inKey:
 			return &UnsaveableError{path, "an exempt field in a key"}
-		case isExempt(f):
+		case isExempt(f) && !entry:
 			s.exempt = append(s.exempt, span{f.Offset, f.Type})
 		case slices.Contains(lockTypes, f.Type):
 			s.lock = true
@@ -171,7 +176,7 @@ func (c *compiler) addFields(s *shape) error {
 			value.kind, value.name = listValueKind, "any"
 			s.fields = append(s.fields, field{f.Name, f.Offset, value})
 		default:
-			part, err := c.shapeOf(f.Type, path, s.inKey)
+			part, err := c.shapeOf(f.Type, path, s.inKey || entry && f.Name == "Key")
 			if err != nil {
 				return err
 			}

@@ -33,11 +33,26 @@ type pending struct {
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
-func (r *reading) decode(data []byte, into unsafe.Pointer, resolver Resolver) ([]byte, error) {
+func (r *reading) decode(data []byte, into run, resolver Resolver) ([]byte, error) {
 	d := decoders.Get().(*decoder)
-	d.Rest, d.budget, d.reading, d.resolver, d.destination = data, len(data), r, resolver, r.destinationAt(into)
-	d.blocks = append(d.blocks, pending{plan: r.first, dst: run{into, 1}})
-	d.value(r.first, into, into)
+	d.Rest, d.budget, d.reading, d.resolver = data, len(data), r, resolver
+	for i := 0; i < into.count && d.Err == nil; i++ {
+		d.whole(into.at(i, r.root.size))
+	}
+	rest, err := d.Rest, d.Err
+	*d = decoder{queue: d.queue, blocks: d.blocks}
+	decoders.Put(d)
+	return rest, err
+}
+
+// whole reads one value, and all that it refers to.
+func (d *decoder) whole(into unsafe.Pointer) {
+	if d.destination = d.destinationAt(into); d.root.references == nil {
+		d.value(d.first, into, into)
+		return
+	}
+	d.blocks = append(d.blocks, pending{plan: d.first, dst: run{into, 1}})
+	d.value(d.first, into, into)
 	for i := 0; i < len(d.queue) && d.Err == nil; i++ {
 		if next := d.queue[i]; next.entries {
 			d.entries(next.plan, next.dst, next.old)
@@ -45,12 +60,9 @@ func (r *reading) decode(data []byte, into unsafe.Pointer, resolver Resolver) ([
 			d.values(next.plan, next.dst, next.old)
 		}
 	}
-	rest, err := d.Rest, d.Err
 	clear(d.queue)
 	clear(d.blocks)
-	*d = decoder{queue: d.queue[:0], blocks: d.blocks[:0]}
-	decoders.Put(d)
-	return rest, err
+	d.queue, d.blocks = d.queue[:0], d.blocks[:0]
 }
 
 // value reads into dst. Old is the value that it replaces: dst itself, another or nil.

@@ -56,6 +56,15 @@ func (d *Delta) Len() (size int) {
 
 func (d *Delta) pieces() [][]byte { return append(d.full, d.data) }
 
+func piecesOf(deltas []*Delta) (pieces [][]byte) {
+	for _, d := range deltas {
+		if d != nil && d.Len() > 0 {
+			pieces = append(pieces, d.pieces()...)
+		}
+	}
+	return pieces
+}
+
 // pieceSize bounds a delta's buffers, which would otherwise be copied as they grow.
 const pieceSize = 256 << 10
 

@@ -111,12 +111,7 @@ func (j *Journal) NextID() uint64 {
 // there, and every later Write fails. The error may be one from merging or
 // removing files in the background.
 func (j *Journal) Write(ctx context.Context, id uint64, m Manifest, deltas []*Delta) error {
-	var changes [][]byte
-	for _, d := range deltas {
-		if d != nil && d.Len() > 0 {
-			changes = append(changes, d.pieces()...)
-		}
-	}
+	changes := piecesOf(deltas)
 	next, err := j.prepare(ctx, id, len(m.Parts), changes)
 	if err == nil {
 		content, size := (&header{next.span, j.run, time.Now(), m}).content(changes)
@@ -205,6 +200,11 @@ func (j *Journal) MarkCommitted(ctx context.Context, id uint64) error {
 
 // removePatience is how long Close goes on removing files, since a store may wait for its server without end.
 const removePatience = 5 * time.Second
+
+// Confirm fails if another run has taken the store over. It changes nothing.
+func (j *Journal) Confirm(ctx context.Context) error {
+	return naming(j.store, j.store.Remove(ctx, markName(0)))
+}
 
 // Close gives up any merge, removes what is no longer needed, and unlocks the
 // store. It gives an error from the background that no Write has given.

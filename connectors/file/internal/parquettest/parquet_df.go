@@ -313,7 +313,7 @@ func Read(from string, found func(Event)) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []Event) {
 				toSink.Begin(at)
 				for i := range records {
-					toSink.Local().Push(records[i])
+					toSink.Leading().Push(records[i])
 				}
 			}
 		})

@@ -39,7 +39,7 @@ func Read(lines file.LineInput, found func(line string)) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []string) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -126,7 +126,7 @@ func Records(splits []Split, found func(record any), rejected func(error)) *flow
 			all.Read = func(at lattice.Time, records []any) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 
@@ -136,7 +136,7 @@ func Records(splits []Split, found func(record any), rejected func(error)) *flow
 				toSink2.Begin(at)
 				for _, record := range records {
 					node.CountFailed(0)
-					toSink2.Local().Push(record)
+					toSink2.Leading().Push(record)
 				}
 			}
 		})
@@ -245,7 +245,7 @@ func Strict(glob string, found func(Sale)) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []Sale) {
 				toSink.Begin(at)
 				for i := range records {
-					toSink.Local().Push(records[i])
+					toSink.Leading().Push(records[i])
 				}
 			}
 		})

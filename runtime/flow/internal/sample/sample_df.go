@@ -684,7 +684,7 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(1)
-						toSink.Local().Push(failed)
+						toSink.Leading().Push(failed)
 					}
 				}
 			}
@@ -1002,7 +1002,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// done leaves a stable block
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
