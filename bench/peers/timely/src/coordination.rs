@@ -45,7 +45,7 @@ pub fn barrier(worker: &mut Worker) -> u64 {
 }
 
 /// Counts the epochs whose result reaches the sink with the right value.
-pub fn epochs(worker: &mut Worker) -> u64 {
+pub fn epochs<const DIVISOR: u64>(worker: &mut Worker) -> u64 {
     let checksum = Checksum::default();
     let mut source = Source::new();
     let probe = ProbeHandle::new();
@@ -56,7 +56,7 @@ pub fn epochs(worker: &mut Worker) -> u64 {
             .sink(results, move |result| u64::from(result == expected))
             .probe_with(&probe);
     });
-    for _ in 0..EPOCHS {
+    for _ in 0..EPOCHS / DIVISOR {
         source.send(1);
         complete_epoch(worker, &mut source, &probe);
     }

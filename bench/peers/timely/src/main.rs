@@ -1,6 +1,7 @@
 //! The benchmark's workloads on timely dataflow. bench/README.md defines them and the command line.
 
 mod chain;
+mod cluster;
 mod coordination;
 mod dataflow;
 mod graph;
@@ -48,7 +49,8 @@ fn main() -> ExitCode {
             Box::new(latency::job(rate, variant == "tuned", delays.clone()))
         }
         ("barrier", "stock", _) => Box::new(coordination::barrier),
-        ("epochs", "stock", _) => Box::new(coordination::epochs),
+        ("epochs", "stock", _) => Box::new(coordination::epochs::<1>),
+        ("epochs/10", "stock", _) => Box::new(coordination::epochs::<10>),
         ("wide", "stock", _) => Box::new(coordination::wide),
         ("chain", "stock", _) => Box::new(chain::stock),
         ("chain", "tuned", _) => Box::new(chain::tuned),
@@ -71,9 +73,14 @@ fn main() -> ExitCode {
         },
     };
 
-    let start = Instant::now();
-    let checksum = execute(workers.get(), job);
-    let seconds = start.elapsed().as_secs_f64();
+    let (checksum, elapsed) = match cluster::place(workers.get()) {
+        Some(config) => cluster::execute(config, job),
+        None => {
+            let start = Instant::now();
+            (execute(workers.get(), job), start.elapsed())
+        }
+    };
+    let seconds = elapsed.as_secs_f64();
     let percentiles = delays.fields();
     println!(r#"{{"checksum": {checksum}, "seconds": {seconds}{percentiles}}}"#);
     ExitCode::SUCCESS
