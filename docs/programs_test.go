@@ -18,6 +18,7 @@ var importable = []string{
 	"context", "errors", "fmt", "io", "log", "math", "net/http", "slices", "strconv", "strings", "sync/atomic", "testing", "time",
 	projectPath + "/cluster", projectPath + "/runtime/checkpoint",
 	projectPath + "/connectors/file", projectPath + "/monitor/live", projectPath + "/runtime/flow", projectPath + "/runtime/flowtest",
+	projectPath + "/connectors/kafka",
 }
 
 var (

@@ -160,7 +160,7 @@ func Minutes(in kafka.Input, out func(minute int64, count int64), failed func(ka
 					if err != nil {
 						failed2 := flow.Failed[kafka.Message]{Record: records[i], Err: err}
 						node.CountFailed(0)
-						toSink.Local().Push(failed2)
+						toSink.Leading().Push(failed2)
 						continue
 					}
 //line flows.df:16
@@ -176,7 +176,7 @@ func Minutes(in kafka.Input, out func(minute int64, count int64), failed func(ka
 						} else {
 							failed2 := flow.Failed[kafka.Message]{Record: records[i], Err: unit.OutOfRange(instant)}
 							node.CountFailed(0)
-							toSink.Local().Push(failed2)
+							toSink.Leading().Push(failed2)
 						}
 						continue
 					}
@@ -205,7 +205,7 @@ func Minutes(in kafka.Input, out func(minute int64, count int64), failed func(ka
 				toSink2.Begin(at)
 				for i := range records {
 					node.CountFailed(0)
-					toSink2.Local().Push(records[i])
+					toSink2.Leading().Push(records[i])
 				}
 			}
 		})
@@ -233,7 +233,7 @@ func Minutes(in kafka.Input, out func(minute int64, count int64), failed func(ka
 				toSink.Begin(at)
 				for _, record := range records {
 					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
-					toSink.Local().Push(windowed)
+					toSink.Leading().Push(windowed)
 				}
 			}
 		})
