@@ -17,6 +17,7 @@ const projectPath = "github.com/dfgen/dfgen"
 var importable = []string{
 	"context", "errors", "fmt", "io", "log", "math", "net/http", "slices", "strconv", "strings", "sync/atomic", "testing", "time",
 	projectPath + "/cluster", projectPath + "/runtime/checkpoint",
+	projectPath + "/connectors/nats", projectPath + "/connectors/postgres", "github.com/jackc/pgx/v5/pgxpool",
 	projectPath + "/connectors/file", projectPath + "/monitor/live", projectPath + "/runtime/flow", projectPath + "/runtime/flowtest",
 	projectPath + "/connectors/kafka",
 }

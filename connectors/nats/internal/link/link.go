@@ -1,0 +1,131 @@
+// Package link keeps a connection to JetStream, and reads streams over it.
+package link
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/dfgen/dfgen/connectors/internal/retry"
+)
+
+// Settings say how to connect.
+type Settings struct {
+	URL     string
+	Options []nats.Option
+	Domain  string
+}
+
+// Link is a connection that is made again when it breaks. The client's own reconnecting is
+// off: it gives up after two minutes, and sends what it had buffered when that may be stale.
+type Link struct {
+	Settings
+	jetstream.JetStream                 // nil until Do has connected
+	Broken              <-chan struct{} // closed with the connection
+}
+
+// Do calls attempt, connected, until the server lets it finish.
+func (l *Link) Do(ctx context.Context, work string, attempt func() error) error {
+	return retry.Do(ctx, work, Transient, func() error {
+		if err := l.connect(); err != nil {
+			return err
+		}
+		err := attempt()
+		if err == nil {
+			return nil
+		}
+		// To the request itself, a refusal is only silence.
+		if refusal := l.Conn().LastError(); errors.Is(refusal, nats.ErrPermissionViolation) {
+			return refusal
+		}
+		if _, answered := errors.AsType[*jetstream.APIError](err); !answered && Transient(err) {
+			l.Close() // another server of the cluster may do better
+		}
+		return err
+	})
+}
+
+func (l *Link) connect() error {
+	if l.JetStream != nil && !l.Conn().IsClosed() {
+		return nil
+	}
+	l.Close()
+	broken := make(chan struct{})
+	conn, err := nats.Connect(l.URL, append(slices.Clone(l.Settings.Options), func(o *nats.Options) error {
+		theirs := o.ClosedCB
+		o.AllowReconnect, o.RetryOnFailedConnect, o.NoCallbacksAfterClientClose = false, false, false
+		o.ClosedCB = func(conn *nats.Conn) {
+			if close(broken); theirs != nil {
+				theirs(conn)
+			}
+		}
+		return nil
+	})...)
+	if _, malformed := errors.AsType[*url.Error](err); malformed {
+		return errors.New("the server's URL is malformed; it is not shown, since it may have a password")
+	} else if err != nil {
+		return err
+	}
+	if l.Broken = broken; l.Domain == "" {
+		l.JetStream, err = jetstream.New(conn)
+	} else {
+		l.JetStream, err = jetstream.NewWithDomain(conn, l.Domain)
+	}
+	if err != nil {
+		conn.Close()
+	}
+	return err
+}
+
+// Close ends the connection. Do makes another.
+func (l *Link) Close() {
+	if l.JetStream != nil {
+		l.Conn().Close()
+		l.JetStream = nil
+	}
+}
+
+var transientErrors = []error{
+	nats.ErrNoServers, nats.ErrConnectionClosed, nats.ErrDisconnected, nats.ErrStaleConnection, nats.ErrTimeout,
+	nats.ErrNoResponders, nats.ErrMaxConnectionsExceeded, nats.ErrNoInfoReceived,
+	jetstream.ErrConnectionClosed, jetstream.ErrServerShutdown, jetstream.ErrNoStreamResponse, jetstream.ErrNoHeartbeat,
+	jetstream.ErrConsumerDeleted, jetstream.ErrMsgIteratorClosed, jetstream.ErrTooManyStalledMsgs,
+	context.DeadlineExceeded, io.EOF, io.ErrUnexpectedEOF, errDropped,
+}
+
+// The codes of answers that ask for another try, besides those with the status 503.
+var transientCodes = []jetstream.ErrorCode{
+	10009, // not the leader
+	10118, // the stream is offline
+	10119, // the consumer is offline
+	10158, // a message with this id is being stored
+	10167, // too many requests
+	10194, // the stream is offline, with a reason
+}
+
+// Transient reports whether the same request may succeed later.
+func Transient(err error) bool {
+	if answer, ok := errors.AsType[*jetstream.APIError](err); ok {
+		return answer.Code == http.StatusServiceUnavailable && answer.ErrorCode != jetstream.JSErrCodeJetStreamNotEnabledForAccount ||
+			slices.Contains(transientCodes, answer.ErrorCode) || Contended(err)
+	}
+	if failure, ok := errors.AsType[*net.OpError](err); ok {
+		return failure.Op != "remote error" && failure.Op != "local error" // which are TLS alerts
+	}
+	_, unresolved := errors.AsType[*net.DNSError](err)
+	return unresolved || slices.ContainsFunc(transientErrors, func(known error) bool { return errors.Is(err, known) })
+}
+
+// Contended reports whether a message was refused because the stream's last was not the one that it expected.
+func Contended(err error) bool {
+	const wrongLastID, wrongLastSequence, wrongLastSequenceInFlight = 10070, 10071, 10164
+	answer, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && slices.Contains([]jetstream.ErrorCode{wrongLastID, wrongLastSequence, wrongLastSequenceInFlight}, answer.ErrorCode)
+}

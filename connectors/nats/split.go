@@ -1,0 +1,107 @@
+package nats
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/dfgen/dfgen/connectors/nats/internal/link"
+	"github.com/dfgen/dfgen/runtime/flow"
+)
+
+// Split is the body that reads a stream.
+type Split struct {
+	cursor  cursor
+	reading reading `df:"-"`
+}
+
+type reading struct {
+	Input
+	link   link.Link
+	reader *link.Reader // nil unless it is being read
+}
+
+// skipsPerCall bounds how far the saved cursor lags while messages are left out.
+const skipsPerCall = 256
+
+// Name identifies the split in a checkpoint.
+func (s *Split) Name() string { return s.reading.stream }
+
+// Next waits for the next message.
+func (s *Split) Next(ctx context.Context, c *flow.Control) Message {
+	r := &s.reading
+	for skipped := 0; ; skipped++ {
+		if r.reader == nil {
+			if err := r.link.Do(ctx, r.work(), func() error { return s.open(ctx) }); err != nil {
+				c.Fail(explain(r.work(), err))
+			} else {
+				c.Idle(0) // so that the cursor is saved, even if no message comes
+			}
+			return Message{}
+		}
+		message, about, err := r.reader.Next(ctx)
+		if link.Transient(err) {
+			s.disconnect()
+			continue
+		}
+		if err == nil {
+			err = s.cursor.pass(about, r.skipLost)
+		}
+		switch {
+		case err != nil:
+			c.Fail(explain(r.work(), err))
+		case message == nil:
+			c.Stop()
+		case len(r.subjects) == 0 || matchesAny(r.subjects, message.Subject()):
+			return Message{message.Subject(), message.Headers(), message.Data(), about.Sequence.Stream, about.Timestamp}
+		case about.NumPending > 0 && skipped < skipsPerCall:
+			continue
+		default:
+			c.Idle(0)
+		}
+		return Message{}
+	}
+}
+
+func (s *Split) open(ctx context.Context) error {
+	r := &s.reading
+	stream, err := r.link.Stream(ctx, r.stream)
+	if err != nil {
+		return err
+	}
+	info := stream.CachedInfo()
+	if info.Config.Retention != jetstream.LimitsPolicy {
+		return fmt.Errorf("its retention is %v, so what is read would be gone after a crash; read one whose retention is Limits", info.Config.Retention)
+	}
+	if s.cursor.Created == 0 {
+		s.cursor = startOf(info)
+	} else if err := s.cursor.check(ctx, stream); err != nil {
+		return err
+	}
+	end := uint64(link.Forever)
+	if r.ends {
+		end = s.cursor.Backlog
+	}
+	if info.State.Msgs == 0 && !r.skipLost { // no later message may come to show the gap
+		if err := s.cursor.skipTo(min(end, info.State.LastSeq), false); err != nil {
+			return err
+		}
+	}
+	r.reader, err = r.link.Read(ctx, stream, s.cursor.Sequence, end, false)
+	return err
+}
+
+func (s *Split) disconnect() {
+	if r := &s.reading; r.reader != nil {
+		r.reader.Close()
+		r.reader = nil
+	}
+	s.reading.link.Close()
+}
+
+// Close ends the connection, if there is one.
+func (s *Split) Close() error {
+	s.disconnect()
+	return nil
+}
