@@ -25,24 +25,45 @@ type Comparison struct {
 // Heading starts the Markdown table whose rows [Comparison.Print] gives.
 const Heading = "| Workload | Workers | Pairs | Without, s | With, s | Cost | 95% interval |\n| --- | ---: | ---: | ---: | ---: | ---: | ---: |\n"
 
-// Print times the two in pairs, in which they go first in turn. A machine's speed
-// drifts, so the cost is the median of the pairs' ratios and not a ratio of medians.
+// Print times the two, and prints their row.
 func (c Comparison) Print(workers, leastPairs int, leastTime time.Duration) (err error) {
 	plain, stopPlain := c.Without(workers)
 	featured, stopFeatured := c.With(workers)
 	defer func() { err = errors.Join(err, stopPlain(), stopFeatured()) }()
-	var without, with, costs []float64
-	for start := time.Now(); len(costs) < leastPairs || time.Since(start) < leastTime; {
-		seconds, err := timePair([2]Trial{plain, featured}, len(costs)%2)
-		if err != nil {
-			return err
-		}
-		without, with, costs = append(without, seconds[0]), append(with, seconds[1]), append(costs, 100*(seconds[1]/seconds[0]-1))
+	times, err := Time(plain, featured, leastPairs, leastTime)
+	if err != nil {
+		return err
 	}
-	low, high := medianBounds(costs)
+	ratio, low, high := times.Ratio()
 	fmt.Printf("| %s | %d | %d | %.3g | %.3g | %+.1f%% | %+.1f to %+.1f |\n",
-		c.Name, workers, len(costs), Median(without), Median(with), Median(costs), low, high)
+		c.Name, workers, len(times.With), Median(times.Without), Median(times.With), 100*(ratio-1), 100*(low-1), 100*(high-1))
 	return nil
+}
+
+// Times has the seconds of each pair.
+type Times struct{ Without, With []float64 }
+
+// Time runs two trials in pairs, in which they go first in turn.
+func Time(without, with Trial, leastPairs int, leastTime time.Duration) (t Times, err error) {
+	for start := time.Now(); len(t.With) < leastPairs || time.Since(start) < leastTime; {
+		seconds, err := timePair([2]Trial{without, with}, len(t.With)%2)
+		if err != nil {
+			return t, err
+		}
+		t.Without, t.With = append(t.Without, seconds[0]), append(t.With, seconds[1])
+	}
+	return t, nil
+}
+
+// Ratio gives With over Without, and its 95% interval. A machine's speed drifts,
+// so it is the median of the pairs' ratios and not a ratio of medians.
+func (t Times) Ratio() (median, low, high float64) {
+	ratios := make([]float64, len(t.With))
+	for i := range ratios {
+		ratios[i] = t.With[i] / t.Without[i]
+	}
+	low, high = medianBounds(ratios)
+	return Median(ratios), low, high
 }
 
 func timePair(sides [2]Trial, first int) (seconds [2]float64, err error) {
