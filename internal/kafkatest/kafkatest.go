@@ -47,7 +47,8 @@ func Named(t testing.TB, address, name string, partitions int) *Topic {
 // Client gives one that produces to the partition that a record names. It is closed when the test ends.
 func (p *Topic) Client(options ...kgo.Opt) *kgo.Client {
 	client, err := kgo.NewClient(append(options, kgo.SeedBrokers(p.Address), kgo.DefaultProduceTopic(p.Name), kgo.DisableClientMetrics(),
-		kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.MetadataMinAge(50*time.Millisecond), kgo.UnknownTopicRetries(-1))...)
+		kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.MetadataMinAge(50*time.Millisecond), kgo.UnknownTopicRetries(-1),
+		kgo.RetryTimeout(patience), kgo.RequestTimeoutOverhead(time.Minute))...)
 	p.Must(err)
 	p.t.Cleanup(client.Close)
 	return client
@@ -75,13 +76,22 @@ func (p *Topic) Create(settings ...string) {
 	for i := 0; i < len(settings); i += 2 {
 		topic.Configs = append(topic.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: settings[i], Value: &settings[i+1]})
 	}
-	response, err := (&kmsg.CreateTopicsRequest{Topics: []kmsg.CreateTopicsRequestTopic{topic}, TimeoutMillis: 60_000}).RequestWith(p.ctx, p.client)
-	p.Must(err)
-	p.Must(kerr.ErrorForCode(response.Topics[0].ErrorCode))
-	p.refresh()
+	p.addPartitions(func() int16 {
+		response, err := (&kmsg.CreateTopicsRequest{Topics: []kmsg.CreateTopicsRequestTopic{topic}, TimeoutMillis: 60_000}).RequestWith(p.ctx, p.client)
+		p.Must(err)
+		return response.Topics[0].ErrorCode
+	})
 }
 
-func (p *Topic) refresh() {
+func (p *Topic) addPartitions(ask func() (code int16)) {
+	// On a busy machine, the controller may take the only broker for dead for a while.
+	p.Await("a broker", func() bool {
+		code := ask()
+		if code != kerr.InvalidReplicationFactor.Code {
+			p.Must(kerr.ErrorForCode(code))
+		}
+		return code == 0
+	})
 	p.Ends()
 	p.client.Close()
 	p.client = p.Client()
@@ -103,19 +113,21 @@ func (p *Topic) Delete() {
 func (p *Topic) Grow() {
 	p.Partitions++
 	request := kmsg.CreatePartitionsRequest{Topics: []kmsg.CreatePartitionsRequestTopic{{Topic: p.Name, Count: int32(p.Partitions)}}, TimeoutMillis: 60_000}
-	response, err := request.RequestWith(p.ctx, p.client)
-	p.Must(err)
-	p.Must(kerr.ErrorForCode(response.Topics[0].ErrorCode))
-	p.refresh()
+	p.addPartitions(func() int16 {
+		response, err := request.RequestWith(p.ctx, p.client)
+		p.Must(err)
+		return response.Topics[0].ErrorCode
+	})
 }
 
 // Trim does what retention would, to the records before an offset.
 func (p *Topic) Trim(partition int32, before int64) {
 	partitions := []kmsg.DeleteRecordsRequestTopicPartition{{Partition: partition, Offset: before}}
 	request := kmsg.DeleteRecordsRequest{Topics: []kmsg.DeleteRecordsRequestTopic{{Topic: p.Name, Partitions: partitions}}, TimeoutMillis: 60_000}
-	response, err := request.RequestWith(p.ctx, p.client)
-	p.Must(err)
-	p.Must(kerr.ErrorForCode(response.Topics[0].Partitions[0].ErrorCode))
+	p.Await("the records to go", func() bool {
+		response, err := request.RequestWith(p.ctx, p.client)
+		return err == nil && response.Topics[0].Partitions[0].ErrorCode == 0
+	})
 }
 
 // Produce adds records.

@@ -80,6 +80,9 @@ func (s *Stage) findTopic(ctx context.Context) error {
 	// A disk is freed a segment at a time.
 	wanted := map[string]string{"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1", "segment.bytes": "67108864", "max.message.bytes": "1048576"}
 	refusal := s.producer.Create(ctx, s.name, 2, s.target.Replicas, wanted)
+	if errors.Is(refusal, kerr.InvalidReplicationFactor) {
+		return broker.Transient(refusal) // the target has that many, so a broker is down
+	}
 	// Someone else may have made it for a client that is not allowed to.
 	forbidden := errors.Is(refusal, kerr.TopicAuthorizationFailed) || errors.Is(refusal, kerr.ClusterAuthorizationFailed)
 	if refusal != nil && !forbidden && !errors.Is(refusal, kerr.TopicAlreadyExists) {
