@@ -32,6 +32,7 @@ type Input[T any] struct {
 	closing  func(*split[T]) // if set, is called before a split is closed
 	joining  func(*split[T]) // likewise, before one that came after the setup is read
 	current  *split[T]
+	upcoming upcoming[T]
 	finished int64 // the size of the splits that have stopped
 	longest  int   // the most records that a split had which has stopped
 	lead     lead
@@ -74,6 +75,7 @@ func (in *Input[T]) take(s *split[T]) {
 	s.control.Wake = func() { s.woken.Store(true); in.node.Wake() }
 	in.splits = append(in.splits, s)
 	in.enqueue(s)
+	in.upcoming.add(s)
 	in.node.Hold(in.node.Outputs[0], s.at)
 }
 
@@ -91,6 +93,9 @@ func (in *Input[T]) advance() {
 		return
 	}
 	in.current = s
+	if s.prefetcher != nil {
+		in.upcoming.begin(s, in.source.timed)
+	}
 	before := s.at
 	in.draw(s)
 	switch {

@@ -17,12 +17,15 @@ type extent struct {
 	size   int64
 	gauge  interface{ Consumed() int64 } // nil if the body cannot tell
 	named  interface{ Name() string }    // likewise
+
+	prefetcher prefetcher // nil if it is not one, or has been read
 }
 
 func extentOf[B any](body B) (e extent) {
 	if sized, ok := any(body).(interface{ Size() int64 }); ok {
 		e.finite, e.size = true, max(sized.Size(), 0)
 		e.gauge, _ = sized.(interface{ Consumed() int64 })
+		e.prefetcher, _ = sized.(prefetcher)
 	}
 	e.named, _ = any(body).(interface{ Name() string })
 	return e
