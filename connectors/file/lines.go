@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dfgen/dfgen/connectors/file/internal/text"
+	"github.com/dfgen/dfgen/connectors/internal/storage"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -45,36 +46,53 @@ func (in LineInput) Splits(ctx context.Context) ([]*LineSplit, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := openText(ctx, in.glob, config.text)
+	files, err := openText(ctx, in.glob, config, func(file *text.File) (*text.File, error) { return file, nil })
+	if err != nil {
+		return nil, err
+	}
 	var splits []*LineSplit
 	for _, file := range files {
 		for part := range file.Parts() {
 			splits = append(splits, &LineSplit{*file.Part(part)})
 		}
 	}
-	return splits, err
+	return splits, nil
 }
 
-func openText(ctx context.Context, glob string, options text.Options) (files []*text.File, err error) {
-	paths := []string{glob}
-	if glob != text.Stdin {
-		if paths, err = match(glob); err != nil {
-			return nil, err
+// openText opens the files that match a pattern, and has a format look at each.
+func openText[F any](ctx context.Context, glob string, config readConfig, look func(*text.File) (F, error)) ([]F, error) {
+	then := func(file *text.File, err error) (none F, _ error) {
+		if err != nil {
+			return none, err
 		}
+		return look(file)
 	}
-	for _, path := range paths {
-		file, err := text.Open(path, options)
-		if err := errors.Join(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		files = append(files, file)
-		for i := 0; options.Follow && i < len(paths); i++ {
-			if text.IsRotated(paths[i], path) {
-				return nil, fmt.Errorf("%s is a rotated file of %s, so following both would read lines twice; narrow the pattern", paths[i], path)
+	if glob == text.Stdin && config.Bucket == nil {
+		file, err := then(text.Open(glob, config.text))
+		return []F{file}, errors.Join(err, ctx.Err())
+	}
+	var followed []string
+	return openEach(ctx, config.Choice, glob, func(path string) (F, error) {
+		if config.text.Follow {
+			if err := checkRotations(followed, path); err != nil {
+				return then(nil, err)
 			}
+			followed = append(followed, path)
 		}
+		return then(text.Open(path, config.text))
+	}, func(file storage.File) (F, error) { return then(text.InBucket(file, config.text)) })
+}
+
+func checkRotations(followed []string, path string) error {
+	for _, log := range followed {
+		if text.IsRotated(log, path) {
+			log, path = path, log
+		} else if !text.IsRotated(path, log) {
+			continue
+		}
+		return fmt.Errorf("%s is a rotated file of %s, so following both would read lines twice; narrow the pattern", path, log)
 	}
-	return files, nil
+	return nil
 }
 
 // LineSplit is the body that reads one part of a file. It opens the file when
@@ -100,6 +118,9 @@ func (s *LineSplit) Next(c *flow.Control) string {
 		return ""
 	}
 }
+
+// Prefetch starts to download a split of a file in a bucket.
+func (s *LineSplit) Prefetch(all bool) { s.lines.Prefetch(all) }
 
 // Name identifies the split in a checkpoint, by its file and where it starts.
 func (s *LineSplit) Name() string { return s.lines.Name() }

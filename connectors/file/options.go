@@ -12,13 +12,15 @@ import (
 	"github.com/dfgen/dfgen/connectors/file/internal/cell"
 	"github.com/dfgen/dfgen/connectors/file/internal/delimited"
 	"github.com/dfgen/dfgen/connectors/file/internal/text"
+	"github.com/dfgen/dfgen/connectors/internal/storage"
 )
 
-// ReadOption is an option of [Lines], [Paragraphs], [CSV] and [JSONL].
+// ReadOption is an option of [Lines], [Paragraphs], [CSV], [JSONL] and [Parquet].
 // One that a format has no use for does nothing.
 type ReadOption func(*readConfig) error
 
 type readConfig struct {
+	storage.Choice
 	text  text.Options
 	cells cell.Options
 	table delimited.Options

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 
 	"github.com/dfgen/dfgen/connectors/file/internal/parquet"
+	"github.com/dfgen/dfgen/connectors/internal/storage"
 )
 
 // Parquet is an input that gives a T for each row of the files that match glob.
@@ -20,27 +22,29 @@ import (
 //
 // Strings share the memory of their page. To keep a few out of very many, copy
 // them with [strings.Clone].
-func Parquet[T any](glob string) ParquetInput[T] { return ParquetInput[T]{glob} }
+func Parquet[T any](glob string, options ...ReadOption) ParquetInput[T] {
+	return ParquetInput[T]{glob, options}
+}
 
 // ParquetInput is the input that [Parquet] gives.
-type ParquetInput[T any] struct{ glob string }
+type ParquetInput[T any] struct {
+	glob    string
+	options []ReadOption
+}
 
 // Splits gives a body for each row group.
 func (in ParquetInput[T]) Splits(ctx context.Context) ([]*ParquetSplit[T], error) {
-	paths, err := match(in.glob)
+	config, err := configure(in.options)
+	if err != nil {
+		return nil, err
+	}
+	files, err := openEach(ctx, config.Choice, in.glob, describeLocalParquet[T], describeParquet[T])
 	if err != nil {
 		return nil, err
 	}
 	var splits []*ParquetSplit[T]
 	spares := &readerShelf[T]{}
-	for _, path := range paths {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		file, err := describeParquet[T](path)
-		if err != nil {
-			return nil, err
-		}
+	for _, file := range files {
 		var first int64
 		for group, rows := range file.Groups {
 			splits = append(splits, &ParquetSplit[T]{file: file, group: group, first: first, shelf: spares})
@@ -53,11 +57,18 @@ func (in ParquetInput[T]) Splits(ctx context.Context) ([]*ParquetSplit[T], error
 // parquetFile is a file as of the start of the run.
 type parquetFile[T any] struct {
 	*parquet.Layout[T]
-	path string
-	info fs.FileInfo
+	storage.File
 }
 
-func describeParquet[T any](path string) (*parquetFile[T], error) {
+func describeParquet[T any](file storage.File) (*parquetFile[T], error) {
+	layout, err := parquet.ReadLayout[T](file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Path, err)
+	}
+	return &parquetFile[T]{layout, file}, nil
+}
+
+func describeLocalParquet[T any](path string) (*parquetFile[T], error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -67,16 +78,28 @@ func describeParquet[T any](path string) (*parquetFile[T], error) {
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is a pipe or a device, and Parquet is read from its end; save it to a file first", path)
 	}
-	file := &parquetFile[T]{path: path, info: info}
-	if file.Layout, err = parquet.ReadLayout[T](file, info.Size()); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return file, nil
+	file := unchanged{path, info}
+	return describeParquet[T](storage.File{Path: path, Size: info.Size(), Open: func(start, end int64) storage.Stream {
+		return section{io.NewSectionReader(file, start, end-start)}
+	}})
+}
+
+// section is a stream that holds nothing between reads.
+type section struct{ io.Reader }
+
+func (section) Prefetch(bool) {}
+func (section) Rest() error   { return nil }
+func (section) Close() error  { return nil }
+
+// unchanged reads a local file for as long as it stays as it was.
+type unchanged struct {
+	path string
+	info fs.FileInfo
 }
 
 // ReadAt opens the file for each page. That costs little beside decoding one, and
 // any number of splits can then be under way.
-func (f *parquetFile[T]) ReadAt(into []byte, offset int64) (int, error) {
+func (f unchanged) ReadAt(into []byte, offset int64) (int, error) {
 	file, err := os.Open(f.path)
 	if err != nil {
 		return 0, err

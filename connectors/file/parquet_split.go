@@ -47,12 +47,12 @@ func (s *ParquetSplit[T]) slowly(c *flow.Control) (record T) {
 			return record
 		}
 		if err := s.decode(); err != nil {
-			c.Fail(fmt.Errorf("%s: row group %d: %w", s.file.path, s.group+1, err))
+			c.Fail(fmt.Errorf("%s: row group %d: %w", s.file.Path, s.group+1, err))
 			return record
 		}
 	}
 	if err := s.failed[s.next]; err != nil {
-		c.Reject(fmt.Errorf("%s: row %d: %w", s.file.path, s.first+s.row()+1, err))
+		c.Reject(fmt.Errorf("%s: row %d: %w", s.file.Path, s.first+s.row()+1, err))
 	}
 	record = s.decoded[s.next]
 	s.next++
@@ -97,11 +97,23 @@ func (s *ParquetSplit[T]) open() error {
 	if s.reader, inPlace = s.shelf.take(s); inPlace {
 		return nil
 	}
-	err := s.reader.Start(s.file, s.group)
+	err := s.reader.Start(s.group)
 	for skip := s.before; skip > 0 && err == nil; skip -= parquetBatch {
 		_, _, err = s.reader.Read(int(min(skip, parquetBatch)))
 	}
 	return err
+}
+
+// Prefetch starts to download a row group of a file in a bucket.
+func (s *ParquetSplit[T]) Prefetch(all bool) {
+	if !s.file.Remote() || s.reader != nil || s.row() > 0 {
+		return
+	}
+	if s.open() != nil {
+		_ = s.Close() // Next meets the error again
+	} else if all {
+		s.reader.Prefetch()
+	}
 }
 
 // Size gives the number of bytes that the split reads.
@@ -115,8 +127,10 @@ func (s *ParquetSplit[T]) Consumed() int64 {
 // Close lets another split have this one's buffers.
 func (s *ParquetSplit[T]) Close() error {
 	if s.reader != nil {
+		s.reader.Stop()
 		s.shelf.put(shelved[T]{s.file, nil, s.reader})
 	}
+	s.shelf.disown(s)
 	s.seek(s.row())
 	s.reader = nil
 	return nil
@@ -124,7 +138,7 @@ func (s *ParquetSplit[T]) Close() error {
 
 // Name tells the split from the input's others, in every run.
 func (s *ParquetSplit[T]) Name() string {
-	return fmt.Sprintf("%s, row group %d", s.file.path, s.group+1)
+	return fmt.Sprintf("%s, row group %d", s.file.Path, s.group+1)
 }
 
 type parquetCursor struct {
@@ -144,10 +158,10 @@ func (s *ParquetSplit[T]) MarshalBinary() ([]byte, error) {
 func (s *ParquetSplit[T]) UnmarshalBinary(saved []byte) error {
 	var at parquetCursor
 	if size, err := binary.Decode(saved, binary.BigEndian, &at); err != nil || size != len(saved) || at.Version != parquetCursorVersion {
-		return fmt.Errorf("%s: the checkpoint was saved by another kind of input, or by a newer dfgen", s.file.path)
+		return fmt.Errorf("%s: the checkpoint was saved by another kind of input, or by a newer dfgen", s.file.Path)
 	}
 	if at.Row < 0 || at.Row > s.file.Groups[s.group].Rows || at.Row > 0 && at.Fingerprint != s.file.Fingerprint {
-		return fmt.Errorf("%s has changed since the checkpoint; put the earlier file back, or start again without the checkpoints", s.file.path)
+		return fmt.Errorf("%s has changed since the checkpoint; put the earlier file back, or start again without the checkpoints", s.file.Path)
 	}
 	s.seek(at.Row)
 	return nil
@@ -170,7 +184,20 @@ func (h *readerShelf[T]) put(spare shelved[T]) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.readers = append(h.readers, spare); len(h.readers) > runtime.GOMAXPROCS(0)+1 {
+		h.readers[0].reader.Stop()
 		h.readers = slices.Delete(h.readers, 0, 1)
+	}
+}
+
+// disown stops the reader that a split put down, if it is still here.
+func (h *readerShelf[T]) disown(s *ParquetSplit[T]) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for i := range h.readers {
+		if spare := &h.readers[i]; spare.owner == s {
+			spare.owner = nil
+			spare.reader.Stop()
+		}
 	}
 }
 

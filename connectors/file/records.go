@@ -71,18 +71,18 @@ func (in RecordInput[T]) Splits(ctx context.Context) ([]*RecordSplit[T], error) 
 		return nil, err
 	}
 	config.text.Borrow = true
-	files, err := openText(ctx, in.glob, config.text)
+	files, err := openText(ctx, in.glob, config, func(file *text.File) (_ *records.File, err error) {
+		shared := &records.File{Text: file, Cells: config.cells, Context: ctx, NewRecord: func() unsafe.Pointer { return unsafe.Pointer(new(T)) }}
+		shared.NewDecoder, err = open(file)
+		return shared, err
+	})
 	if err != nil {
 		return nil, err
 	}
 	var splits []*RecordSplit[T]
 	for _, file := range files {
-		shared := &records.File{Text: file, Cells: config.cells, Context: ctx, NewRecord: func() unsafe.Pointer { return unsafe.Pointer(new(T)) }}
-		if shared.NewDecoder, err = open(file); err != nil {
-			return nil, err
-		}
-		for part := range file.Parts() {
-			splits = append(splits, &RecordSplit[T]{reader: shared.Part(part)})
+		for part := range file.Text.Parts() {
+			splits = append(splits, &RecordSplit[T]{reader: file.Part(part)})
 		}
 	}
 	return splits, nil
@@ -112,6 +112,9 @@ func (s *RecordSplit[T]) Next(c *flow.Control) T {
 	}
 	return s.record
 }
+
+// Prefetch starts to download a split of a file in a bucket.
+func (s *RecordSplit[T]) Prefetch(all bool) { s.reader.Prefetch(all) }
 
 // Name identifies the split in a checkpoint, by its file and where it starts.
 func (s *RecordSplit[T]) Name() string { return s.reader.Lines.Name() }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dfgen/dfgen/connectors/internal/storage"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -16,6 +17,7 @@ import (
 type WriteOption func(*writeConfig) error
 
 type writeConfig struct {
+	storage.Choice
 	partBytes int64
 	partAge   time.Duration // zero for no limit
 	rolls     bool
@@ -62,10 +64,11 @@ type Sink[T any] struct {
 	newEncoder func(io.Writer) encoder[T]
 	invalid    error // what is wrong with the record's type or the options
 
-	mu      sync.Mutex // keeps the timer out of the runtime's calls
-	target  target     // nil outside a run
-	failed  error      // once there is one, nothing more is published
-	encoder encoder[T] // nil between files
+	mu      sync.Mutex      // keeps the timer out of the runtime's calls
+	ctx     context.Context // of the last call, for the timer and Close
+	target  target          // nil outside a run
+	failed  error           // once there is one, nothing more is published
+	encoder encoder[T]      // nil between files
 	packer  compressor
 	// With checkpoints, nothing else tells a stream that the run is over.
 	endsAtClose bool
@@ -82,18 +85,18 @@ func newSink[T any](path string, options []WriteOption, newEncoder func(io.Write
 
 // Open reports a bad path, option or type before the run has done its work.
 func (s *Sink[T]) Open(ctx context.Context) error {
-	return s.step(flow.Checkpointed(ctx), func() error { return nil })
+	return s.step(ctx, flow.Checkpointed(ctx), func() error { return nil })
 }
 
 // Write adds records to the current file.
-func (s *Sink[T]) Write(_ context.Context, _ flow.Time, records []T) error {
-	return s.step(false, func() (err error) {
+func (s *Sink[T]) Write(ctx context.Context, _ flow.Time, records []T) error {
+	return s.step(ctx, false, func() (err error) {
 		for len(records) > 0 {
 			if err := s.beginFile(); err != nil {
 				return err
 			}
 			var full bool
-			if records, full, err = s.encoder.Add(records, s.config.partBytes); err == nil && full {
+			if records, full, err = s.encoder.Add(records, min(s.config.partBytes, s.target.largest())); err == nil && full {
 				err = s.endFile()
 			}
 			if err != nil {
@@ -109,8 +112,8 @@ func (s *Sink[T]) Write(_ context.Context, _ flow.Time, records []T) error {
 
 // Prepare makes what was written durable, for checkpoint id, or for the end of a
 // run without checkpoints if that is 0.
-func (s *Sink[T]) Prepare(_ context.Context, id uint64) (token []byte, err error) {
-	err = s.step(false, func() (err error) {
+func (s *Sink[T]) Prepare(ctx context.Context, id uint64) (token []byte, err error) {
+	err = s.step(ctx, false, func() (err error) {
 		if id == 0 && s.target.empty() {
 			if err := s.beginFile(); err != nil {
 				return err
@@ -128,15 +131,15 @@ func (s *Sink[T]) Prepare(_ context.Context, id uint64) (token []byte, err error
 }
 
 // Commit publishes what was prepared. It may be repeated.
-func (s *Sink[T]) Commit(_ context.Context, token []byte) error {
+func (s *Sink[T]) Commit(ctx context.Context, token []byte) error {
 	// Only a run with checkpoints can begin with this call.
-	return s.step(true, func() error { return s.target.commit(token) })
+	return s.step(ctx, true, func() error { return s.target.commit(ctx, token) })
 }
 
-// Abort begins a run with checkpoints, by removing what none up to after covers.
+// Abort begins a run with checkpoints, which goes on from the one given.
 // It refuses if later output was published, since the run would repeat that.
-func (s *Sink[T]) Abort(_ context.Context, after uint64) error {
-	return s.step(true, func() error { return s.target.abort(after) })
+func (s *Sink[T]) Abort(ctx context.Context, after uint64) error {
+	return s.step(ctx, true, func() error { return s.target.abort(ctx, after) })
 }
 
 // Close removes whatever is neither published nor prepared for a checkpoint.
@@ -149,19 +152,19 @@ func (s *Sink[T]) Close() error {
 		if s.endsAtClose && s.failed == nil {
 			err = s.endFile()
 		}
-		err = errors.Join(err, s.target.close())
+		err = errors.Join(err, s.target.close(s.ctx))
 	}
 	s.target, s.failed, s.encoder = nil, nil, nil
 	return s.named(err)
 }
 
 // step does a call's work. A run's first call opens the target.
-func (s *Sink[T]) step(checkpoints bool, work func() error) error {
+func (s *Sink[T]) step(ctx context.Context, checkpoints bool, work func() error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.target == nil && s.failed == nil {
+	if s.ctx = ctx; s.target == nil && s.failed == nil {
 		if s.failed = s.invalid; s.failed == nil {
-			s.target, s.failed = openTarget(s.path, s.config.rolls, checkpoints)
+			s.target, s.failed = openTarget(ctx, s.path, s.config, checkpoints)
 			s.endsAtClose = s.failed == nil && checkpoints && s.target.live()
 		}
 	}
@@ -219,7 +222,7 @@ func (s *Sink[T]) endFile() error {
 	if err := s.packer.Close(); err != nil {
 		return err
 	}
-	return s.target.end()
+	return s.target.end(s.ctx)
 }
 
 func (s *Sink[T]) stopTimer() {

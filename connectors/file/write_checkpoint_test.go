@@ -1,6 +1,7 @@
 package file_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -77,6 +78,7 @@ func TestSinkIsExactlyOnce(t *testing.T) {
 			must(t, sink.Close())
 		}
 		must(t, resume(t, sink, safe.id, safe.token))
+		must(t, sink.Commit(t.Context(), prepare(t, sink, safe.id+1))) // as a run that completes does
 		must(t, sink.Close())
 		consume()
 		var got, want strings.Builder
@@ -100,7 +102,8 @@ func TestSinkRefusesToRepeatOutput(t *testing.T) {
 	must(t, sink.Commit(t.Context(), first))
 	must(t, sink.Commit(t.Context(), prepare(t, sink, 2, "b")))
 	must(t, sink.Close())
-	folderAt(t, dir).is(t, folder{"out-000000001.txt": "a\n", "out-000000002.txt": "b\n", ".out.txt.2-2.committed": ""})
+	found := folderAt(t, dir)
+	found.is(t, folder{"out-000000001.txt": "a\n", "out-000000002.txt": "b\n", ".out.txt.2-2.committed": found[".out.txt.2-2.committed"]})
 
 	check := func(want string) {
 		t.Helper()
@@ -122,7 +125,9 @@ func TestSinkNoticesALostPart(t *testing.T) {
 	must(t, resume(t, sink, 0, nil))
 	token := prepare(t, sink, 1, "a")
 	must(t, sink.Close())
-	must(t, os.Remove(filepath.Join(dir, ".out.txt.000000001.staged")))
+	staged, err := filepath.Glob(filepath.Join(dir, ".out.txt.*.000000001.staged"))
+	must(t, err)
+	must(t, os.Remove(staged[0]))
 	refuses(t, resume(t, sink, 1, token), "was removed before it was published")
 	must(t, sink.Close())
 }
@@ -138,4 +143,17 @@ func TestSinkFinishesUnderItsEarlierPath(t *testing.T) {
 	must(t, sink.Commit(t.Context(), prepare(t, sink, 2, "b")))
 	must(t, sink.Close())
 	folderAt(t, dir).visible().is(t, folder{"old-000000001.txt": "a\n", "new-000000002.txt": "b\n"})
+}
+
+func TestSinkCommitsATokenOfVersion1(t *testing.T) {
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, ".out.txt.0-0.committed"), "")
+	write(t, filepath.Join(dir, ".out.txt.000000001.staged"), "a\n")
+	write(t, filepath.Join(dir, ".out.txt.000000002.staged"), "no checkpoint covers this\n")
+	token, err := binary.Append([]byte{1}, binary.BigEndian, []uint64{3, 0, 1})
+	must(t, err)
+	sink := file.WriteLines(filepath.Join(dir, "out.txt"))
+	must(t, resume(t, sink, 3, append(token, filepath.Join(dir, "out.txt")...)))
+	must(t, sink.Close())
+	folderAt(t, dir).is(t, folder{"out-000000001.txt": "a\n", ".out.txt.3-1.committed": "0-0\n"})
 }

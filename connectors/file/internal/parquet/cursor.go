@@ -22,9 +22,9 @@ type cursor[S scalar] struct {
 	values     []S     // the page's values, or else those last looked up
 }
 
-func (c *cursor[S]) open(file io.ReaderAt, at chunk) error {
+func (c *cursor[S]) open(from io.Reader, at chunk) error {
 	c.page, c.slot, c.dictionary = &page{}, 0, c.dictionary[:0]
-	return c.pages.open(file, c.column, at)
+	return c.pages.open(from, c.column, at)
 }
 
 // turnPage reads pages until the cursor is at a value or a null.

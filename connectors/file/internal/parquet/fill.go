@@ -39,7 +39,7 @@ func (b *batch) fail(row int, in *binding, err error) {
 
 // filler reads one column into one field.
 type filler interface {
-	open(file io.ReaderAt, at chunk) error
+	open(from io.Reader, at chunk) error
 	fill(*batch) error
 }
 

@@ -6,6 +6,7 @@
 package parquet
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/zeebo/xxh3"
+
+	"github.com/dfgen/dfgen/connectors/internal/storage"
 )
 
 const (
@@ -30,12 +33,13 @@ type footer struct {
 	fingerprint uint64
 }
 
-func readFooter(file io.ReaderAt, size int64) (*footer, error) {
+func readFooter(file storage.File) (*footer, error) {
+	size := file.Size
 	if size < int64(len(magic)+trailerBytes) {
 		return nil, fmt.Errorf("it is not a Parquet file, since it has only %d bytes", size)
 	}
 	start, trailer := make([]byte, min(size, sampleBytes)), make([]byte, trailerBytes)
-	if err := errors.Join(readAt(file, start, 0), readAt(file, trailer, size-trailerBytes)); err != nil {
+	if err := cmp.Or(readAt(file, start, 0), readAt(file, trailer, size-trailerBytes)); err != nil {
 		return nil, err
 	}
 	length := int64(binary.LittleEndian.Uint32(trailer))
@@ -58,9 +62,10 @@ func readFooter(file io.ReaderAt, size int64) (*footer, error) {
 	return f, nil
 }
 
-func readAt(file io.ReaderAt, into []byte, offset int64) error {
-	_, err := io.ReadFull(io.NewSectionReader(file, offset, int64(len(into))), into)
-	return err
+func readAt(file storage.File, into []byte, offset int64) error {
+	stream := file.Open(offset, offset+int64(len(into)))
+	_, err := io.ReadFull(stream, into)
+	return errors.Join(err, stream.Close())
 }
 
 func damaged(how string, args ...any) error {

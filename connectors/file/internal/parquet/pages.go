@@ -52,9 +52,9 @@ type pages struct {
 	packed, plain []byte
 }
 
-func (p *pages) open(file io.ReaderAt, c *column, at chunk) (err error) {
+func (p *pages) open(from io.Reader, c *column, at chunk) (err error) {
 	p.column, p.left, p.size = c, at.values, at.size
-	p.source = bufio.NewReader(io.NewSectionReader(file, at.offset, at.size))
+	p.source = bufio.NewReader(from)
 	p.headers = thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(p.source))
 	p.decompress, err = decompressorFor(at.codec)
 	return err

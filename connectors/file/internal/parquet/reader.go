@@ -10,6 +10,7 @@ import (
 
 	"github.com/dfgen/dfgen/connectors/file/internal/leaves"
 	"github.com/dfgen/dfgen/connectors/internal/columns"
+	"github.com/dfgen/dfgen/connectors/internal/storage"
 )
 
 // tagKey is the struct tag that names columns.
@@ -18,9 +19,10 @@ const tagKey = "parquet"
 // Layout says where a file has the fields of T.
 type Layout[T any] struct {
 	Groups []RowGroup
-	// Fingerprint is a hash of the file's start and footer.
+	// Fingerprint is a hash of the file's start and footer, and of its version in a bucket.
 	Fingerprint uint64
 
+	file     storage.File
 	bindings []*binding
 }
 
@@ -32,12 +34,12 @@ type RowGroup struct {
 }
 
 // ReadLayout reads a file's footer, and checks that each field has a column that suits it.
-func ReadLayout[T any](file io.ReaderAt, size int64) (*Layout[T], error) {
+func ReadLayout[T any](file storage.File) (*Layout[T], error) {
 	fields, err := leaves.Of(reflect.TypeFor[T](), tagKey)
 	if err != nil {
 		return nil, err
 	}
-	footer, err := readFooter(file, size)
+	footer, err := readFooter(file)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +51,7 @@ func ReadLayout[T any](file io.ReaderAt, size int64) (*Layout[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Layout[T]{Fingerprint: footer.fingerprint, bindings: make([]*binding, len(fields))}
+	l := &Layout[T]{Fingerprint: footer.fingerprint ^ file.Version, file: file, bindings: make([]*binding, len(fields))}
 	for i, place := range places {
 		c := all[place]
 		if l.bindings[i], err = bind(&c, &fields[i], footer.CreatedBy == createdBy); err != nil {
@@ -71,7 +73,7 @@ func ReadLayout[T any](file io.ReaderAt, size int64) (*Layout[T], error) {
 			if dictionary := meta.DictionaryPageOffset; dictionary > 0 && dictionary < at.offset {
 				at.offset = dictionary
 			}
-			if at.offset < 0 || at.size < 0 || at.size > size-at.offset || !in.column.isList() && at.values != group.Rows {
+			if at.offset < 0 || at.size < 0 || at.size > file.Size-at.offset || !in.column.isList() && at.values != group.Rows {
 				return nil, damaged("the column %q does not match its row group", in.column.name)
 			}
 			group.chunks, group.Bytes = append(group.chunks, at), group.Bytes+at.size
@@ -104,6 +106,7 @@ func match(fields []leaves.Leaf, all []column) ([]int, error) {
 type Reader[T any] struct {
 	layout  *Layout[T]
 	fillers []filler
+	streams []storage.Stream // one for each filler, while it is in a group
 	records []T
 }
 
@@ -117,13 +120,33 @@ func (l *Layout[T]) NewReader() *Reader[T] {
 }
 
 // Start moves to the first row of a group.
-func (r *Reader[T]) Start(file io.ReaderAt, group int) error {
+func (r *Reader[T]) Start(group int) error {
+	r.Stop()
 	for i, f := range r.fillers {
-		if err := f.open(file, r.layout.Groups[group].chunks[i]); err != nil {
+		at := r.layout.Groups[group].chunks[i]
+		stream := r.layout.file.Open(at.offset, at.offset+at.size)
+		stream.Prefetch(false) // so that the columns' waits overlap
+		r.streams = append(r.streams, stream)
+		if err := f.open(io.LimitReader(stream, at.size), at); err != nil {
 			return r.inColumn(i, err)
 		}
 	}
 	return nil
+}
+
+// Prefetch says that all of the group will soon be read.
+func (r *Reader[T]) Prefetch() {
+	for _, stream := range r.streams {
+		stream.Prefetch(true)
+	}
+}
+
+// Stop leaves the group, and ends its downloads.
+func (r *Reader[T]) Stop() {
+	for _, stream := range r.streams {
+		_ = stream.Close() // it was only read
+	}
+	r.streams = r.streams[:0]
 }
 
 // Read gives the next count rows, which are valid until the next call. Those with

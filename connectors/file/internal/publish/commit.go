@@ -2,166 +2,148 @@ package publish
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 
-	"github.com/dfgen/dfgen/internal/disk"
+	"github.com/dfgen/dfgen/runtime/checkpoint"
 )
 
-// mark says how far output has been committed.
-type mark struct{ checkpoint, last uint64 }
-
-const markFormat = "%d-%d"
-
-func (p *Parts) markPath(m mark) string {
-	return hidden(p.path, fmt.Sprintf(markFormat, m.checkpoint, m.last)+markSuffix)
-}
-
-func (p *Parts) setMark(m mark) error {
-	path, err := p.markPath(m), fs.ErrNotExist
-	if p.commitMark != nil {
-		err = rename(p.markPath(*p.commitMark), path)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		err = Before.Do(disk.Create, path, func() error { return os.WriteFile(path, nil, 0o666) })
-	}
-	if err != nil {
-		return err
-	}
-	p.commitMark = &m
-	return syncName(p.path)
-}
-
-// token covers the parts that follow After, up to Last. The output's path comes after it.
-type token struct {
+// span is the parts of a checkpoint: those that follow After, up to Last.
+type span struct {
 	Version                 uint8
 	Checkpoint, After, Last uint64
 }
 
-const tokenVersion = 1
+// token is saved as its span, its run and the output's path. Version 1 has no run.
+type token struct {
+	span
+	run  run
+	path string
+}
+
+const tokenVersion = 2
+
+func parseToken(saved []byte) (t token, err error) {
+	rest := bytes.NewBuffer(saved)
+	if err = binary.Read(rest, binary.BigEndian, &t.span); err == nil && t.Version == tokenVersion {
+		err = binary.Read(rest, binary.BigEndian, &t.run)
+	}
+	if t.path = rest.String(); err != nil || t.Version < 1 || t.Version > tokenVersion {
+		return t, errors.New("the checkpoint was saved by another kind of sink, or by a newer dfgen")
+	}
+	return t, nil
+}
 
 // Prepare gives a checkpoint's token for the parts that were staged since the last one.
-// If there are none it repeats that token, which tells the runtime that nothing new is published.
-func (p *Parts) Prepare(checkpoint uint64) ([]byte, error) {
-	if p.last == p.prepared {
+// If its Commit would have nothing to do, it repeats that token, which tells the runtime so.
+func (p *Parts) Prepare(id uint64) ([]byte, error) {
+	if p.last == p.prepared && !p.rivals {
 		return p.committed, nil
 	}
-	saved, err := binary.Append(nil, binary.BigEndian, token{tokenVersion, checkpoint, p.prepared, p.last})
+	saved, err := binary.Append(nil, binary.BigEndian, struct {
+		span
+		run
+	}{span{tokenVersion, id, p.prepared, p.last}, p.run})
 	p.prepared = p.last
 	return append(saved, p.path...), err
 }
 
 // Commit publishes those of a token's parts that are still staged.
-func (p *Parts) Commit(saved []byte, ext func(path string) string) error {
+func (p *Parts) Commit(ctx context.Context, saved []byte) error {
 	if bytes.Equal(saved, p.committed) {
 		return nil
 	}
-	var t token
-	size, err := binary.Decode(saved, binary.BigEndian, &t)
-	if err != nil || t.Version != tokenVersion {
-		return errors.New("the checkpoint was saved by another kind of sink, or by a newer dfgen")
-	}
+	t, err := parseToken(saved)
 	// The program may have been given another path since, or the directory moved.
-	if earlier := string(saved[size:]); earlier != p.path {
-		remains, err := exists(filepath.Dir(earlier))
-		if remains {
-			err = NewParts(earlier, ext(earlier)).commit(t)
-		}
-		if err != nil {
-			return err
-		}
+	if err == nil && t.path != p.path {
+		err = NewParts(p.volume, t.path, p.extension).commit(ctx, t)
 	}
-	if err := p.commit(t); err != nil {
-		return err
+	if err == nil {
+		err = p.commit(ctx, t)
 	}
-	p.committed = saved
-	return nil
-}
-
-func (p *Parts) commit(t token) error {
-	p.last, p.prepared = max(p.last, t.Last), max(p.prepared, t.Last)
-	if p.commitMark == nil {
-		found, err := p.list()
-		if err != nil {
-			return err
-		}
-		p.commitMark = found.mark
-	}
-	// The mark moves first, so that no part is ever seen that it does not cover.
-	if p.commitMark != nil && p.commitMark.checkpoint < t.Checkpoint {
-		for number := t.After + 1; number <= t.Last; number++ {
-			if err := p.require(number, t.Checkpoint); err != nil {
-				return err
-			}
-		}
-		if err := p.setMark(mark{t.Checkpoint, t.Last}); err != nil {
-			return err
-		}
-	}
-	for number := t.After + 1; number <= t.Last; number++ {
-		if err := p.reveal(number); err != nil {
-			return err
-		}
-	}
-	return syncName(p.path)
-}
-
-func (p *Parts) require(number, checkpoint uint64) error {
-	for _, path := range []string{p.staged(number), p.visible(number)} {
-		if found, err := exists(path); found || err != nil {
-			return err
-		}
-	}
-	return fmt.Errorf("%s, which has output of checkpoint %d, was removed before it was published; put it back, or start again without the checkpoints",
-		p.staged(number), checkpoint)
-}
-
-// reveal publishes a part, if it is still staged.
-func (p *Parts) reveal(number uint64) error {
-	if staged, err := exists(p.staged(number)); !staged {
-		return err
-	}
-	if err := p.vacant(number); err != nil {
-		return err
-	}
-	return rename(p.staged(number), p.visible(number))
-}
-
-// Abort removes what no checkpoint up to after covers. It refuses if some of that is published.
-func (p *Parts) Abort(after uint64) error {
-	found, err := p.list()
 	if err != nil {
 		return err
 	}
-	if p.commitMark = found.mark; found.mark != nil {
-		if found.mark.checkpoint > after {
-			return repeats(after, fmt.Sprintf("output of checkpoint %d", found.mark.checkpoint), p.pattern()+" and "+p.markPath(*found.mark))
-		}
-		p.last = max(p.last, found.mark.last)
-	}
-	if p.prepared = p.last; found.newest > p.last {
-		return repeats(after, p.visible(found.newest), p.pattern())
-	}
-	for _, path := range found.unfinished {
-		if err := remove(path); err != nil {
-			return err
-		}
-	}
-	if found.mark == nil {
-		return p.setMark(mark{after, p.last})
+	if p.committed, p.safe = saved, max(p.safe, t.Checkpoint); p.rivals {
+		p.rivals = false
+		return p.tidy(ctx)
 	}
 	return nil
 }
 
-func repeats(after uint64, published, files string) error {
-	if after == 0 {
-		return fmt.Errorf("%s was already published, and a run that starts afresh would repeat it; resume from that run's checkpoints, write to another path, or remove %s",
-			published, files)
+func (p *Parts) commit(ctx context.Context, t token) error {
+	p.last, p.prepared = max(p.last, t.Last), max(p.prepared, t.Last)
+	if t.After == t.Last {
+		return nil
 	}
-	return fmt.Errorf("%s was already published, and a run from checkpoint %d would repeat it; resume from the later checkpoint, or start again after removing the checkpoints, %s",
-		published, after, files)
+	if p.mark == nil {
+		found, err := p.listHidden(ctx)
+		if err != nil {
+			return err
+		}
+		p.mark = found.mark
+	}
+	// The mark moves first, so that no part is ever seen that it does not cover.
+	if p.mark != nil && p.mark.checkpoint < t.Checkpoint {
+		if err := p.require(ctx, t); err != nil {
+			return err
+		}
+		if err := p.setMark(ctx, mark{t.Checkpoint, t.Last}, t.run); err != nil {
+			return err
+		}
+	}
+	moved := false
+	for number := t.After + 1; number <= t.Last; number++ {
+		err := p.volume.Move(ctx, p.staged(t.run, number), p.visible(number))
+		if errors.Is(err, fs.ErrExist) {
+			return p.clash(number)
+		} else if unlessMissing(err) != nil {
+			return err
+		} else if err != nil && t.run == p.run && p.run != (run{}) {
+			// Only a run that has taken over could have published it, so this one loses nothing by stopping.
+			return fmt.Errorf("%s is gone, so it was removed or %w", p.staged(t.run, number), checkpoint.ErrTakenOver)
+		}
+		moved = moved || err == nil
+	}
+	if p.published = max(p.published, t.Last); !moved && p.mark == nil {
+		return nil // and the directory may be gone
+	}
+	return p.volume.Sync(p.path)
+}
+
+// require checks that a token's parts are there, before the mark says that one which is not was published.
+func (p *Parts) require(ctx context.Context, t token) error {
+	for number := t.After + 1; number <= t.Last; number++ {
+		there, err := p.volume.Exists(ctx, p.staged(t.run, number))
+		if !there && err == nil {
+			there, err = p.volume.Exists(ctx, p.visible(number))
+		}
+		if err != nil {
+			return err
+		} else if there {
+			continue
+		}
+		// Another run may have published it this very moment.
+		if found, err := p.listHidden(ctx); err != nil || found.mark != nil && found.mark.checkpoint >= t.Checkpoint {
+			return err
+		}
+		return fmt.Errorf("%s, which has output of checkpoint %d, was removed before it was published; put it back, or start again without the checkpoints",
+			p.staged(t.run, number), t.Checkpoint)
+	}
+	return nil
+}
+
+func (p *Parts) setMark(ctx context.Context, m mark, by run) error {
+	if err := p.volume.Write(ctx, p.markPath(m), []byte(by.String()+"\n")); err != nil {
+		return err
+	}
+	old := p.mark
+	p.mark = &m
+	if err := p.volume.Sync(p.path); err != nil || old == nil {
+		return err
+	}
+	return p.volume.Remove(ctx, p.markPath(*old))
 }

@@ -3,34 +3,36 @@
 package publish
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 
+	"github.com/dfgen/dfgen/connectors/internal/storage"
 	"github.com/dfgen/dfgen/internal/disk"
 )
 
-// Draft is a file that readers cannot see yet.
-type Draft struct {
-	file *os.File
-	path string // that it is a draft of
-	name string // empty while it has none
+// draft is a storage.Draft on local disk.
+type draft struct {
+	file      *os.File
+	path      string // that it is a draft of
+	temporary string
+	name      string // empty while it has none
 }
 
 // NewDraft starts a file beside path. If a file is there, the draft has its permissions.
-func NewDraft(path string) (*Draft, error) {
+func (Disk) NewDraft(path, temporary string) (storage.Draft, error) {
 	mode := fs.FileMode(0o666)
 	earlier, missing := os.Stat(path)
 	if missing == nil {
 		mode = earlier.Mode().Perm()
 	}
-	d := &Draft{path: path}
+	d := &draft{path: path, temporary: temporary}
 	if err := Before.Do(disk.Create, path, func() (err error) {
 		if d.file = createNameless(filepath.Dir(path), mode); d.file == nil {
-			d.name = tempName(path)
+			d.name = temporary
 			d.file, err = os.OpenFile(d.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 		}
 		return err
@@ -43,17 +45,6 @@ func NewDraft(path string) (*Draft, error) {
 	return d, nil
 }
 
-const tempSuffix = ".tmp"
-
-func tempName(path string) string {
-	return hidden(path, fmt.Sprintf("%016x", rand.Uint64())+tempSuffix)
-}
-
-// hidden names a file that belongs to path, and that no pattern for path's extension matches.
-func hidden(path, suffix string) string {
-	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+suffix)
-}
-
 // withoutPath keeps a name that the user never chose out of a message.
 func withoutPath(doing string, err error) error {
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
@@ -62,7 +53,7 @@ func withoutPath(doing string, err error) error {
 	return err
 }
 
-func (d *Draft) Write(data []byte) (count int, err error) {
+func (d *draft) Write(data []byte) (count int, err error) {
 	err = Before.Do(disk.Write, d.path, func() error {
 		count, err = d.file.Write(data)
 		return err
@@ -71,12 +62,12 @@ func (d *Draft) Write(data []byte) (count int, err error) {
 }
 
 // Seal syncs and closes the draft. It stays hidden.
-func (d *Draft) Seal() error {
+func (d *draft) Seal() error {
 	if err := Before.Do(disk.Sync, d.path, d.file.Sync); err != nil {
 		return withoutPath("sync", err)
 	}
 	if d.name == "" {
-		name := tempName(d.path)
+		name := d.temporary
 		if err := Before.Do(disk.Create, name, func() error { return giveName(d.file, name) }); err != nil {
 			return err
 		}
@@ -88,7 +79,7 @@ func (d *Draft) Seal() error {
 }
 
 // Publish durably gives a sealed draft a name, in place of any file that has it.
-func (d *Draft) Publish(name string) error {
+func (d *draft) Publish(_ context.Context, name string) error {
 	if err := rename(d.name, name); err != nil {
 		return err
 	}
@@ -97,7 +88,7 @@ func (d *Draft) Publish(name string) error {
 }
 
 // Discard removes the draft, unless it was published.
-func (d *Draft) Discard() error {
+func (d *draft) Discard() error {
 	if d.file != nil {
 		_ = d.file.Close() // its contents are not wanted
 	}

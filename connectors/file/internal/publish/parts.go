@@ -1,139 +1,109 @@
 package publish
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strconv"
 	"strings"
 
-	"github.com/dfgen/dfgen/internal/disk"
+	"github.com/dfgen/dfgen/connectors/internal/storage"
 )
 
-// Parts are the numbered files of one output: out-000000001.csv.gz and so on, for
-// out.csv.gz. With checkpoints they go by way of these hidden files:
+// Parts are the numbered files of one output, as one run writes them.
 //
-//	.out.csv.gz.000000007.staged    part 7, durable and waiting for its checkpoint
-//	.out.csv.gz.12-6.committed      empty; checkpoint 12 was the last with output, up to part 6
-//
-// The second is what remains known once users have moved the parts away.
+// With checkpoints, an earlier run may still be alive and may wake at any point,
+// though it can take no more checkpoints. So each run stages parts under names of its
+// own, publishes only those of a checkpoint that is safe, which any run would publish
+// alike, and removes another's only when it is certain to be the later of the two.
 type Parts struct {
-	path       string
-	stem, ext  string
-	last       uint64 // the newest part's number
-	prepared   uint64 // the newest part that a token covers
-	committed  []byte // the last token that was
-	commitMark *mark  // nil until it is read or made
+	names
+	volume    storage.Volume
+	extension func(path string) string
+
+	run       run    // set by Abort
+	last      uint64 // the newest part's number
+	prepared  uint64 // the newest part that a token covers
+	published uint64
+	committed []byte // the last token that was
+	mark      *mark  // nil until it is read or made
+	safe      uint64 // the latest checkpoint that no run will go back before
+	rivals    bool   // Abort found files that may be a later run's
 }
 
-const (
-	digits       = 9
-	stagedSuffix = ".staged"
-	markSuffix   = ".committed"
-)
-
-// NewParts numbers the parts of path, whose extension is ext.
-func NewParts(path, ext string) *Parts {
-	return &Parts{path: path, stem: strings.TrimSuffix(filepath.Base(path), ext) + "-", ext: ext}
+// NewParts numbers the parts of path.
+func NewParts(volume storage.Volume, path string, extension func(path string) string) *Parts {
+	ext := extension(path)
+	return &Parts{names: names{path, strings.TrimSuffix(path, ext) + "-", ext}, volume: volume, extension: extension}
 }
 
-func (p *Parts) visible(number uint64) string {
-	return filepath.Join(filepath.Dir(p.path), fmt.Sprintf("%s%0*d%s", p.stem, digits, number, p.ext))
+// NewDraft starts a file that has no parts.
+func NewDraft(volume storage.Volume, path string) (storage.Draft, error) {
+	return volume.NewDraft(path, names{path: path}.temporary(run{}))
 }
 
-func (p *Parts) staged(number uint64) string {
-	return hidden(p.path, fmt.Sprintf("%0*d%s", digits, number, stagedSuffix))
+// NewDraft starts a part.
+func (p *Parts) NewDraft() (storage.Draft, error) {
+	return p.volume.NewDraft(p.path, p.temporary(p.run))
 }
-
-func (p *Parts) pattern() string { return filepath.Join(filepath.Dir(p.path), p.stem+"*"+p.ext) }
-
-// Count gives the number of the newest part.
-func (p *Parts) Count() uint64 { return p.last }
 
 // StartAfresh refuses to add to the parts of another run.
-func (p *Parts) StartAfresh() error {
-	found, err := p.list()
-	if err == nil && found.newest > 0 {
+func (p *Parts) StartAfresh(ctx context.Context) error {
+	newest, err := p.newestVisible(ctx)
+	if err == nil && newest > 0 {
 		return fmt.Errorf("%s is left from an earlier run, and would be mixed with this run's parts; move %s away, or write to another path",
-			p.visible(found.newest), p.pattern())
+			p.visible(newest), p.pattern())
 	}
 	return err
 }
 
 // Publish makes a sealed draft the next part, at once.
-func (p *Parts) Publish(d *Draft) error {
+func (p *Parts) Publish(ctx context.Context, d storage.Draft) error {
 	p.last++
-	if err := p.vacant(p.last); err != nil {
+	if taken, err := p.volume.Exists(ctx, p.visible(p.last)); err != nil {
 		return err
+	} else if taken {
+		return p.clash(p.last)
 	}
-	return d.Publish(p.visible(p.last))
+	return d.Publish(ctx, p.visible(p.last))
 }
 
 // Stage makes a sealed draft the next part, for the next token.
-func (p *Parts) Stage(d *Draft) error {
+func (p *Parts) Stage(ctx context.Context, d storage.Draft) error {
 	p.last++
-	return d.Publish(p.staged(p.last))
+	return d.Publish(ctx, p.staged(p.run, p.last))
 }
 
-func (p *Parts) vacant(number uint64) error {
-	taken, err := exists(p.visible(number))
-	if taken {
-		return fmt.Errorf("%s exists already; another run may be writing the same parts", p.visible(number))
+func (p *Parts) clash(number uint64) error {
+	return fmt.Errorf("%s exists already; another run may be writing the same parts", p.visible(number))
+}
+
+func (p *Parts) newestVisible(ctx context.Context) (newest uint64, err error) {
+	paths, err := p.volume.List(ctx, p.stem)
+	for _, path := range paths {
+		newest = max(newest, p.partIn(path))
 	}
-	return err
+	return newest, err
 }
 
-// DiscardUnprepared removes the staged parts that no token covers.
-func (p *Parts) DiscardUnprepared() (err error) {
-	for ; p.last > p.prepared; p.last-- {
-		err = errors.Join(err, remove(p.staged(p.last)))
-	}
-	return err
-}
-
-// listing is what a directory has of an output.
+// listing is an output's hidden files.
 type listing struct {
-	newest     uint64   // visible part
-	unfinished []string // drafts and staged parts
-	mark       *mark
+	unfinished []unfinished
+	mark       *mark // the newest
+	oldMarks   []mark
 }
 
-func (p *Parts) list() (found listing, err error) {
-	dir := filepath.Dir(p.path)
-	var entries []os.DirEntry
-	err = Before.Do(disk.List, dir, func() error {
-		entries, err = os.ReadDir(dir)
-		return err
-	})
-	prefix := filepath.Base(hidden(p.path, ""))
-	for _, entry := range entries {
-		name := entry.Name()
-		if number, ok := numberIn(name, p.stem, p.ext, 10); ok && name == filepath.Base(p.visible(number)) {
-			found.newest = max(found.newest, number)
-		}
-		_, isStaged := numberIn(name, prefix, stagedSuffix, 10)
-		if _, isDraft := numberIn(name, prefix, tempSuffix, 16); isStaged || isDraft {
-			found.unfinished = append(found.unfinished, filepath.Join(dir, name))
-		}
-		if numbers, ok := between(name, prefix, markSuffix); ok {
-			var m mark
-			if _, err := fmt.Sscanf(numbers, markFormat, &m.checkpoint, &m.last); err == nil {
-				found.mark = &m
+func (p *Parts) listHidden(ctx context.Context) (found listing, err error) {
+	paths, err := p.volume.List(ctx, p.hidden())
+	for _, path := range paths {
+		if m, ok := p.markIn(path); ok && found.mark == nil {
+			found.mark = &m
+		} else if ok {
+			if m.checkpoint > found.mark.checkpoint {
+				m, *found.mark = *found.mark, m
 			}
+			found.oldMarks = append(found.oldMarks, m)
+		} else if u, ok := p.unfinishedIn(path); ok {
+			found.unfinished = append(found.unfinished, u)
 		}
 	}
 	return found, err
-}
-
-func between(name, prefix, suffix string) (string, bool) {
-	rest, starts := strings.CutPrefix(name, prefix)
-	middle, ends := strings.CutSuffix(rest, suffix)
-	return middle, starts && ends
-}
-
-func numberIn(name, prefix, suffix string, base int) (uint64, bool) {
-	text, ok := between(name, prefix, suffix)
-	number, err := strconv.ParseUint(text, base, 64)
-	return number, ok && err == nil
 }

@@ -93,6 +93,14 @@ func (r *Reader) start() {
 	r.decoder = r.file.NewDecoder(r.part, r.Lines, r.cells)
 }
 
+// Prefetch is that of the text.
+func (r *Reader) Prefetch(all bool) {
+	if r.file.Text.Remote() && r.decoder == nil {
+		r.start() // which may move the text past a header
+		r.Lines.Prefetch(all)
+	}
+}
+
 // Next reads a record into a zero value.
 func (r *Reader) Next(into unsafe.Pointer) (result Result, err error) {
 	if r.decoder == nil {

@@ -21,7 +21,7 @@ type Cursor struct {
 	Version uint8
 	State   state
 	Follow  bool
-	// Size and Modified tell whether a file is still the same.
+	// Size and Modified tell whether a file is still the same. In a bucket, Modified is its Version.
 	Size, Modified int64
 	// Previous is in the file that a followed log was before it was last renamed.
 	Current, Previous place
@@ -94,11 +94,18 @@ func (r *Reader) Restore(data []byte) (rest []byte, err error) {
 	case to.Follow:
 		r.source, err = openLog(r.file, to)
 	case to.Size != now.Size || to.Modified != now.Modified:
-		err = fmt.Errorf("%s has changed, in size or in modification time, since its cursor was saved; put back the file as it was", r.file.Path)
+		err = fmt.Errorf("%s has changed, in size or in %s, since its cursor was saved; put back the file as it was", r.file.Path, r.file.stampName())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w, or remove the checkpoints to start afresh", err)
 	}
 	r.saved = to
 	return data[length:], nil
+}
+
+func (f *File) stampName() string {
+	if f.Remote() {
+		return "ETag"
+	}
+	return "modification time"
 }

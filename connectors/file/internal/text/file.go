@@ -14,6 +14,8 @@ import (
 	"sync"
 
 	"golang.org/x/text/encoding"
+
+	"github.com/dfgen/dfgen/connectors/internal/storage"
 )
 
 const (
@@ -22,7 +24,10 @@ const (
 	// Stdin is the path that stands for standard input.
 	Stdin = "-"
 
-	partBytes = 4 << 20
+	// partBytes is the size of a part. A large file in a bucket has about remoteParts larger
+	// ones, since each begins with a wait for the server.
+	partBytes, mostPartBytes = 4 << 20, 64 << 20
+	remoteParts              = 64
 )
 
 // Options say how to read a file.
@@ -35,12 +40,12 @@ type Options struct {
 
 // File is a file as it was when the run began.
 type File struct {
-	Path string
+	storage.File
 
 	options Options
-	info    fs.FileInfo
-	whole   bool   // it can only be read from its start
-	head    digest // of a followed log
+	info    fs.FileInfo // nil in a bucket
+	whole   bool        // it can only be read from its start
+	head    digest      // of a followed log
 
 	counting sync.Mutex
 	counted  []int64 // the lines that start in each part or an earlier one
@@ -48,15 +53,17 @@ type File struct {
 
 // Open looks at a file, and leaves nothing open.
 func Open(path string, options Options) (_ *File, err error) {
-	f := &File{Path: path, options: options, whole: true}
+	f := &File{options: options, whole: true}
 	if path == Stdin {
 		f.info, err = os.Stdin.Stat()
 	} else {
 		f.info, err = os.Stat(path)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	f.File = storage.File{Path: path, Size: f.info.Size(), Open: func(start, _ int64) storage.Stream { return &snapshot{file: f, offset: start} }}
+	switch {
 	case f.info.IsDir():
 		return nil, fmt.Errorf("%s is a directory; name its files with a pattern that ends in /*", path)
 	case f.piped():
@@ -69,21 +76,37 @@ func Open(path string, options Options) (_ *File, err error) {
 	return f, err
 }
 
-// inspect finds out whether the file can be cut at any byte that looks like a line feed.
-func (f *File) inspect() error {
-	file, err := os.Open(f.Path)
-	if err != nil {
-		return err
+// InBucket is Open for a file in a bucket.
+func InBucket(file storage.File, options Options) (_ *File, err error) {
+	f := &File{File: file, options: options, whole: true}
+	switch {
+	case options.Follow:
+		err = errors.New("file.Follow is for logs on local disk, since an object in a bucket does not grow")
+	case f.Size > partBytes && options.Encoding == nil: // one part is not worth a request
+		err = f.inspect()
 	}
-	raw := bufio.NewReaderSize(file, int(min(f.info.Size()+1, blockBytes)))
-	f.whole = isPacked(raw) || startsWith(raw, utf16Marks...) || endsLinesWithCR(raw)
-	return file.Close()
+	return f, err
 }
 
-func (f *File) piped() bool { return f.Path == Stdin || !f.info.Mode().IsRegular() }
+// inspect finds out whether the file can be cut at any byte that looks like a line feed.
+func (f *File) inspect() error {
+	head := f.Open(0, blockBytes)
+	var failed error
+	raw := bufio.NewReaderSize(readerFunc(func(into []byte) (int, error) {
+		count, err := head.Read(into)
+		if err != nil && !errors.Is(err, io.EOF) {
+			failed = err
+		}
+		return count, err
+	}), int(min(f.Size+1, blockBytes)))
+	f.whole = isPacked(raw) || startsWith(raw, utf16Marks...) || endsLinesWithCR(raw)
+	return errors.Join(failed, head.Close())
+}
+
+func (f *File) piped() bool { return !f.Remote() && (f.Path == Stdin || !f.info.Mode().IsRegular()) }
 
 // sized reports whether the length is known beforehand. Files in /proc claim to be empty and are not.
-func (f *File) sized() bool { return !f.Live() && f.info.Size() > 0 }
+func (f *File) sized() bool { return !f.Live() && f.Size > 0 }
 
 // Live reports whether the text arrives over time, so that it cannot be read ahead or twice.
 func (f *File) Live() bool { return f.piped() || f.options.Follow }
@@ -93,7 +116,14 @@ func (f *File) Parts() int {
 	if f.whole {
 		return 1
 	}
-	return int((f.info.Size() + partBytes - 1) / partBytes)
+	return int((f.Size + f.partBytes() - 1) / f.partBytes())
+}
+
+func (f *File) partBytes() int64 {
+	if f.Remote() {
+		return min(max(f.Size/remoteParts/partBytes, 1)*partBytes, mostPartBytes)
+	}
+	return partBytes
 }
 
 // Bounds gives the offsets between which a part's lines start.
@@ -101,8 +131,8 @@ func (f *File) Bounds(part int) (start, end int64) {
 	if f.whole {
 		return 0, math.MaxInt64
 	}
-	start = int64(part) * partBytes
-	return start, min(start+partBytes, f.info.Size())
+	start = int64(part) * f.partBytes()
+	return start, min(start+f.partBytes(), f.Size)
 }
 
 // Part gives a reader of one part. It opens nothing until it is filled.
@@ -117,10 +147,11 @@ func (f *File) All() *Reader { return f.Range(0, math.MaxInt64) }
 
 // Range gives a reader of the lines that start between two offsets. It numbers them from 1.
 func (f *File) Range(start, end int64) *Reader {
-	return &Reader{file: f, start: start, end: end, saved: Cursor{
-		Version: cursorVersion, Follow: f.options.Follow, Size: f.info.Size(), Modified: f.info.ModTime().UnixNano(),
-		Current: place{Offset: start, Head: f.head, Inode: inodeOf(f.info)},
-	}}
+	first := Cursor{Version: cursorVersion, Follow: f.options.Follow, Size: f.Size, Modified: int64(f.Version), Current: place{Offset: start, Head: f.head}}
+	if !f.Remote() {
+		first.Modified, first.Current.Inode = f.info.ModTime().UnixNano(), inodeOf(f.info)
+	}
+	return &Reader{file: f, start: start, end: end, saved: first}
 }
 
 // linesBefore counts the lines of the earlier parts. Only a message needs that.
@@ -137,8 +168,9 @@ func (f *File) linesBefore(part int) (int64, error) {
 		if start > 0 {
 			lines = lineCounter(f.counted[len(f.counted)-1])
 		}
-		raw := &snapshot{File: f, offset: max(start-1, 0)}
-		_, err := io.CopyN(&lines, raw, end-1-raw.offset)
+		start = max(start-1, 0)
+		raw := f.Open(start, end)
+		_, err := io.CopyN(&lines, raw, end-1-start)
 		if err := errors.Join(err, raw.Close()); err != nil {
 			return 0, err
 		}

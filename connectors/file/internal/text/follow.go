@@ -42,7 +42,7 @@ func (f *File) inspectLog() error {
 	if log.unpacked != nil || f.options.Encoding != nil || slices.Contains(utf16Marks, string(log.head[:min(2, len(log.head))])) {
 		return fmt.Errorf("%s is compressed or is not UTF-8, so it cannot be followed; read it without file.Follow", f.Path)
 	}
-	f.info, f.head = log.info, digestOf(log.head)
+	f.info, f.Size, f.head = log.info, log.info.Size(), digestOf(log.head)
 	return nil
 }
 

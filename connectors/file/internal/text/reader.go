@@ -66,6 +66,15 @@ func (r *Reader) Fill() (wait time.Duration, err error) {
 	return 0, nil
 }
 
+// Prefetch has a reader of a file in a bucket, which has not been filled, start to download.
+func (r *Reader) Prefetch(all bool) {
+	if r.file.Remote() && r.source == nil && r.saved.State != ended {
+		source := openStored(r.file, r.saved, r.end)
+		source.raw.Prefetch(all)
+		r.source = source
+	}
+}
+
 func (r *Reader) read() (_ block, err error) {
 	switch {
 	case r.source != nil:
@@ -74,7 +83,7 @@ func (r *Reader) read() (_ block, err error) {
 	case r.file.options.Follow:
 		r.source, err = openLog(r.file, r.saved)
 	default:
-		r.source, err = openDisk(r.file, r.saved, r.end)
+		r.source = openStored(r.file, r.saved, r.end)
 	}
 	if err != nil {
 		return block{}, err
@@ -150,7 +159,7 @@ func (r *Reader) Size() int64 {
 	if r.file.Live() {
 		return 0
 	}
-	return min(r.end, r.file.info.Size()) - r.start
+	return min(r.end, r.file.Size) - r.start
 }
 
 // Consumed gives how much of Size has been read. In a compressed file that is a buffer ahead.
@@ -162,8 +171,8 @@ func (r *Reader) Consumed() int64 {
 	if !r.file.whole {
 		return min(cursor.Current.Offset-r.start, r.Size())
 	}
-	if d, begun := r.source.(*disk); begun && d != nil {
-		return d.raw.offset
+	if s, begun := r.source.(*stored); begun {
+		return s.offset
 	}
 	return 0
 }
