@@ -1,5 +1,5 @@
-// Package blob keeps a dataflow's checkpoints in a bucket: S3 and its kin, or any
-// other that gocloud.dev/blob has a driver for.
+// Package blob reads and writes files, and keeps checkpoints, in a bucket: S3 and its
+// kin, or any other that gocloud.dev/blob has a driver for.
 //
 // The program opens the bucket, and so picks the driver, the credentials and the
 // TLS settings. It closes the bucket after the run. A request that fails for a

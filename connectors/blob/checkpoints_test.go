@@ -19,20 +19,6 @@ import (
 	"github.com/dfgen/dfgen/runtime/checkpoint"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantError(t testing.TB, err error, words string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), words) {
-		t.Fatalf("got the error %v, want one with %q", err, words)
-	}
-}
-
 func locked(t *testing.T, bucket *blob.Bucket) (store checkpoint.Store, unlock func() error) {
 	t.Helper()
 	store = blob.Checkpoints(bucket, "job")

@@ -162,6 +162,12 @@ type writer struct {
 	finish func(data []byte) error
 }
 
+// Upload spares the megabyte that gocloud would copy through.
+func (w *writer) Upload(r io.Reader) error {
+	_, err := w.ReadFrom(r)
+	return err
+}
+
 func (w *writer) Close() error { return w.finish(w.Bytes()) }
 
 func (b *bucket) NewTypedWriter(ctx context.Context, key, contentType string, o *driver.WriterOptions) (driver.Writer, error) {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"time"
 
 	"gocloud.dev/blob"
 	"gocloud.dev/gcerrors"
@@ -24,24 +25,61 @@ func New(bucket *blob.Bucket) Bucket { return Bucket{bucket} }
 // pageSize is the most that S3 lists in one reply.
 const pageSize = 1000
 
-// List gives the objects whose keys start with prefix, in order. With a delimiter,
+// Walk visits the objects whose keys start with prefix, in order. With a delimiter,
 // those that have one after the prefix are given as a folder.
-func (b Bucket) List(ctx context.Context, prefix, delimiter string) (objects []*blob.ListObject, err error) {
+func (b Bucket) Walk(ctx context.Context, prefix, delimiter string, visit func(*blob.ListObject)) (err error) {
 	for token := blob.FirstPageToken; len(token) > 0 && err == nil; {
-		err = persist(ctx, "listing", prefix, 0, func(ctx context.Context) error {
+		err = b.persist(ctx, "listing", prefix, 0, func(ctx context.Context) error {
 			page, next, err := b.bucket.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: prefix, Delimiter: delimiter})
 			if err == nil {
-				objects, token = append(objects, page...), next
+				token = next
+			}
+			for _, o := range page {
+				visit(o)
 			}
 			return err
 		})
 	}
-	return objects, err
+	return err
+}
+
+// Head gives an object's attributes.
+func (b Bucket) Head(ctx context.Context, key string) (attributes *blob.Attributes, err error) {
+	err = b.persist(ctx, "looking at", key, 0, func(ctx context.Context) error {
+		attributes, err = b.bucket.Attributes(ctx, key)
+		return err
+	})
+	return attributes, err
+}
+
+// ReadRange gives an object's size and time. If the size is the expected one, it fills into.
+func (b Bucket) ReadRange(ctx context.Context, key string, into []byte, offset, expected int64) (size int64, modified time.Time, err error) {
+	err = b.persist(ctx, "reading", key, int64(len(into)), func(ctx context.Context) error {
+		r, err := b.bucket.NewRangeReader(ctx, key, offset, int64(len(into)), nil)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = r.Close() }()
+		if size, modified = r.Size(), r.ModTime(); size != expected {
+			return nil
+		}
+		if _, err := io.ReadFull(r, into); err != nil {
+			return err
+		}
+		// Reading to the end also lets the connection be used again.
+		if extra, err := io.CopyN(io.Discard, r, 1); extra == 0 && errors.Is(err, io.EOF) {
+			return nil
+		} else if extra == 0 {
+			return err
+		}
+		return final{errors.New("the server sent more than the range that it was asked for")}
+	})
+	return size, modified, err
 }
 
 // Get gives all of an object, which has about size bytes.
 func (b Bucket) Get(ctx context.Context, key string, size int64) (data []byte, err error) {
-	err = persist(ctx, "reading", key, size, func(ctx context.Context) error {
+	err = b.persist(ctx, "reading", key, size, func(ctx context.Context) error {
 		r, err := b.bucket.NewReader(ctx, key, nil)
 		if err != nil {
 			return err
@@ -61,22 +99,35 @@ type Content interface {
 	Size() int64
 }
 
-func (b Bucket) upload(ctx context.Context, key string, content Content, ifNotExist bool) error {
-	options := &blob.WriterOptions{ContentType: "application/octet-stream", IfNotExist: ifNotExist}
-	return b.bucket.Upload(ctx, key, io.NewSectionReader(content, 0, content.Size()), options)
+// S3 takes an object in at most mostParts parts. Its driver's are of defaultPart bytes.
+const mostParts, defaultPart = 10_000, 8 << 20
+
+func (b Bucket) upload(ctx context.Context, key string, content Content, options blob.WriterOptions) error {
+	options.ContentType = "application/octet-stream"
+	if part := content.Size()/(mostParts-1) + 1; part > defaultPart {
+		options.BufferSize = int(part)
+	}
+	return b.bucket.Upload(ctx, key, io.NewSectionReader(content, 0, content.Size()), &options)
 }
 
 // Put makes or replaces an object. After an error it may yet appear.
-func (b Bucket) Put(ctx context.Context, key string, content Content) error {
-	return persist(ctx, "writing", key, content.Size(), func(ctx context.Context) error { return b.upload(ctx, key, content, false) })
+func (b Bucket) Put(ctx context.Context, key string, content Content, metadata map[string]string) error {
+	return b.persist(ctx, "writing", key, content.Size(), func(ctx context.Context) error {
+		return b.upload(ctx, key, content, blob.WriterOptions{Metadata: metadata})
+	})
+}
+
+// Copy makes or replaces an object from another of some size, within the server.
+func (b Bucket) Copy(ctx context.Context, to, from string, size int64) error {
+	return b.persist(ctx, "writing", to, size, func(ctx context.Context) error { return b.bucket.Copy(ctx, to, from, nil) })
 }
 
 // Create makes an object unless the key has one, and gives what the key then
 // holds. That is data also if an attempt took effect and its reply was lost.
 func (b Bucket) Create(ctx context.Context, key string, data []byte) (holds []byte, err error) {
-	err = persist(ctx, "creating", key, 0, func(ctx context.Context) error {
+	err = b.persist(ctx, "creating", key, 0, func(ctx context.Context) error {
 		holds = data
-		err := b.upload(ctx, key, bytes.NewReader(data), true)
+		err := b.upload(ctx, key, bytes.NewReader(data), blob.WriterOptions{IfNotExist: true})
 		if !refused(err) {
 			return err
 		}
@@ -99,7 +150,7 @@ func refused(err error) bool {
 // Delete removes objects, if they are there.
 func (b Bucket) Delete(ctx context.Context, keys ...string) error {
 	for _, key := range keys {
-		err := persist(ctx, "deleting", key, 0, func(ctx context.Context) error { return b.bucket.Delete(ctx, key) })
+		err := b.persist(ctx, "deleting", key, 0, func(ctx context.Context) error { return b.bucket.Delete(ctx, key) })
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"regexp"
@@ -16,10 +17,11 @@ import (
 )
 
 // An attempt is given up after firstLimit and its bytes' time at slowRate, since a
-// connection that is cut off may never say so. The next one gets twice as long.
+// connection that is cut off may never say so. The next gets twice as long, up to a point.
 const (
-	firstLimit = 20 * time.Second
-	slowRate   = 4 << 20 // bytes a second
+	firstLimit   = 20 * time.Second
+	mostDoubling = 16
+	slowRate     = 4 << 20 // bytes a second
 )
 
 // final marks an error that no retry would mend.
@@ -28,8 +30,12 @@ type final struct{ error }
 func (f final) Unwrap() error { return f.error }
 
 // persist makes a request that moves about size bytes, until it succeeds or fails for good.
-func persist(ctx context.Context, verb, key string, size int64, request func(context.Context) error) error {
+func (b Bucket) persist(ctx context.Context, verb, key string, size int64, request func(context.Context) error) error {
+	if b.bucket == nil {
+		return errors.New("the bucket is nil; open one with gocloud.dev/blob")
+	}
 	limit := firstLimit + time.Duration(size/slowRate)*time.Second
+	longest := mostDoubling * limit
 	var late bool
 	transient := func(err error) bool { return late || passing(err) }
 	return retry.Do(ctx, fmt.Sprintf("blob: %s %q", verb, key), transient, func() error {
@@ -40,7 +46,7 @@ func persist(ctx context.Context, verb, key string, size int64, request func(con
 			return nil
 		}
 		if late = attempt.Err() != nil; late {
-			limit *= 2
+			limit = min(2*limit, longest)
 		}
 		return redacted{err}
 	})
@@ -95,7 +101,14 @@ type redacted struct{ cause error }
 var secretsInURL = regexp.MustCompile(`(://)(?:[^\s"/]*@)?([^\s"?]*)(?:\?[^\s"]*)?`)
 
 func (r redacted) Error() string { return secretsInURL.ReplaceAllString(r.cause.Error(), "$1$2") }
-func (r redacted) Unwrap() error { return r.cause }
+
+// Unwrap hides a connection's end, which a reader would take for the object's.
+func (r redacted) Unwrap() error {
+	if errors.Is(r.cause, io.EOF) {
+		return nil
+	}
+	return r.cause
+}
 
 func (r redacted) Is(target error) bool {
 	return target == fs.ErrNotExist && gcerrors.Code(r.cause) == gcerrors.NotFound

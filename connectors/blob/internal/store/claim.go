@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"gocloud.dev/blob"
+
 	"github.com/dfgen/dfgen/runtime/checkpoint"
 )
 
@@ -56,16 +58,15 @@ func takeOver(ctx context.Context, f folder) (*claim, error) {
 // sweep deletes old indexes, and the objects that earlier holders can no longer
 // put in one. It leaves those of later holders, which there may be by now.
 func (c *claim) sweep(ctx context.Context, garbage []string) error {
-	objects, err := c.folder.List(ctx, c.folder.prefix+filePrefix, "/")
-	if err != nil {
-		return err
-	}
 	kept := c.head.Load().objects()
-	for _, o := range objects {
+	err := c.folder.Walk(ctx, c.folder.prefix+filePrefix, "/", func(o *blob.ListObject) {
 		name := strings.TrimPrefix(o.Key, c.folder.prefix)
 		if since := numberIn(name, filePrefix); since > 0 && since < c.holder.Since && !kept[name] {
 			garbage = append(garbage, o.Key)
 		}
+	})
+	if err != nil {
+		return err
 	}
 	return c.folder.Delete(ctx, garbage...)
 }

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gocloud.dev/blob"
+
 	"github.com/dfgen/dfgen/connectors/blob/internal/remote"
 )
 
@@ -77,15 +79,14 @@ func (f folder) indexKey(n uint64) string { return f.prefix + numbered(indexPref
 // An index is deleted only when a later one exists, and a listing goes upwards, so
 // it cannot miss them all, however the store changes between its pages.
 func (f folder) indexes(ctx context.Context) (older []string, newest uint64, err error) {
-	objects, err := f.List(ctx, f.prefix+indexPrefix, "/")
-	for _, o := range objects {
+	err = f.Walk(ctx, f.prefix+indexPrefix, "/", func(o *blob.ListObject) {
 		if n := numberIn(o.Key, f.prefix+indexPrefix); n > newest && o.Key == f.indexKey(n) {
 			if newest > 0 {
 				older = append(older, f.indexKey(newest))
 			}
 			newest = n
 		}
-	}
+	})
 	return older, newest, err
 }
 

@@ -115,7 +115,7 @@ func (s *Store) Write(ctx context.Context, name string, content io.Reader) error
 		return err
 	}
 	f := file{numbered(filePrefix, c.holder.Since) + "-" + rand.Text() + "-" + name, size}
-	if err := s.folder.Put(ctx, s.folder.prefix+f.Object, bytes.NewReader(data.Bytes())); err != nil {
+	if err := s.folder.Put(ctx, s.folder.prefix+f.Object, bytes.NewReader(data.Bytes()), nil); err != nil {
 		return err
 	}
 	return c.set(ctx, name, f)
