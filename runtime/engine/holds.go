@@ -24,11 +24,12 @@ type Hold struct {
 	Stack  []Frame
 	Advice error
 
-	Retrial *Retrial
-	Block   string // the site of the stable block that is rolling back
-	Split   string // the one that is silent, if the input has several
-	Method  string // of a call that no step makes
-	Sends   bool   // the call is a send to a channel
+	Retrial   *Retrial
+	Block     string // the site of the stable block that is rolling back
+	Split     string // the one that is silent, if the input has several
+	Method    string // of a call that no step makes
+	Elsewhere bool   // another process has it
+	Sends     bool   // the call is a send to a channel
 
 	node  *Node // nil with no worker
 	aside *aside
@@ -66,17 +67,18 @@ func weightier(a, b *Hold) *Hold {
 
 // inquiry is one inspection's working.
 type inquiry struct {
-	serial  uint64
-	answers map[*Worker]*answer // of every worker that is built, even if it has none
-	surveys []*survey           // the outer graph, then each block's
-	busy    map[*Worker]*Hold
-	causes  map[*Node]*Hold
-	aside   *Hold
-	holds   []*Hold
+	clustered bool
+	serial    uint64
+	answers   map[*Worker]*answer // of every worker that is built, even if it has none
+	surveys   []*survey           // the outer graph, then each block's
+	busy      map[*Worker]*Hold
+	causes    map[*Node]*Hold
+	aside     *Hold
+	holds     []*Hold
 }
 
 func newInquiry(r *Run, enrolled []*Worker, serial uint64) *inquiry {
-	q := &inquiry{serial: serial, answers: map[*Worker]*answer{}, busy: map[*Worker]*Hold{}, causes: map[*Node]*Hold{}}
+	q := &inquiry{clustered: r.cluster != nil, serial: serial, answers: map[*Worker]*answer{}, busy: map[*Worker]*Hold{}, causes: map[*Node]*Hold{}}
 	for _, graph := range append([]*Graph{r.graph}, r.graph.Stable...) {
 		q.surveys = append(q.surveys, newSurvey(graph, r.width))
 	}

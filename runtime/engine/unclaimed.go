@@ -49,7 +49,7 @@ func (q *inquiry) answerable(v *survey, at progress.Location, t lattice.Time, co
 	} else if len(spec.Inputs) == 0 {
 		h.Kind = HeldByInput
 	}
-	if code != nil {
+	if h.Elsewhere = q.clustered && current && code == nil; code != nil {
 		h.Worker = code.Worker
 	}
 	q.holds = append(q.holds, h)

@@ -87,6 +87,9 @@ func (a *atlas) describe(held *engine.Hold, now time.Time) *Hold {
 	if h.Worker >= 0 {
 		details = append(details, fmt.Sprint("on worker ", h.Worker))
 	}
+	if held.Elsewhere {
+		details = append(details, "in another process")
+	}
 	if !h.Untimed {
 		h.Time = Time(held.Time.In(held.Depth))
 		details = append(details, "at time "+h.Time.Text(held.Node.Timed))

@@ -23,6 +23,7 @@ func (in *Input[T]) deal(split int) int {
 func (in *Input[T]) receives(s *split[T], worker int) bool {
 	run := in.source.run
 	if first, count := run.Local(); worker%run.Workers() < first || worker%run.Workers() >= first+count {
+		s.elsewhere.Store(true)
 		s.clock.away.Store(true) // its process's beacon speaks for it
 	}
 	return in.node.Inherits(worker)

@@ -61,8 +61,9 @@ func (in *Input[T]) report(r *engine.Report) {
 		r.Claim(engine.Claim{Kind: engine.HeldByInput, At: in.node.Outputs[0], Time: in.linger.at})
 	}
 	for _, s := range in.source.splits {
-		_, isSlice := s.gauge.(*sliceReader[T])
-		r.Size, r.InBytes = r.Size+s.size, !isSlice
+		if _, isSlice := s.gauge.(*sliceReader[T]); !s.elsewhere.Load() {
+			r.Size, r.InBytes = r.Size+s.size, !isSlice
+		}
 	}
 }
 

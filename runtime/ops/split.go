@@ -20,12 +20,13 @@ type split[T any] struct {
 	reader reader[T]
 	close  func() error
 	extent
-	private bool             // it is a feed or a channel, so each process reads its own
-	piped   bool             // another goroutine writes it
-	waits   bool             // that is the body's own, so to be starved is not to be silent
-	grow    func(*Source[T]) // if set, adds the splits that the body has found
-	clock   Clock
-	silent  bool // it had nothing when it was last asked
+	elsewhere atomic.Bool      // another process reads it
+	private   bool             // it is a feed or a channel, so each process reads its own
+	piped     bool             // another goroutine writes it
+	waits     bool             // that is the body's own, so to be starved is not to be silent
+	grow      func(*Source[T]) // if set, adds the splits that the body has found
+	clock     Clock
+	silent    bool // it had nothing when it was last asked
 
 	control handle.Control
 	at      lattice.Time
