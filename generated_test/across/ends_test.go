@@ -47,7 +47,7 @@ func TestFaultsLoseAndRepeatNoInput(t *testing.T) {
 	simulate(t, 150, func(t *testing.T, s *flowtest.Schedule) {
 		var total atomic.Int64
 		faults, err := s.RunAcross(t.Context(), func() *flow.Dataflow {
-			return Total(&Counter{Last: last, Idles: 20}, func(sum int) { total.Store(int64(sum)) }, new(flow.Probe))
+			return Total(&Counter{Last: last, Idles: 100}, func(sum int) { total.Store(int64(sum)) }, new(flow.Probe))
 		})
 		if err != nil || total.Load() != last*(last+1)/2 {
 			t.Fatalf("got %d and %v, after %q", total.Load(), err, faults)
