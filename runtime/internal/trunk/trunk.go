@@ -1,5 +1,5 @@
 // Package trunk carries one process's messages and progress to the others, in frames.
-// docs/cluster.md specifies them.
+// docs/cluster.md describes them.
 //
 // Each peer gets two streams of messages, cut anywhere and sent side by side. One has
 // progress, and goes first. The other has all the rest. Nothing here blocks a sender:
