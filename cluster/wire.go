@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"sync/atomic"
 	"time"
@@ -15,6 +16,7 @@ const beats = 5
 // Silence is judged here, so that a heartbeat which waits behind data is not missed.
 type wire struct {
 	net.Conn
+	reader  io.Reader
 	life    context.Context // its cause says why the wire was cut
 	end     context.CancelCauseFunc
 	read    atomic.Int64 // bytes
@@ -23,7 +25,7 @@ type wire struct {
 }
 
 func (m *member) newWire(conn net.Conn) *wire {
-	w := &wire{Conn: conn, frames: make(chan stream, 1)}
+	w := &wire{Conn: conn, reader: readerOf(conn), frames: make(chan stream, 1)}
 	w.life, w.end = context.WithCancelCause(m.life)
 	m.tasks.Go(func() { w.cut(w.watch(m.lostAfter)) })
 	return w
@@ -57,7 +59,7 @@ func (w *wire) cut(why error) {
 func (w *wire) cause() error { return context.Cause(w.life) }
 
 func (w *wire) Read(p []byte) (int, error) {
-	n, err := w.Conn.Read(p)
+	n, err := w.reader.Read(p)
 	w.read.Add(int64(n))
 	return n, err
 }
