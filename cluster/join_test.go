@@ -61,7 +61,7 @@ func TestSurvivorHearsOfANewProcessZero(t *testing.T) {
 // Processes give up at random moments, and two of them claim the last index.
 func TestGroupsNeverOverlap(t *testing.T) {
 	t.Parallel()
-	const size, wanted = 3, 40
+	const size, wanted = 3, 120
 	members := openAll(t, size)
 	members = append(members, openAt(t, reserve(t, 1)[0], Peers(size-1, members[0].addresses...)))
 	ctx, stop := context.WithCancel(t.Context())

@@ -20,6 +20,7 @@ type entrant struct {
 	name         string
 	command      []string
 	certificates string
+	cores        []string // one for each process, unless they share them all
 }
 
 // run gives the longest of the processes' times, and the sums of their other figures.
@@ -39,7 +40,11 @@ func (e entrant) run(t task, processes int) (total report, err error) {
 	reports := make([]report, processes)
 	for i := range peers {
 		all.Go(func() error {
-			cmd := exec.CommandContext(ctx, e.command[0], e.command[1:]...)
+			command := e.command
+			if e.cores != nil {
+				command = append([]string{"taskset", "--cpu-list", e.cores[i]}, command...)
+			}
+			cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 			cmd.Env = append(cmd.Environ(), "DFGEN_PEERS="+strings.Join(peers, ","), fmt.Sprint("DFGEN_INDEX=", i), "DFGEN_TLS="+e.certificates)
 			cmd.Stderr = os.Stderr
 			out, err := cmd.Output()

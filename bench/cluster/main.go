@@ -4,6 +4,7 @@ package main
 //go:generate go tool dfgen
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -19,6 +20,7 @@ import (
 var (
 	runs    = flag.Int("runs", 5, "the runs for each figure")
 	only    = flag.String("only", "", "run just this part: keyed-large, epochs or traffic")
+	cores   = flag.String("cores", "0,1", "the two cores, for the rows in which each process has one")
 	process = flag.String("process", "", "be one process of this workload, as the harness asks")
 )
 
@@ -37,8 +39,8 @@ func run() error {
 	if i := slices.IndexFunc(tasks, func(t task) bool { return t.name == *process }); i >= 0 {
 		return runProcess(tasks[i])
 	}
-	if *runs < 1 {
-		return fmt.Errorf("-runs must be 1 or more, not %d", *runs)
+	if *runs < 1 || strings.Count(*cores, ",") != 1 {
+		return errors.New("-runs needs 1 or more, and -cores two numbers with a comma between")
 	}
 	build := exec.Command("cargo", "build", "--quiet", "--release", "--locked", "--target-dir", "target")
 	build.Dir, build.Stderr = timelyDir, os.Stderr
@@ -58,14 +60,17 @@ func run() error {
 		return err
 	}
 
-	fmt.Print("| Workload | Two processes of | Seconds | Least to most | Over dfgen's |\n| --- | --- | ---: | ---: | ---: |\n")
+	fmt.Print("| Workload | Cores | Two processes of | Seconds | Least to most | Over dfgen's |\n| --- | --- | --- | ---: | ---: | ---: |\n")
 	for _, t := range tasks {
-		entrants := []entrant{dfgen("dfgen", t, ""), dfgen("dfgen with TLS", t, certificates), timely("stock", t)}
-		if t.name == keyedTask.name {
-			entrants = append(entrants, timely("tuned", t))
-		}
-		if strings.HasPrefix(t.name, *only) {
-			if err := compare(t, entrants); err != nil {
+		for _, pinned := range [][]string{strings.Split(*cores, ","), nil} {
+			if !strings.HasPrefix(t.name, *only) {
+				continue
+			}
+			entrants := []entrant{dfgen("dfgen", t, ""), dfgen("dfgen with TLS", t, certificates), timely("stock", t)}
+			if t.name == keyedTask.name {
+				entrants = append(entrants, timely("tuned", t))
+			}
+			if err := compare(t, entrants, pinned); err != nil {
 				return err
 			}
 		}
@@ -77,7 +82,7 @@ func run() error {
 }
 
 func dfgen(name string, t task, certificates string) entrant {
-	return entrant{name, []string{os.Args[0], "-process", t.name}, certificates}
+	return entrant{name: name, command: []string{os.Args[0], "-process", t.name}, certificates: certificates}
 }
 
 func timely(variant string, t task) entrant {
@@ -85,11 +90,16 @@ func timely(variant string, t task) entrant {
 }
 
 // compare has the entrants go first in turn.
-func compare(t task, entrants []entrant) error {
+func compare(t task, entrants []entrant, cores []string) error {
+	layout := "one each"
+	if cores == nil {
+		layout = "shared"
+	}
 	seconds := make([][]float64, len(entrants))
 	for round := range *runs {
 		for i := range entrants {
 			i = (i + round) % len(entrants)
+			entrants[i].cores = cores
 			r, err := entrants[i].run(t, 2)
 			if err != nil {
 				return err
@@ -99,8 +109,8 @@ func compare(t task, entrants []entrant) error {
 	}
 	for i, e := range entrants {
 		median := paired.Median(seconds[i])
-		fmt.Printf("| %s | %s | %.3g | %.3g to %.3g | %.2fx |\n",
-			t.name, e.name, median, slices.Min(seconds[i]), slices.Max(seconds[i]), median/paired.Median(seconds[0]))
+		fmt.Printf("| %s | %s | %s | %.3g | %.3g to %.3g | %.2fx |\n",
+			t.name, layout, e.name, median, slices.Min(seconds[i]), slices.Max(seconds[i]), median/paired.Median(seconds[0]))
 	}
 	return nil
 }

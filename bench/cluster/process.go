@@ -13,7 +13,7 @@ import (
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
-const epochCount = workload.EpochCount / 10
+const epochCount = workload.EpochCount / 25
 
 // task is a workload, by the name that the timely peer knows.
 type task struct {
@@ -24,7 +24,7 @@ type task struct {
 
 var (
 	keyedTask  = task{workload.KeyedLarge, keyedLarge, 17425522554123872778}
-	epochsTask = task{workload.Epochs + "/10", epochs, epochCount}
+	epochsTask = task{workload.Epochs + "/25", epochs, epochCount}
 )
 
 // hand is an input body that has one worker's part of the numbers below end.

@@ -50,7 +50,7 @@ fn main() -> ExitCode {
         }
         ("barrier", "stock", _) => Box::new(coordination::barrier),
         ("epochs", "stock", _) => Box::new(coordination::epochs::<1>),
-        ("epochs/10", "stock", _) => Box::new(coordination::epochs::<10>),
+        ("epochs/25", "stock", _) => Box::new(coordination::epochs::<25>),
         ("wide", "stock", _) => Box::new(coordination::wide),
         ("chain", "stock", _) => Box::new(chain::stock),
         ("chain", "tuned", _) => Box::new(chain::tuned),
