@@ -11,12 +11,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"syscall"
 	"testing"
 	"time"
 
+	"gocloud.dev/blob"
+
 	"github.com/dfgen/dfgen/internal/services"
+	"github.com/dfgen/dfgen/internal/services/s3test"
 )
 
 // What the program logs.
@@ -31,7 +32,9 @@ const patience = 4 * time.Minute
 // job is one answer in the making, which any number of processes work on.
 type job struct {
 	*testing.T
-	dir       string
+	dir       string // has the logs, and the parts of hops
+	bucket    *blob.Bucket
+	folder    string // in the bucket; has the checkpoints, and the parts of views
 	program   string
 	arguments []string
 	stage     int // the next to be permitted
@@ -39,12 +42,14 @@ type job struct {
 
 func newJob(t *testing.T, lostAfter time.Duration) *job {
 	// The name must pass through YAML, Kubernetes' expansion and Spark unchanged.
-	j := &job{T: t, dir: filepath.Join(t.TempDir(), `it's "$(DFGEN_TLS)": $$ #é`)}
+	j := &job{T: t, dir: filepath.Join(t.TempDir(), `it's "$(DFGEN_TLS)": $$ #é`), folder: rand.Text()}
 	j.must(os.Mkdir(j.dir, 0o755))
 	var err error
 	j.program, err = os.Executable()
 	j.must(err)
-	j.arguments = []string{asProgram, j.dir, services.Address(t, "s3"), rand.Text(), lostAfter.String()}
+	j.bucket, err = s3test.Open(t.Context(), services.Address(t, "s3"))
+	j.must(err)
+	j.arguments = []string{asProgram, j.dir, services.Address(t, "s3"), j.folder, lostAfter.String()}
 	t.Cleanup(func() {
 		for _, log := range j.glob("log-*") {
 			if t.Failed() {
@@ -130,96 +135,54 @@ func (j *job) cause(text string, act func(), indexes ...int) {
 	}
 }
 
+// permit lets the next stage begin.
+func (j *job) permit() {
+	j.must(os.WriteFile(permit(j.dir, j.stage), nil, 0o644))
+	j.stage++
+}
+
 // proceed permits a stage, and returns when each sink has published more.
 func (j *job) proceed() {
 	j.Helper()
-	hops, views := len(j.glob("hops-*")), len(j.glob("views-*"))
-	j.must(os.WriteFile(permit(j.dir, j.stage), nil, 0o644))
-	j.stage++
-	j.await("there is more output", func() bool { return len(j.glob("hops-*")) > hops && len(j.glob("views-*")) > views })
+	hops, views := len(j.glob("hops-*")), len(j.viewKeys())
+	j.permit()
+	j.await("there is more output", func() bool { return len(j.glob("hops-*")) > hops && len(j.viewKeys()) > views })
 }
 
 // release lets the run finish.
 func (j *job) release() { j.must(os.WriteFile(permit(j.dir, stages), nil, 0o644)) }
 
-func (j *job) answer(name string) (lines []string) {
-	for _, part := range j.glob(name + "-*") {
-		lines = slices.AppendSeq(lines, strings.Lines(j.read(part)))
+func (j *job) viewKeys() (keys []string) {
+	const all = 1000
+	objects, _, err := j.bucket.ListPage(j.Context(), blob.FirstPageToken, all, &blob.ListOptions{Prefix: j.folder + "/views-"})
+	j.must(err)
+	for _, object := range objects {
+		keys = append(keys, object.Key)
 	}
-	slices.Sort(lines)
-	return lines
+	return keys
 }
 
-// check compares the answer with that of one process, which nothing disturbs.
+func (j *job) answers() map[string][]string {
+	var hops, views strings.Builder
+	for _, part := range j.glob("hops-*") {
+		hops.WriteString(j.read(part))
+	}
+	for _, key := range j.viewKeys() {
+		j.must(j.bucket.Download(j.Context(), key, &views, nil))
+	}
+	return map[string][]string{"hops": slices.Sorted(strings.Lines(hops.String())), "views": slices.Sorted(strings.Lines(views.String()))}
+}
+
+// check compares the answers with those of one process, which nothing disturbs.
 func (j *job) check() {
 	j.Helper()
 	alone := newJob(j.T, patience)
 	alone.release()
-	alone.output(exec.Command(alone.program, alone.arguments...))
-	for _, name := range []string{"hops", "views"} {
-		if got, want := j.answer(name), alone.answer(name); !slices.Equal(got, want) || len(want) < 1000 {
+	alone.output(alone.command())
+	wanted := alone.answers()
+	for name, got := range j.answers() {
+		if want := wanted[name]; !slices.Equal(got, want) || len(want) < 1000 {
 			j.Errorf("%s differs, with %d lines of which %d are distinct; one process gives %d", name, len(got), len(slices.Compact(got)), len(want))
 		}
-	}
-}
-
-// process is a child that ends with the test, if not before.
-type process struct {
-	*job
-	cmd   *exec.Cmd
-	ended chan struct{}
-	said  strings.Builder // complete once it has ended
-}
-
-func (j *job) command(environment ...string) *exec.Cmd {
-	cmd := exec.Command(j.program, j.arguments...)
-	cmd.Env = append(cmd.Environ(), environment...)
-	return cmd
-}
-
-// place gives the environment of one of a list of peers.
-func place(index int, peers []string) []string {
-	return []string{"DFGEN_PEERS=" + strings.Join(peers, ","), "DFGEN_INDEX=" + strconv.Itoa(index)}
-}
-
-// start starts a process on a host, and it dies with that.
-func (j *job) start(on *host, cmd *exec.Cmd) *process {
-	p := &process{job: j, cmd: cmd, ended: make(chan struct{})}
-	cmd.Stderr, cmd.WaitDelay, cmd.SysProcAttr = &p.said, time.Second, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	if cmd.Stdout == nil {
-		cmd.Stdout = &p.said
-	}
-	j.must(on.do(cmd.Start))
-	var waiter sync.WaitGroup
-	waiter.Go(func() {
-		_ = cmd.Wait() // ProcessState has the outcome
-		close(p.ended)
-	})
-	j.Cleanup(func() {
-		_ = cmd.Process.Kill() // it may have ended
-		if waiter.Wait(); j.Failed() {
-			j.Logf("%s, %d, said:\n%s", filepath.Base(cmd.Path), cmd.Process.Pid, &p.said)
-		}
-	})
-	return p
-}
-
-func (p *process) signal(s syscall.Signal) func() {
-	return func() { p.must(p.cmd.Process.Signal(s)) }
-}
-
-func (p *process) hasEnded() bool {
-	select {
-	case <-p.ended:
-		return true
-	default:
-		return false
-	}
-}
-
-func (p *process) exits(status int) {
-	p.Helper()
-	if p.await("a process ends", p.hasEnded); p.cmd.ProcessState.ExitCode() != status {
-		p.Fatalf("process %d ended with %v, not status %d", p.cmd.Process.Pid, p.cmd.ProcessState, status)
 	}
 }

@@ -5,7 +5,6 @@ package machines
 import (
 	"os/exec"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/dfgen/dfgen/internal/services"
@@ -38,7 +37,7 @@ func TestKubernetesReplacesOneIndex(t *testing.T) {
 	}
 	j.proceed()
 	j.cause(joined, func() {
-		pods[1].signal(syscall.SIGKILL)()
+		pods[1].kill()
 		k.report(pods[1].name, `"phase": "Failed"`)
 		if pods[1] = k.runNext(); pods[1].index != 1 {
 			t.Fatalf("index %d was replaced", pods[1].index)

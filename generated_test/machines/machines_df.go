@@ -18,7 +18,7 @@ import (
 )
 
 // Survey finds the shortest hops in each epoch's graph, and counts clicks in sliding windows.
-func Survey(dir string) *flow.Dataflow {
+func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 	return ops.Dataflow(&surveyGraph, func(run *engine.Run) {
 		// input(counters(dir), every: 100)
 		inputSource := ops.NewSource[int](run, "machines.df:12:10: input")
@@ -251,7 +251,7 @@ func Survey(dir string) *flow.Dataflow {
 
 		// count()
 //line machines.df:25
-		sinkWriter2 := ops.OpenWriter[Views](run, "machines.df:25:5: sink", file.WriteJSONL[Views](filepath.Join(dir, "views.jsonl")))
+		sinkWriter2 := ops.OpenWriter[Views](run, "machines.df:25:5: sink", views)
 //line machines_df.go:256
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
@@ -283,13 +283,13 @@ func Survey(dir string) *flow.Dataflow {
 //line machines.df:24
 					mapped := Views{start.Unix(), record.Key, record.Value}
 //line machines_df.go:286
-					// sink(file.WriteJSONL[Views](filepath.Join(dir, "views.jsonl")))
+					// sink(views)
 					toSink.First().Push(mapped)
 				}
 			}
 		})
 
-		// sink(file.WriteJSONL[Views](filepath.Join(dir, "views.jsonl")))
+		// sink(views)
 		run.Define(6, func(node *engine.Node) {
 			ops.NewSink(node, sinkWriter2)
 			engine.KeepQueue[Views](node, 0)
@@ -310,7 +310,7 @@ var surveyGraph = engine.Graph{
 		3: {Site: "machines.df:20:42: sink", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 13, Name: "sink", Text: "3ec90dc3", Shape: "depth 1"},
 		4: {Site: "machines.df:22:2: input", Depth: 1, Outputs: []progress.Location{8}, Step: 14, Timed: true, Name: "input", Text: "f24924e6", Shape: "depth 1, event time"},
 		5: {Site: "machines.df:23:65: count", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}, Step: 17, Timed: true, Name: "count", Text: "152745f3", Shape: "depth 1, event time", Sides: "|map:eb1d"},
-		6: {Site: "machines.df:25:5: sink", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}, Step: 19, Timed: true, Name: "sink#2", Text: "05aae180", Shape: "depth 1, event time"},
+		6: {Site: "machines.df:25:5: sink", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}, Step: 19, Timed: true, Name: "sink#2", Text: "118c0b50", Shape: "depth 1, event time"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -455,7 +455,7 @@ var surveyGraph = engine.Graph{
 				{Site: "machines.df:24:5: map", Role: "stateless", Call: "map(Views{it.Start.Unix(), it.Key, it.Value})", Type: "Views"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "machines.df:25:5: sink", Role: "sink", Call: "sink(file.WriteJSONL[Views](filepath.Join(dir, \"views.jsonl\")))"},
+				{Site: "machines.df:25:5: sink", Role: "sink", Call: "sink(views)"},
 			}},
 		},
 		Edges: []picture.Edge{

@@ -3,6 +3,9 @@
 package machines
 
 import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
 	"strings"
 	"syscall"
 	"testing"
@@ -68,13 +71,7 @@ func TestRestartsWithOtherNumbersOfProcesses(t *testing.T) {
 	j := newJob(t, patience)
 	here := j.newHost()
 	start := func(n int) (processes []*process) {
-		var peers []string
-		for range n {
-			address, release, err := clustertest.Reserve()
-			j.must(err)
-			t.Cleanup(func() { j.must(release.Close()) })
-			peers = append(peers, address)
-		}
+		peers := j.reserve(n)
 		for index := range n {
 			processes = append(processes, j.start(here, j.command(place(index, peers)...)))
 		}
@@ -84,8 +81,7 @@ func TestRestartsWithOtherNumbersOfProcesses(t *testing.T) {
 		var processes []*process
 		j.cause("msg=checkpoint", func() { processes = start(n); j.proceed() }, 0)
 		for _, p := range processes {
-			p.signal(syscall.SIGKILL)()
-			<-p.ended
+			p.kill()
 		}
 	}
 	j.release()
@@ -93,4 +89,38 @@ func TestRestartsWithOtherNumbersOfProcesses(t *testing.T) {
 		p.exits(0)
 	}
 	j.check()
+}
+
+var (
+	seed = flag.Uint64("seed", 0, "the first seed of TestRandomKills")
+	jobs = flag.Uint64("jobs", 1, "how many jobs it runs, with 7 kills in each")
+)
+
+// The kills also fall while the processes are joining, restoring and committing.
+func TestRandomKills(t *testing.T) {
+	t.Parallel()
+	for i := range *jobs {
+		t.Run(fmt.Sprint("seed ", *seed+i), func(t *testing.T) {
+			j, chance := newJob(t, patience), rand.New(rand.NewPCG(*seed+i, 0))
+			here, peers := j.newHost(), j.reserve(3)
+			start := func(index int) *process { return j.start(here, j.command(place(index, peers)...)) }
+			processes := []*process{start(0), start(1), start(2)}
+			for range stages - 1 {
+				if chance.IntN(2) == 0 {
+					j.proceed()
+				} else {
+					j.permit()
+				}
+				time.Sleep(time.Duration(chance.IntN(400)) * time.Millisecond)
+				victim := chance.IntN(len(processes))
+				processes[victim].kill()
+				processes[victim] = start(victim)
+			}
+			j.release()
+			for _, p := range processes {
+				p.exits(0)
+			}
+			j.check()
+		})
+	}
 }

@@ -53,9 +53,9 @@ func program(dir, s3, folder, lostAfter string) error {
 	if err != nil {
 		return err
 	}
-	return Survey(dir).Run(context.Background(),
+	return Survey(dir, blob.WriteJSONL[Views](bucket, folder+"/views.jsonl")).Run(context.Background(),
 		cluster.Join(cluster.LostAfter(silence)),
 		flow.Workers(2),
-		flow.CheckpointsIn(blob.Checkpoints(bucket, folder), 100*time.Millisecond),
+		flow.CheckpointsIn(blob.Checkpoints(bucket, folder+"/state"), 100*time.Millisecond),
 		flow.OnCheckpoint(func(c flow.Checkpoint) { slog.Info("checkpoint", "id", c.ID) }))
 }
