@@ -37,15 +37,34 @@ func (l *loop) contribute(in *input, f *folding, r record, value code.Expr) step
 		l.before = append(l.before, begin)
 	}
 	hit := code.Assign{Targets: []code.Expr{field(combiner, "Hits")}, Op: token.INC}
-	folding := f.indexFirst(field(combiner, "Groups"), h.key, value, append(early.steps, code.Branch{
+	hashing, choice := early.steps, code.Branch{
 		If:   unary(token.NOT, field(combiner, "On")),
 		Then: append(early.raw.steps, pushEntry(field(combiner, "Raw"), fold, l.runtime.keyed.typ("Entry", f.key, f.value), early.raw, r, value)...),
 		Else: f.upsert(field(combiner, "Groups"), combiner, early.hash, early.key, value, hit),
-	}))
+	}
+	// An accumulator that is changed in place may cost too much to start for one record.
+	if r.perRecord && hasManyTimes(in.op) && !f.inPlace && early.rekey == nil {
+		hashing, choice.Then, choice.Else = nil, l.combineRecent(f, combiner, r, value), append(hashing, choice.Else...)
+	}
+	folding := f.indexFirst(field(combiner, "Groups"), h.key, value, append(hashing, choice))
 	if r.perRecord {
 		return append(steps{do(combiner, "At", method(r.at, "Epoch"))}, folding...)
 	}
 	return l.postponing(f, combiner, isNew, h.key, value, folding)
+}
+
+// combineRecent gives the steps for a combiner that is off, where records have instants of their own.
+func (l *loop) combineRecent(f *folding, combiner code.Expr, r record, value code.Expr) steps {
+	h, recent, first, epoch := l.hashed(r.key, f.key, value), variable("recent"), variable("first"), method(r.at, "Epoch")
+	differs := binary(binary(field(recent, "Hash"), token.EQL, number(0)), token.LOR, binary(field(recent, "Epoch"), token.NEQ, epoch))
+	if f.keyed {
+		differs = binary(differs, token.LOR, binary(field(recent, "Key"), token.NEQ, h.key))
+	}
+	return steps{
+		bind(method(combiner, "Recent", epoch), recent), bind(differs, first),
+		when(first, append(h.steps, do(combiner, "Replace", recent, epoch, h.hash, h.key))...),
+		f.addOrStart(field(recent, "Value"), first, value),
+	}
 }
 
 // postponing lets a combiner of sums by integer key add in batches, once its array outgrows the cache.

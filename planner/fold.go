@@ -113,9 +113,14 @@ func (p *planning) lowerFold(op *operator, f *folding) bool {
 			n.build = append(n.build, p.extend(n, "KeepRunning", p.runtime.ops.call("Over", n.self, number(scope), same, clone)))
 			p.readOutput(final, n.outputs[1], field(n.self, "Final"), result, unwrap...)
 		}
-		if w != nil {
+		switch {
+		case w != nil:
 			p.windowedFold(n, w, f, result)
-		} else {
+		case hasManyTimes(op) && !over && f.isPlain() && !p.isKept(n):
+			scattered := variable("scattered")
+			n.build = append(n.build, bind(p.runtime.ops.call("Scatter", n.self, f.adder()), scattered))
+			p.readTimedPart(out, field(scattered, "Out"), result, unwrap...)
+		default:
 			p.readOutput(out, n.outputs[0], field(n.self, "Out"), result, unwrap...)
 		}
 		p.readFoldFailures(op, f)
@@ -151,6 +156,12 @@ func (f *folding) addOrStart(total, first, value code.Expr) code.Step {
 		return code.Branch{If: first, Then: steps{assign(value, total)}, Else: steps{f.add(total, value, nil)}}
 	}
 	return f.add(total, value, nil)
+}
+
+// adder is addOrStart as a function.
+func (f *folding) adder() code.Expr {
+	total, first, value := typed("total", types.NewPointer(f.total)), typed("first", boolType), typed("value", f.value)
+	return lambda(vars(total, first, value), nil, f.addOrStart(deref(total), first, value))
 }
 
 // changeDetection gives the functions that compare a total with its last

@@ -67,6 +67,7 @@ type loop struct {
 	node       *node
 	from       int // the location whose count covers the loop's records
 	at         *code.Var
+	records    *code.Var
 	index      *code.Var // of the record in its batch
 	wiring     steps     // before the loop is defined
 	before     steps     // for each batch
@@ -109,6 +110,7 @@ func (p *planning) addLoop(n *node, from int, reads code.Expr, element types.Typ
 	}
 	l.index = variable("i")
 	records := typed("records", types.NewSlice(element))
+	l.records = records
 	value, each := elementOf(records, l.index, element, "record")
 	start := &moment{at: l.at, summary: advancing(lattice.Time{})}
 	inner := body(l, record{value: value, moment: start})

@@ -73,18 +73,24 @@ func holdsAccumulators(out *output) bool {
 	return out.op.kind.name == "fold" && out.name != "failed"
 }
 
-// readPairs adds the loop for an operator's pairs, which starts by giving them their declared type.
-// timed says that each has a time of its own.
+// assemblePair gives a pair its declared type, from its parts as they are stored.
+func (p *planning) assemblePair(op *operator, key, left, right code.Expr, then func(pair code.Expr) steps) steps {
+	out, sides := op.outputs[0], op.stores()
+	whole := structOf(out.record, key, sides[0].unpack(left, key), sides[1].unpack(right, key))
+	return p.assemble(whole, "pair", then)
+}
+
+// readPairs adds the loop for a join's pairs. timed says that each has a time of its own.
 func (p *planning) readPairs(n *node, timed bool) {
-	out, left, right := n.op.outputs[0], n.op.stores()[0], n.op.stores()[1]
-	stored := p.runtime.flow.typ("Joined", n.op.key(), left.stored, right.stored)
+	out, sides := n.op.outputs[0], n.op.stores()
+	stored := p.runtime.flow.typ("Joined", n.op.key(), sides[0].stored, sides[1].stored)
 	body := func(l *loop, r record) steps {
 		if types.Identical(stored, out.record) {
 			return l.emit(out, r)
 		}
-		key := field(r.value, "Key")
-		whole := structOf(out.record, key, left.unpack(field(r.value, "Left"), key), right.unpack(field(r.value, "Right"), key))
-		return p.assemble(whole, "pair", func(pair code.Expr) steps { return l.emit(out, r.with(pair)) })
+		return p.assemblePair(n.op, field(r.value, "Key"), field(r.value, "Left"), field(r.value, "Right"), func(pair code.Expr) steps {
+			return l.emit(out, r.with(pair))
+		})
 	}
 	if !timed {
 		p.readWith(out, n.outputs[0], field(n.self, "Out"), stored, body)

@@ -110,11 +110,30 @@ func checkLookup(p *planning, op *operator) bool {
 	op.output("rest").record = op.record()
 	op.wire = func(n *node) {
 		p.buildPairing(n, "NewLookup", ttl)
-		if p.readPairs(n, true); !isDiscardedRest(op.output("rest")) {
+		if p.readMatches(n); !isDiscardedRest(op.output("rest")) {
 			p.readTimed(op.output("rest"), field(n.self, "Rest"))
 		}
 	}
 	return true
+}
+
+// readMatches adds the loop for a lookup's pairs.
+func (p *planning) readMatches(n *node) {
+	op, sides := n.op, n.op.stores()
+	match := p.runtime.ops.typ("Match", op.key(), sides[0].stored, sides[1].stored)
+	pairOf := func(match code.Expr, then func(code.Expr) steps) steps {
+		return p.assemblePair(op, field(match, "Left", "Key"), field(match, "Left", "Value"), deref(field(match, "Right")), then)
+	}
+	p.readWith(op.outputs[0], n.outputs[0], field(n.self, "Out"), match, func(l *loop, r record) steps {
+		out, own := op.outputs[0], r
+		if filter := earlyFilter(out); filter != nil {
+			l.filterFirst(filter, pairOf)
+			out = filter.outputs[0]
+		}
+		own.moment = &moment{at: variable("own"), summary: r.summary, perRecord: true}
+		return append(steps{let(method(r.at, "WithEpoch", field(r.value, "Epoch")), own.at)},
+			pairOf(r.value, func(pair code.Expr) steps { return l.emit(out, own.with(pair)) })...)
+	})
 }
 
 // checkWithin serves join(within: d).

@@ -165,11 +165,10 @@ func (p *planning) lowerSessions(op *operator, w *window, f *folding) {
 	op.lower = f.sendEach
 	op.wire = func(n *node) {
 		p.buildKeyed(n, f.key, p.runtime.ops.name("NewSessions", f.key, f.value, f.total), w.value)
-		total, value := typed("total", types.NewPointer(f.total)), typed("value", f.value)
 		if f.isPlain() {
-			first := typed("first", boolType)
-			n.build = append(n.build, assign(lambda(vars(total, first, value), nil, f.addOrStart(deref(total), first, value)), field(n.self, "Add")))
+			n.build = append(n.build, assign(f.adder(), field(n.self, "Add")))
 		} else {
+			total, value := typed("total", types.NewPointer(f.total)), typed("value", f.value)
 			known, stored := typed("known", types.NewPointer(f.total)), typed("stored", boolType)
 			attempt := p.attemptFold(op, f, nil, known, value, func(next code.Expr) steps {
 				return steps{assign(next, deref(total)), assign(code.True, stored)}

@@ -29,6 +29,9 @@ func (p *printer) expr(expr code.Expr) *jen.Statement {
 		if e.At == nil {
 			return p.operand(e.X).Index(jen.Empty(), jen.Empty())
 		}
+		if e.Prefix {
+			return p.operand(e.X).Index(jen.Empty(), p.expr(e.At))
+		}
 		return p.operand(e.X).Index(p.expr(e.At))
 	case code.Op:
 		if e.X == nil {

@@ -13,7 +13,6 @@ var allowed = map[string]float64{
 	"file.Parquet":                        0.07, // For each page.
 	"sink: function with a context":       1,
 	"map with a context":                  2,
-	"join within":                         1, // A key's list, each time that it has been empty.
 }
 
 // scheduled are the cases whose counts depend on how often one goroutine waits for another.

@@ -300,12 +300,12 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 
 			// What reads found.
 			toSink := engine.NewSender[uint64](node, 5)
-			found.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[uint64, row, row]]) {
+			found.Out.Read = func(at lattice.Time, records []ops.Match[uint64, row, row]) {
 				toSink.Cover(at)
-				for i := range records {
+				for _, record := range records {
 					// map(match(it.Left, it.Right))
 //line streams.df:12
-					mapped := match(records[i].Record.Left, records[i].Record.Right)
+					mapped := match(record.Left.Value, (*record.Right))
 //line streams_df.go:310
 					toSink.Leading().Push(mapped)
 				}

@@ -193,13 +193,13 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 
 			// What reads days.
 			toOut := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[string, Row]]](node, 8)
-			days.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[string, flow.Windowed[string, Delays], Airport]]) {
+			days.Out.Read = func(at lattice.Time, records []ops.Match[string, flow.Windowed[string, Delays], Airport]) {
 				toOut.Cover(at)
-				for i := range records {
-					own := records[i].At
+				for _, record := range records {
+					own := at.WithEpoch(record.Epoch)
 					// known = map(NewRow(it.Left, it.Right))
 //line flights.df:25
-					known := NewRow(records[i].Record.Left, records[i].Record.Right)
+					known := NewRow(record.Left.Value, (*record.Right))
 					// merge(known, unknown)
 					// out = sort(it.IATA)
 //line flights.df:27
@@ -605,13 +605,13 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 
 			// What reads days.
 			toOut := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[string, Row]]](node, 8)
-			days.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[string, flow.Windowed[string, Delays], Airport]]) {
+			days.Out.Read = func(at lattice.Time, records []ops.Match[string, flow.Windowed[string, Delays], Airport]) {
 				toOut.Cover(at)
-				for i := range records {
-					own := records[i].At
+				for _, record := range records {
+					own := at.WithEpoch(record.Epoch)
 					// known = map(NewRow(it.Left, it.Right))
 //line flights.df:25
-					known := NewRow(records[i].Record.Left, records[i].Record.Right)
+					known := NewRow(record.Left.Value, (*record.Right))
 					// merge(known, unknown)
 					// out = sort(it.IATA)
 //line flights.df:27

@@ -3004,7 +3004,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
 			}
-			ops.KeepTimeline(near.Timeline())
+			ops.KeepWithin(near)
 
 			// What reads near.
 			toSink := engine.NewSender[string](node, 40)
@@ -3067,14 +3067,15 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 
 			// What reads found.
 			toSink := engine.NewSender[string](node, 40)
-			found.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, event, event]]) {
+			found.Out.Read = func(at lattice.Time, records []ops.Match[int, event, event]) {
 				toSink.Cover(at)
-				for i := range records {
-					own := records[i].At
+				for _, record := range records {
+					own := at.WithEpoch(record.Epoch)
+					pair := flow.Joined[int, event, event]{Key: record.Left.Key, Left: record.Left.Value, Right: *record.Right}
 					// latest = map(say("latest", now, it))
 //line state.df:88
-					latest := say("latest", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3078
+					latest := say("latest", flow.Time(own.In(1)), pair)
+//line state_df.go:3079
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(latest)
@@ -3091,7 +3092,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3095
+//line state_df.go:3096
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
@@ -3116,7 +3117,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// pairs = map(say("pair", now, it))
 //line state.df:94
 					pairs := say("pair", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3120
+//line state_df.go:3121
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(pairs)
@@ -3737,7 +3738,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "state.df:108:11: input")
 //line state.df:108
 		for _, split := range in {
-//line state_df.go:3741
+//line state_df.go:3742
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3771,7 +3772,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID)
 //line state.df:111
 					value := record.ID
-//line state_df.go:3775
+//line state_df.go:3776
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -3793,7 +3794,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID, over: all)
 //line state.df:112
 					value2 := record.ID
-//line state_df.go:3797
+//line state_df.go:3798
 					if uint64(key) < toSum2.Groups.Postponed {
 						toSum2.Groups.Postpone(uint32(key), value2)
 					} else if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -3818,7 +3819,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// key(it.ID % 20_011)
 //line state.df:113
 					key2 := mapped.ID % 20_011
-//line state_df.go:3822
+//line state_df.go:3823
 					// Holder()
 					hash := keyed.Integer(uint64(key2))
 					lane := toHolder.Owner(hash)
@@ -3871,7 +3872,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.Key * it.Value)
 //line state.df:111
 					value := record.Key * record.Value
-//line state_df.go:3875
+//line state_df.go:3876
 					total += value
 					started = true
 				}
@@ -3882,7 +3883,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 		// sum(it.Key * it.Value)
 //line state.df:114
 		sinkWriter := ops.OpenWriter[string](run, "state.df:114:31: sink", out)
-//line state_df.go:3886
+//line state_df.go:3887
 		run.Define(2, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -3907,7 +3908,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sums = map(say("sum", now, it))
 //line state.df:111
 					sums := say("sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3911
+//line state_df.go:3912
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -3948,7 +3949,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.Key * it.Value)
 //line state.df:112
 					value := record.Key * record.Value
-//line state_df.go:3952
+//line state_df.go:3953
 					total += value
 					started = true
 				}
@@ -3981,7 +3982,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// running = map(say("running sum", now, it))
 //line state.df:112
 					running := say("running sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3985
+//line state_df.go:3986
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(running)
@@ -4033,7 +4034,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it * it)
 //line state.df:113
 					value := record * record
-//line state_df.go:4037
+//line state_df.go:4038
 					total += value
 					started = true
 				}
@@ -4066,7 +4067,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// held = map(say("held", now, it))
 //line state.df:113
 					held := say("held", flow.Time(at.In(1)), record.Value)
-//line state_df.go:4070
+//line state_df.go:4071
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(held)
@@ -4283,7 +4284,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		waitedSource := ops.NewSource[event](run, "state.df:119:11: input")
 //line state.df:119
 		for _, split := range blocking {
-//line state_df.go:4287
+//line state_df.go:4288
 			ops.AddBlocking(waitedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
@@ -4292,7 +4293,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:126
 		sinkWriter := ops.OpenWriter[string](run, "state.df:126:19: sink", out)
-//line state_df.go:4296
+//line state_df.go:4297
 		run.Define(0, func(node *engine.Node) {
 			waited := ops.NewInput(node, waitedSource)
 			ops.KeepInput(waited)
@@ -4306,7 +4307,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4310
+//line state_df.go:4311
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4323,7 +4324,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:4327
+//line state_df.go:4328
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -4335,7 +4336,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		batchedSource := ops.NewSource[event](run, "state.df:120:12: input")
 //line state.df:120
 		for _, split := range counted {
-//line state_df.go:4339
+//line state_df.go:4340
 			ops.AddBlocking(batchedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
@@ -4344,11 +4345,11 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:120
 		batchedEvery := uint64(7)
-//line state_df.go:4348
+//line state_df.go:4349
 		batchedSource.Every = batchedEvery
 //line state.df:120
 		batchedAhead := uint64(3)
-//line state_df.go:4352
+//line state_df.go:4353
 		batchedSource.Ahead = batchedAhead
 		run.Define(1, func(node *engine.Node) {
 			batched := ops.NewInput(node, batchedSource, 9)
@@ -4363,7 +4364,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4367
+//line state_df.go:4368
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4380,7 +4381,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:4384
+//line state_df.go:4385
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -4392,7 +4393,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		orderedSource := ops.NewSource[event](run, "state.df:121:12: input")
 //line state.df:121
 		for _, split := range one {
-//line state_df.go:4396
+//line state_df.go:4397
 			ops.AddBody(orderedSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4407,7 +4408,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:121
 		orderedEvery := uint64(50)
-//line state_df.go:4411
+//line state_df.go:4412
 		orderedSource.Every = orderedEvery
 		run.Define(2, func(node *engine.Node) {
 			ordered := ops.NewInput(node, orderedSource)
@@ -4432,7 +4433,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:4436
+//line state_df.go:4437
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(b)
@@ -4443,7 +4444,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		// flatmap(repeat)
 //line state.df:125
 		mapConcurrency := uint64(3)
-//line state_df.go:4447
+//line state_df.go:4448
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -4457,7 +4458,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// flatmap(repeat)
 //line state.df:125
 					for element := range repeat(record) {
-//line state_df.go:4461
+//line state_df.go:4462
 						if node.Repeats() {
 							continue
 						}
@@ -4473,7 +4474,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record event) (event, error) {
 //line state.df:125
 				result, err := dawdle(ctx, record)
-//line state_df.go:4477
+//line state_df.go:4478
 				return result, err
 			})
 			engine.KeepQueue[event](node, 0)
@@ -4491,7 +4492,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// key(it.Key)
 //line state.df:125
 					key := records[i].Record.Value.Key
-//line state_df.go:4495
+//line state_df.go:4496
 					// scan(chain)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(own.Epoch())
@@ -4513,7 +4514,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:125
 				result := chain(state, record)
-//line state_df.go:4517
+//line state_df.go:4518
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -4531,7 +4532,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// c = map(say("in order", now, it))
 //line state.df:125
 					c := say("in order", flow.Time(own.In(1)), records[i].Record.Value)
-//line state_df.go:4535
+//line state_df.go:4536
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(c)
@@ -4545,7 +4546,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		ops.AddSlice[event](slicedSource, slice)
 //line state.df:122
 		slicedEvery := uint64(11)
-//line state_df.go:4549
+//line state_df.go:4550
 		slicedSource.Every = slicedEvery
 		run.Define(6, func(node *engine.Node) {
 			sliced := ops.NewInput(node, slicedSource)
@@ -4560,7 +4561,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4564
+//line state_df.go:4565
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4708,7 +4709,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "state.df:131:11: input")
 //line state.df:131
 		for _, split := range in {
-//line state_df.go:4712
+//line state_df.go:4713
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4723,11 +4724,11 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 		}
 //line state.df:131
 		eventsEvery := uint64(time.Millisecond)
-//line state_df.go:4727
+//line state_df.go:4728
 		eventsSource.Period = time.Duration(eventsEvery)
 //line state.df:135
 		sinkWriter := ops.OpenWriter[string](run, "state.df:135:25: sink", out)
-//line state_df.go:4731
+//line state_df.go:4732
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -4742,14 +4743,14 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// exchange(it.ID)
 //line state.df:132
 					target := record.ID
-//line state_df.go:4746
+//line state_df.go:4747
 					// Tally()
 					toTally.Modulo(uint64(target)).Push(record)
 					// merge(events, rejected)
 					// ticks = map(say("tick", now, it.ID))
 //line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), record.ID)
-//line state_df.go:4753
+//line state_df.go:4754
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(ticks)
@@ -4769,7 +4770,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// ticks = map(say("tick", now, it.ID))
 //line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), rejected.ID)
-//line state_df.go:4773
+//line state_df.go:4774
 					// merge(counts, ticks)
 					// sink(out)
 					toSink2.First().Push(ticks)
@@ -4817,7 +4818,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// counts = map(say("count", now, it))
 //line state.df:132
 					counts := say("count", flow.Time(at.In(1)), record)
-//line state_df.go:4821
+//line state_df.go:4822
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(counts)

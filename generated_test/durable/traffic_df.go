@@ -289,7 +289,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
 			}
-			ops.KeepTimeline(join.Timeline())
+			ops.KeepWithin(join)
 
 			// What reads the output of join.
 			toSink := engine.NewSender[string](node, 17)

@@ -66,7 +66,10 @@ func Deal(events []Event) (splits Splits) {
 
 type pair = flow.Joined[int, Event, Event]
 
-const disorder = Disorder * time.Nanosecond
+const (
+	disorder  = Disorder * time.Nanosecond
+	farBehind = 400 * time.Nanosecond
+)
 
 // seen is what a scan knew on reaching a record.
 type seen struct{ Key, Before int }

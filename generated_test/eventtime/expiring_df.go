@@ -1283,13 +1283,13 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 
 			// What reads found.
 			toSink := engine.NewSender[int](node, 6)
-			found.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
+			found.Out.Read = func(at lattice.Time, records []ops.Match[int, Event, Event]) {
 				toSink.Cover(at)
-				for i := range records {
-					own := records[i].At
+				for _, record := range records {
+					own := at.WithEpoch(record.Epoch)
 					// map(it.Right.ID)
 //line expiring.df:56
-					mapped := records[i].Record.Right.ID
+					mapped := (*record.Right).ID
 //line expiring_df.go:1294
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}

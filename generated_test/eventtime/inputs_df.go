@@ -58,7 +58,12 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 							// count()
 							toCount.At(watermark.Epoch())
 							if !toCount.On {
-								toCount.Raw.First().At(watermark.Epoch()).Push(ops.Ungrouped(int64(1)))
+								recent := toCount.Recent(watermark.Epoch())
+								first := (recent.Hash == 0) || (recent.Epoch != watermark.Epoch())
+								if first {
+									toCount.Replace(recent, watermark.Epoch(), ops.WholeHash, ops.Whole{})
+								}
+								recent.Value++
 							} else {
 								total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
 								if total == nil {
@@ -78,7 +83,12 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					// count()
 					toCount2.At(stamped.Epoch())
 					if !toCount2.On {
-						toCount2.Raw.First().At(stamped.Epoch()).Push(ops.Ungrouped(int64(1)))
+						recent := toCount2.Recent(stamped.Epoch())
+						first := (recent.Hash == 0) || (recent.Epoch != stamped.Epoch())
+						if first {
+							toCount2.Replace(recent, stamped.Epoch(), ops.WholeHash, ops.Whole{})
+						}
+						recent.Value++
 						continue
 					}
 					total := toCount2.Groups.Find(ops.WholeHash, ops.Whole{})
@@ -95,7 +105,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(out("on time"))
 //line inputs.df:12
 		sinkFunc := out("on time")
-//line inputs_df.go:99
+//line inputs_df.go:109
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -106,7 +116,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					// sink(out("on time"))
 //line inputs.df:12
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:110
+//line inputs_df.go:120
 				}
 				node.EndTurn()
 			}
@@ -127,13 +137,17 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
+			scattered := ops.Scatter(count, func(total *int64, _ bool, value int64) {
+				*total += value
+			})
 
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 5)
-			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+			scattered.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Keyed[ops.Whole, int64]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					toSink.Leading().At(at.Epoch()).Push(record.Value)
+				for i := range records {
+					own := records[i].At
+					toSink.Leading().At(own.Epoch()).Push(records[i].Record.Value)
 				}
 			}
 		})
@@ -141,7 +155,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(counts("on time"))
 //line inputs.df:14
 		sinkFunc2 := counts("on time")
-//line inputs_df.go:145
+//line inputs_df.go:159
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -152,7 +166,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					// sink(counts("on time"))
 //line inputs.df:14
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:156
+//line inputs_df.go:170
 				}
 				node.EndTurn()
 			}
@@ -161,7 +175,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(out("late"))
 //line inputs.df:13
 		sinkFunc3 := out("late")
-//line inputs_df.go:165
+//line inputs_df.go:179
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -172,7 +186,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					// sink(out("late"))
 //line inputs.df:13
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:176
+//line inputs_df.go:190
 				}
 				node.EndTurn()
 			}
@@ -193,13 +207,17 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
+			scattered := ops.Scatter(count, func(total *int64, _ bool, value int64) {
+				*total += value
+			})
 
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 10)
-			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+			scattered.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Keyed[ops.Whole, int64]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					toSink.Leading().At(at.Epoch()).Push(record.Value)
+				for i := range records {
+					own := records[i].At
+					toSink.Leading().At(own.Epoch()).Push(records[i].Record.Value)
 				}
 			}
 		})
@@ -207,7 +225,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(counts("late"))
 //line inputs.df:15
 		sinkFunc4 := counts("late")
-//line inputs_df.go:211
+//line inputs_df.go:229
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -218,7 +236,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					// sink(counts("late"))
 //line inputs.df:15
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line inputs_df.go:222
+//line inputs_df.go:240
 				}
 				node.EndTurn()
 			}
@@ -342,7 +360,7 @@ func Strict(in []time.Time, lateness time.Duration) *flow.Dataflow {
 		ops.AddSlice[time.Time](inputSource, in)
 //line inputs.df:20
 		inputLateness := ops.Span(run, "inputs.df:20:2: input", "lateness", lateness, 0)
-//line inputs_df.go:346
+//line inputs_df.go:364
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -353,7 +371,7 @@ func Strict(in []time.Time, lateness time.Duration) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:20
 					instant := record
-//line inputs_df.go:357
+//line inputs_df.go:375
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -415,7 +433,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[string](instantsSource, lines)
 //line inputs.df:25
 		instantsLateness := ops.Span(run, "inputs.df:25:13: input", "lateness", 24*time.Hour, 0)
-//line inputs_df.go:419
+//line inputs_df.go:437
 		instantsSource.EventTime(instantsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			instants := ops.NewInput(node, instantsSource)
@@ -433,20 +451,20 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					watermark := clock.Watermark(at)
 //line inputs.df:25
 					decoded, err := time.Parse(time.DateOnly, record)
-//line inputs_df.go:437
+//line inputs_df.go:455
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(0)
 						// map(it.Record)
 //line inputs.df:28
 						mapped := failed.Record
-//line inputs_df.go:444
+//line inputs_df.go:462
 						toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
 //line inputs.df:25
 					instant := decoded
-//line inputs_df.go:450
+//line inputs_df.go:468
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -455,7 +473,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 							// map(it.Format("2 Jan 2006"))
 //line inputs.df:27
 							mapped := decoded.Format("2 Jan 2006")
-//line inputs_df.go:459
+//line inputs_df.go:477
 							toSink2.Leading().At(watermark.Epoch()).Push(mapped)
 						} else {
 							failed := flow.Failed[string]{Record: record, Err: ops.OutOfRange(instant)}
@@ -463,7 +481,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 							// map(it.Record)
 //line inputs.df:28
 							mapped := failed.Record
-//line inputs_df.go:467
+//line inputs_df.go:485
 							toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -472,7 +490,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(it.Format("2 Jan 2006"))
 //line inputs.df:26
 					mapped := decoded.Format("2 Jan 2006")
-//line inputs_df.go:476
+//line inputs_df.go:494
 					toSink3.Leading().At(stamped.Epoch()).Push(mapped)
 				}
 			}
@@ -486,7 +504,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(it.Record)
 //line inputs.df:28
 					mapped := record.Record
-//line inputs_df.go:490
+//line inputs_df.go:508
 					toSink4.Leading().Push(mapped)
 				}
 			}
@@ -495,7 +513,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:26
 		sinkFunc := out("on time")
-//line inputs_df.go:499
+//line inputs_df.go:517
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -506,7 +524,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("on time"))
 //line inputs.df:26
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:510
+//line inputs_df.go:528
 				}
 				node.EndTurn()
 			}
@@ -515,7 +533,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("late"))
 //line inputs.df:27
 		sinkFunc2 := out("late")
-//line inputs_df.go:519
+//line inputs_df.go:537
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -526,7 +544,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("late"))
 //line inputs.df:27
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:530
+//line inputs_df.go:548
 				}
 				node.EndTurn()
 			}
@@ -535,7 +553,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("failed"))
 //line inputs.df:28
 		sinkFunc3 := out("failed")
-//line inputs_df.go:539
+//line inputs_df.go:557
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -546,7 +564,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("failed"))
 //line inputs.df:28
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:550
+//line inputs_df.go:568
 				}
 				node.EndTurn()
 			}
@@ -635,7 +653,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[string](stampedSource, lines)
 //line inputs.df:33
 		stampedLateness := ops.Span(run, "inputs.df:33:12: input", "lateness", 0, 0)
-//line inputs_df.go:639
+//line inputs_df.go:657
 		stampedSource.EventTime(stampedLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			stamped := ops.NewInput(node, stampedSource)
@@ -653,14 +671,14 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					decoded := record + "ns"
 //line inputs.df:33
 					instant, err := parseInstant(decoded)
-//line inputs_df.go:657
+//line inputs_df.go:675
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(0)
 						// map(it.Record)
 //line inputs.df:35
 						mapped := failed.Record
-//line inputs_df.go:664
+//line inputs_df.go:682
 						toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
@@ -675,7 +693,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 							// map(it.Record)
 //line inputs.df:35
 							mapped := failed.Record
-//line inputs_df.go:679
+//line inputs_df.go:697
 							toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -694,7 +712,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(it.Record)
 //line inputs.df:35
 					mapped := record.Record
-//line inputs_df.go:698
+//line inputs_df.go:716
 					toSink3.Leading().Push(mapped)
 				}
 			}
@@ -703,7 +721,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:34
 		sinkFunc := out("on time")
-//line inputs_df.go:707
+//line inputs_df.go:725
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -714,7 +732,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("on time"))
 //line inputs.df:34
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:718
+//line inputs_df.go:736
 				}
 				node.EndTurn()
 			}
@@ -723,7 +741,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("failed"))
 //line inputs.df:35
 		sinkFunc2 := out("failed")
-//line inputs_df.go:727
+//line inputs_df.go:745
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -734,7 +752,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("failed"))
 //line inputs.df:35
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:738
+//line inputs_df.go:756
 				}
 				node.EndTurn()
 			}
@@ -806,7 +824,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		spansSource := ops.NewSource[string](run, "inputs.df:40:10: input")
 //line inputs.df:40
 		for _, split := range ops.Splits(run, "inputs.df:40:10: input", in) {
-//line inputs_df.go:810
+//line inputs_df.go:828
 			ops.AddBody(spansSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -830,21 +848,21 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 				for _, record := range records {
 //line inputs.df:40
 					decoded, err := time.ParseDuration(record)
-//line inputs_df.go:834
+//line inputs_df.go:852
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(0)
 						// map(it.Record)
 //line inputs.df:42
 						mapped := failed.Record
-//line inputs_df.go:841
+//line inputs_df.go:859
 						toSink.Leading().Push(mapped)
 						continue
 					}
 					// map(it.String())
 //line inputs.df:41
 					mapped := decoded.String()
-//line inputs_df.go:848
+//line inputs_df.go:866
 					toSink2.Leading().Push(mapped)
 				}
 			}
@@ -858,7 +876,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 					// map(it.Record)
 //line inputs.df:42
 					mapped := record.Record
-//line inputs_df.go:862
+//line inputs_df.go:880
 					toSink3.Leading().Push(mapped)
 				}
 			}
@@ -867,7 +885,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		// sink(out("decoded"))
 //line inputs.df:41
 		sinkFunc := out("decoded")
-//line inputs_df.go:871
+//line inputs_df.go:889
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -876,7 +894,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 					// sink(out("decoded"))
 //line inputs.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line inputs_df.go:880
+//line inputs_df.go:898
 				}
 				node.EndTurn()
 			}
@@ -885,7 +903,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		// sink(out("failed"))
 //line inputs.df:42
 		sinkFunc2 := out("failed")
-//line inputs_df.go:889
+//line inputs_df.go:907
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -894,7 +912,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 					// sink(out("failed"))
 //line inputs.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line inputs_df.go:898
+//line inputs_df.go:916
 				}
 				node.EndTurn()
 			}
@@ -964,7 +982,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[[]byte](instantsSource, lines)
 //line inputs.df:47
 		instantsLateness := ops.Span(run, "inputs.df:47:13: input", "lateness", 0, 0)
-//line inputs_df.go:968
+//line inputs_df.go:986
 		instantsSource.EventTime(instantsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			instants := ops.NewInput(node, instantsSource)
@@ -981,20 +999,20 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					var decoded time.Time
 //line inputs.df:47
 					err := (*time.Time).UnmarshalText(&decoded, record)
-//line inputs_df.go:985
+//line inputs_df.go:1003
 					if err != nil {
 						failed := flow.Failed[[]byte]{Record: record, Err: err}
 						node.CountFailed(0)
 						// map(string(it.Record))
 //line inputs.df:49
 						mapped := string(failed.Record)
-//line inputs_df.go:992
+//line inputs_df.go:1010
 						toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
 //line inputs.df:47
 					instant := decoded
-//line inputs_df.go:998
+//line inputs_df.go:1016
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1006,7 +1024,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 							// map(string(it.Record))
 //line inputs.df:49
 							mapped := string(failed.Record)
-//line inputs_df.go:1010
+//line inputs_df.go:1028
 							toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -1015,7 +1033,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(it.Format(time.DateOnly))
 //line inputs.df:48
 					mapped := decoded.Format(time.DateOnly)
-//line inputs_df.go:1019
+//line inputs_df.go:1037
 					toSink2.Leading().At(stamped.Epoch()).Push(mapped)
 				}
 			}
@@ -1029,7 +1047,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(string(it.Record))
 //line inputs.df:49
 					mapped := string(records[i].Record)
-//line inputs_df.go:1033
+//line inputs_df.go:1051
 					toSink3.Leading().Push(mapped)
 				}
 			}
@@ -1038,7 +1056,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:48
 		sinkFunc := out("on time")
-//line inputs_df.go:1042
+//line inputs_df.go:1060
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -1049,7 +1067,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("on time"))
 //line inputs.df:48
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:1053
+//line inputs_df.go:1071
 				}
 				node.EndTurn()
 			}
@@ -1058,7 +1076,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("failed"))
 //line inputs.df:49
 		sinkFunc2 := out("failed")
-//line inputs_df.go:1062
+//line inputs_df.go:1080
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -1069,7 +1087,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("failed"))
 //line inputs.df:49
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:1073
+//line inputs_df.go:1091
 				}
 				node.EndTurn()
 			}
@@ -1145,14 +1163,14 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 		eventsSource := ops.NewSource[Event](run, "inputs.df:54:11: input")
 //line inputs.df:54
 		for _, split := range in {
-//line inputs_df.go:1149
+//line inputs_df.go:1167
 			ops.AddFeed[Event](eventsSource, split)
 		}
 //line inputs.df:54
 		eventsLateness := ops.Span(run, "inputs.df:54:11: input", "lateness", 0, 0)
 //line inputs.df:54
 		eventsIdle := ops.Span(run, "inputs.df:54:11: input", "idle", idle, 1)
-//line inputs_df.go:1156
+//line inputs_df.go:1174
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1167,7 +1185,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 				for _, record := range records {
 //line inputs.df:54
 					instant := record.When()
-//line inputs_df.go:1171
+//line inputs_df.go:1189
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1183,7 +1201,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sort(it.ID)
 //line inputs.df:55
 					by := record.ID
-//line inputs_df.go:1187
+//line inputs_df.go:1205
 					toSort.First().At(stamped.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -1221,7 +1239,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sink(out)
 //line inputs.df:55
 					out(record)
-//line inputs_df.go:1225
+//line inputs_df.go:1243
 				}
 				node.EndTurn()
 			}
@@ -1237,7 +1255,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sink(late)
 //line inputs.df:56
 					late(record)
-//line inputs_df.go:1241
+//line inputs_df.go:1259
 				}
 				node.EndTurn()
 			}
@@ -1326,7 +1344,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		eventsLateness := ops.Span(run, "inputs.df:61:11: input", "lateness", 0, 0)
 //line inputs.df:61
 		eventsIdle := ops.Span(run, "inputs.df:61:11: input", "idle", time.Second, 1)
-//line inputs_df.go:1330
+//line inputs_df.go:1348
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1339,7 +1357,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 				for _, record := range records {
 //line inputs.df:61
 					instant := record.When()
-//line inputs_df.go:1343
+//line inputs_df.go:1361
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1364,7 +1382,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 					// sink(late)
 //line inputs.df:63
 					late(record)
-//line inputs_df.go:1368
+//line inputs_df.go:1386
 				}
 				node.EndTurn()
 			}
@@ -1374,7 +1392,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		inputSource := ops.NewSource[time.Duration](run, "inputs.df:64:2: input")
 //line inputs.df:64
 		ops.AddFeed[time.Duration](inputSource, work)
-//line inputs_df.go:1378
+//line inputs_df.go:1396
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1397,7 +1415,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 					// sink(time.Sleep)
 //line inputs.df:64
 					time.Sleep(record)
-//line inputs_df.go:1401
+//line inputs_df.go:1419
 				}
 				node.EndTurn()
 			}
@@ -1477,16 +1495,16 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "inputs.df:69:2: input")
 //line inputs.df:69
 		for _, split := range in {
-//line inputs_df.go:1481
+//line inputs_df.go:1499
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line inputs.df:69
 		inputLateness := ops.Span(run, "inputs.df:69:2: input", "lateness", 0, 0)
-//line inputs_df.go:1486
+//line inputs_df.go:1504
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:69
 		windowSize := ops.Span(run, "inputs.df:69:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1490
+//line inputs_df.go:1508
 		windows := ops.NewWindows(run, "inputs.df:69:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1500,7 +1518,7 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:69
 					instant := record.When()
-//line inputs_df.go:1504
+//line inputs_df.go:1522
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1566,7 +1584,7 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line inputs.df:69
 					out(record.Value)
-//line inputs_df.go:1570
+//line inputs_df.go:1588
 				}
 			}
 		})
@@ -1650,16 +1668,16 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "inputs.df:74:2: input")
 //line inputs.df:74
 		for _, split := range in {
-//line inputs_df.go:1654
+//line inputs_df.go:1672
 			ops.AddFeed[Event](inputSource, split)
 		}
 //line inputs.df:74
 		inputLateness := ops.Span(run, "inputs.df:74:2: input", "lateness", 0, 0)
-//line inputs_df.go:1659
+//line inputs_df.go:1677
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:74
 		windowSize := ops.Span(run, "inputs.df:74:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1663
+//line inputs_df.go:1681
 		windows := ops.NewWindows(run, "inputs.df:74:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1673,7 +1691,7 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:74
 					instant := record.When()
-//line inputs_df.go:1677
+//line inputs_df.go:1695
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1739,7 +1757,7 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line inputs.df:74
 					out(record.Value)
-//line inputs_df.go:1743
+//line inputs_df.go:1761
 				}
 			}
 		})
@@ -1822,15 +1840,15 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		ops.AddSlice[int64](eventsSource, seconds)
 //line inputs.df:79
 		eventsUnit := ops.Span(run, "inputs.df:79:11: input", "unit", time.Second, 1)
-//line inputs_df.go:1826
+//line inputs_df.go:1844
 		unit := ops.NewUnit(eventsUnit)
 //line inputs.df:79
 		eventsLateness := ops.Span(run, "inputs.df:79:11: input", "lateness", flow.Unsorted, 0)
-//line inputs_df.go:1830
+//line inputs_df.go:1848
 		eventsSource.EventTime(eventsLateness, 0)
 //line inputs.df:82
 		delayedUnit := ops.Span(run, "inputs.df:82:21: delay", "unit", time.Millisecond, 1)
-//line inputs_df.go:1834
+//line inputs_df.go:1852
 		unit2 := ops.NewUnit(delayedUnit)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1850,7 +1868,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					watermark := clock.Watermark(at)
 //line inputs.df:79
 					instant := record
-//line inputs_df.go:1854
+//line inputs_df.go:1872
 					if instant != clock.Count {
 						clock.Stamp(instant, unit.Epoch(instant))
 					}
@@ -1864,7 +1882,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 							// map(it.Record)
 //line inputs.df:81
 							mapped := failed.Record
-//line inputs_df.go:1868
+//line inputs_df.go:1886
 							toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -1874,7 +1892,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// delayed = delay(1000*(it+60), unit: time.Millisecond)
 //line inputs.df:82
 					until := 1000 * (record + 60)
-//line inputs_df.go:1878
+//line inputs_df.go:1896
 					epoch := unit2.Epoch(until)
 					delayed, err := ops.DelayUntil(stamped, epoch)
 					if epoch == ops.NoEpoch {
@@ -1886,7 +1904,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 						// map(it.Record)
 //line inputs.df:84
 						mapped := failed.Record
-//line inputs_df.go:1890
+//line inputs_df.go:1908
 						toSink3.Leading().At(stamped.Epoch()).Push(mapped)
 					} else {
 						toSink4.Leading().At(delayed.Epoch()).Push(record)
@@ -1903,7 +1921,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// map(it.Record)
 //line inputs.df:81
 					mapped := record.Record
-//line inputs_df.go:1907
+//line inputs_df.go:1925
 					toSink5.Leading().Push(mapped)
 				}
 			}
@@ -1912,7 +1930,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("read"))
 //line inputs.df:80
 		sinkFunc := out("read")
-//line inputs_df.go:1916
+//line inputs_df.go:1934
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1923,7 +1941,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("read"))
 //line inputs.df:80
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:1927
+//line inputs_df.go:1945
 				}
 				node.EndTurn()
 			}
@@ -1932,7 +1950,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("delayed"))
 //line inputs.df:83
 		sinkFunc2 := out("delayed")
-//line inputs_df.go:1936
+//line inputs_df.go:1954
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1943,7 +1961,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("delayed"))
 //line inputs.df:83
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:1947
+//line inputs_df.go:1965
 				}
 				node.EndTurn()
 			}
@@ -1952,7 +1970,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("not delayed"))
 //line inputs.df:84
 		sinkFunc3 := out("not delayed")
-//line inputs_df.go:1956
+//line inputs_df.go:1974
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1963,7 +1981,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("not delayed"))
 //line inputs.df:84
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:1967
+//line inputs_df.go:1985
 				}
 				node.EndTurn()
 			}
@@ -1972,7 +1990,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("failed"))
 //line inputs.df:81
 		sinkFunc4 := out("failed")
-//line inputs_df.go:1976
+//line inputs_df.go:1994
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1983,7 +2001,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("failed"))
 //line inputs.df:81
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line inputs_df.go:1987
+//line inputs_df.go:2005
 				}
 				node.EndTurn()
 			}
@@ -1995,11 +2013,11 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		ops.AddSlice[uint64](inputSource, huge)
 //line inputs.df:85
 		inputUnit := ops.Span(run, "inputs.df:85:2: input", "unit", time.Nanosecond, 1)
-//line inputs_df.go:1999
+//line inputs_df.go:2017
 		unit3 := ops.NewUnit(inputUnit)
 //line inputs.df:85
 		inputLateness := ops.Span(run, "inputs.df:85:2: input", "lateness", 0, 0)
-//line inputs_df.go:2003
+//line inputs_df.go:2021
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2010,7 +2028,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 				for _, record := range records {
 //line inputs.df:85
 					instant := record
-//line inputs_df.go:2014
+//line inputs_df.go:2032
 					if ops.Signed(instant) != clock.Count {
 						clock.Stamp(ops.Signed(instant), unit3.Epoch(ops.Signed(instant)))
 					}

@@ -1069,11 +1069,12 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 
 			// What reads lasting.
 			toSink := engine.NewSender[flow.Joined[int, Event, Event]](node, 5)
-			lasting.Out.Read = func(at2 lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
+			lasting.Out.Read = func(at2 lattice.Time, records []ops.Match[int, Event, Event]) {
 				toSink.Cover(at2)
-				for i := range records {
-					own := records[i].At
-					toSink.Leading().At(own.Epoch()).Push(records[i].Record)
+				for _, record := range records {
+					own := at2.WithEpoch(record.Epoch)
+					pair2 := flow.Joined[int, Event, Event]{Key: record.Left.Key, Left: record.Left.Value, Right: *record.Right}
+					toSink.Leading().At(own.Epoch()).Push(pair2)
 				}
 			}
 
@@ -1086,7 +1087,12 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// count()
 					toCount.At(own.Epoch())
 					if !toCount.On {
-						toCount.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(int64(1)))
+						recent := toCount.Recent(own.Epoch())
+						first := (recent.Hash == 0) || (recent.Epoch != own.Epoch())
+						if first {
+							toCount.Replace(recent, own.Epoch(), ops.WholeHash, ops.Whole{})
+						}
+						recent.Value++
 						continue
 					}
 					total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
@@ -1103,7 +1109,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("lasting"))
 //line ordered.df:54
 		sinkFunc := found("lasting")
-//line ordered_df.go:1107
+//line ordered_df.go:1113
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
@@ -1114,7 +1120,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(found("lasting"))
 //line ordered.df:54
 					sinkFunc(flow.Time(own.In(1)), records[i])
-//line ordered_df.go:1118
+//line ordered_df.go:1124
 				}
 				node.EndTurn()
 			}
@@ -1135,13 +1141,17 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
+			scattered := ops.Scatter(count, func(total *int64, _ bool, value int64) {
+				*total += value
+			})
 
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 9)
-			count.Out.Read = func(at2 lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+			scattered.Out.Read = func(at2 lattice.Time, records []ops.Timed[flow.Keyed[ops.Whole, int64]]) {
 				toSink.Cover(at2)
-				for _, record := range records {
-					toSink.Leading().At(at2.Epoch()).Push(record.Value)
+				for i := range records {
+					own := records[i].At
+					toSink.Leading().At(own.Epoch()).Push(records[i].Record.Value)
 				}
 			}
 		})
@@ -1149,7 +1159,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("lasting"))
 //line ordered.df:55
 		sinkFunc2 := missed("lasting")
-//line ordered_df.go:1153
+//line ordered_df.go:1163
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1160,7 +1170,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(missed("lasting"))
 //line ordered.df:55
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:1164
+//line ordered_df.go:1174
 				}
 				node.EndTurn()
 			}
@@ -1172,11 +1182,12 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 
 			// What reads expiring.
 			toSink := engine.NewSender[flow.Joined[int, Event, Event]](node, 13)
-			expiring.Out.Read = func(at2 lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
+			expiring.Out.Read = func(at2 lattice.Time, records []ops.Match[int, Event, Event]) {
 				toSink.Cover(at2)
-				for i := range records {
-					own := records[i].At
-					toSink.Leading().At(own.Epoch()).Push(records[i].Record)
+				for _, record := range records {
+					own := at2.WithEpoch(record.Epoch)
+					pair2 := flow.Joined[int, Event, Event]{Key: record.Left.Key, Left: record.Left.Value, Right: *record.Right}
+					toSink.Leading().At(own.Epoch()).Push(pair2)
 				}
 			}
 
@@ -1189,7 +1200,12 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// count()
 					toCount.At(own.Epoch())
 					if !toCount.On {
-						toCount.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(int64(1)))
+						recent := toCount.Recent(own.Epoch())
+						first := (recent.Hash == 0) || (recent.Epoch != own.Epoch())
+						if first {
+							toCount.Replace(recent, own.Epoch(), ops.WholeHash, ops.Whole{})
+						}
+						recent.Value++
 						continue
 					}
 					total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
@@ -1206,7 +1222,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("expiring"))
 //line ordered.df:57
 		sinkFunc3 := found("expiring")
-//line ordered_df.go:1210
+//line ordered_df.go:1226
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
@@ -1217,7 +1233,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(found("expiring"))
 //line ordered.df:57
 					sinkFunc3(flow.Time(own.In(1)), records[i])
-//line ordered_df.go:1221
+//line ordered_df.go:1237
 				}
 				node.EndTurn()
 			}
@@ -1238,13 +1254,17 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
+			scattered := ops.Scatter(count, func(total *int64, _ bool, value int64) {
+				*total += value
+			})
 
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 17)
-			count.Out.Read = func(at2 lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+			scattered.Out.Read = func(at2 lattice.Time, records []ops.Timed[flow.Keyed[ops.Whole, int64]]) {
 				toSink.Cover(at2)
-				for _, record := range records {
-					toSink.Leading().At(at2.Epoch()).Push(record.Value)
+				for i := range records {
+					own := records[i].At
+					toSink.Leading().At(own.Epoch()).Push(records[i].Record.Value)
 				}
 			}
 		})
@@ -1252,7 +1272,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("expiring"))
 //line ordered.df:58
 		sinkFunc4 := missed("expiring")
-//line ordered_df.go:1256
+//line ordered_df.go:1276
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1263,7 +1283,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(missed("expiring"))
 //line ordered.df:58
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line ordered_df.go:1267
+//line ordered_df.go:1287
 				}
 				node.EndTurn()
 			}
@@ -1461,18 +1481,18 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource := ops.NewSource[Event](run, "ordered.df:63:11: input")
 //line ordered.df:63
 		for _, split := range right {
-//line ordered_df.go:1465
+//line ordered_df.go:1485
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:63
 		inputLateness := ops.Span(run, "ordered.df:63:11: input", "lateness", disorder, 0)
-//line ordered_df.go:1470
+//line ordered_df.go:1490
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line ordered.df:64
 		nearWithin := ops.Span(run, "ordered.df:64:74: join", "within", span, 0)
-//line ordered_df.go:1476
+//line ordered_df.go:1496
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1484,7 +1504,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 //line ordered.df:63
 					instant := record.When()
-//line ordered_df.go:1488
+//line ordered_df.go:1508
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1499,7 +1519,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// others = key(it.Key)
 //line ordered.df:63
 					key := record.Key
-//line ordered_df.go:1503
+//line ordered_df.go:1523
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
 					lane := toNearRight.Owner(hash).At(stamped.Epoch())
@@ -1516,12 +1536,12 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:64:9: input")
 //line ordered.df:64
 		for _, split := range left {
-//line ordered_df.go:1520
+//line ordered_df.go:1540
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:64
 		inputLateness2 := ops.Span(run, "ordered.df:64:9: input", "lateness", disorder, 0)
-//line ordered_df.go:1525
+//line ordered_df.go:1545
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1535,7 +1555,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 //line ordered.df:64
 					instant := record.When()
-//line ordered_df.go:1539
+//line ordered_df.go:1559
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1550,7 +1570,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// key(it.Key)
 //line ordered.df:64
 					key := record.Key
-//line ordered_df.go:1554
+//line ordered_df.go:1574
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
 					lane := toNearLeft.Owner(hash).At(stamped.Epoch())
@@ -1586,7 +1606,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sort(it.ID)
 //line ordered.df:66
 					by := records[i].Record.ID
-//line ordered_df.go:1590
+//line ordered_df.go:1610
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
@@ -1600,7 +1620,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sort(it.ID)
 //line ordered.df:67
 					by := records[i].Record.ID
-//line ordered_df.go:1604
+//line ordered_df.go:1624
 					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
@@ -1617,7 +1637,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(pairs)
 //line ordered.df:65
 					pairs(flow.Time(own.In(1)), records[i])
-//line ordered_df.go:1621
+//line ordered_df.go:1641
 				}
 				node.EndTurn()
 			}
@@ -1648,7 +1668,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("left"))
 //line ordered.df:66
 		sinkFunc := alone("left")
-//line ordered_df.go:1652
+//line ordered_df.go:1672
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1659,7 +1679,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(alone("left"))
 //line ordered.df:66
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:1663
+//line ordered_df.go:1683
 				}
 				node.EndTurn()
 			}
@@ -1690,7 +1710,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("right"))
 //line ordered.df:67
 		sinkFunc2 := alone("right")
-//line ordered_df.go:1694
+//line ordered_df.go:1714
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1701,7 +1721,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(alone("right"))
 //line ordered.df:67
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:1705
+//line ordered_df.go:1725
 				}
 				node.EndTurn()
 			}
@@ -1859,7 +1879,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		ops.AddFeed[Event](inputSource, in)
 //line ordered.df:72
 		inputLateness := ops.Span(run, "ordered.df:72:8: input", "lateness", 0, 0)
-//line ordered_df.go:1863
+//line ordered_df.go:1883
 		inputSource.EventTime(inputLateness, 0)
 //line ordered.df:73
 		scanTtl := ops.Span(run, "ordered.df:73:8: scan", "ttl", time.Microsecond, 1)
@@ -1875,23 +1895,23 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		joinTtl := ops.Span(run, "ordered.df:80:8: join", "ttl", time.Microsecond, 1)
 //line ordered.df:81
 		windowSize := ops.Span(run, "ordered.df:81:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1879
+//line ordered_df.go:1899
 		windows := ops.NewWindows(run, "ordered.df:81:8: window", windowSize, windowSize)
 //line ordered.df:82
 		windowSize2 := ops.Span(run, "ordered.df:82:8: window", "size", time.Microsecond, 1)
 //line ordered.df:82
 		windowSlide := ops.Span(run, "ordered.df:82:8: window", "slide", 500*time.Nanosecond, 1)
-//line ordered_df.go:1885
+//line ordered_df.go:1905
 		windows2 := ops.NewWindows(run, "ordered.df:82:8: window", windowSize2, windowSlide)
 //line ordered.df:83
 		windowGap := ops.Span(run, "ordered.df:83:8: window", "gap", time.Microsecond, 1)
 //line ordered.df:84
 		windowSize3 := ops.Span(run, "ordered.df:84:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1891
+//line ordered_df.go:1911
 		windows3 := ops.NewWindows(run, "ordered.df:84:8: window", windowSize3, windowSize3)
 //line ordered.df:85
 		tumblingSize := ops.Span(run, "ordered.df:85:19: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1895
+//line ordered_df.go:1915
 		windows4 := ops.NewWindows(run, "ordered.df:85:19: window", tumblingSize, tumblingSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1937,7 +1957,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:72
 					instant := record.When()
-//line ordered_df.go:1941
+//line ordered_df.go:1961
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1952,7 +1972,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// all = key(it.Key)
 //line ordered.df:72
 					key := record.Key
-//line ordered_df.go:1956
+//line ordered_df.go:1976
 					// scan(countUp, ttl: time.Microsecond)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(stamped.Epoch())
@@ -2063,7 +2083,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:73
 				result := countUp(state, record)
-//line ordered_df.go:2067
+//line ordered_df.go:2087
 				return result, nil
 			}
 
@@ -2082,7 +2102,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			found2 := ops.NewLookup[int, struct{}, struct{}](node, foundTtl)
 
 			// What reads found.
-			found2.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[int, struct{}, struct{}]]) {
+			found2.Out.Read = func(_ lattice.Time, records []ops.Match[int, struct{}, struct{}]) {
 				for range records {
 					// discard()
 				}
@@ -2574,7 +2594,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource := ops.NewSource[Event](run, "ordered.df:91:10: input")
 //line ordered.df:91
 		ops.AddSlice[Event](inputSource, rows)
-//line ordered_df.go:2578
+//line ordered_df.go:2598
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2586,7 +2606,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// table = key(it.Key)
 //line ordered.df:91
 					key := record.Key
-//line ordered_df.go:2590
+//line ordered_df.go:2610
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -2603,12 +2623,12 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:92:10: input")
 //line ordered.df:92
 		for _, split := range in {
-//line ordered_df.go:2607
+//line ordered_df.go:2627
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:92
 		inputLateness := ops.Span(run, "ordered.df:92:10: input", "lateness", disorder, 0)
-//line ordered_df.go:2612
+//line ordered_df.go:2632
 		inputSource2.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -2621,7 +2641,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for _, record := range records {
 //line ordered.df:92
 					instant := record.When()
-//line ordered_df.go:2625
+//line ordered_df.go:2645
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2636,7 +2656,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// key(it.Key)
 //line ordered.df:92
 					key := record.Key
-//line ordered_df.go:2640
+//line ordered_df.go:2660
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash).At(stamped.Epoch())
@@ -2655,14 +2675,14 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 
 			// What reads pairs.
 			toSink := engine.NewSender[int](node, 5)
-			pairs2.Out.Read = func(at2 lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
+			pairs2.Out.Read = func(at2 lattice.Time, records []ops.Match[int, Event, Event]) {
 				toSink.Cover(at2)
-				for i := range records {
-					own := records[i].At
+				for _, record := range records {
+					own := at2.WithEpoch(record.Epoch)
 					// map(it.Right.ID)
 //line ordered.df:93
-					mapped := records[i].Record.Right.ID
-//line ordered_df.go:2666
+					mapped := (*record.Right).ID
+//line ordered_df.go:2686
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2676,7 +2696,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// map(it.ID)
 //line ordered.df:94
 					mapped := records[i].Record.ID
-//line ordered_df.go:2680
+//line ordered_df.go:2700
 					toSink2.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2693,7 +2713,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// sink(found)
 //line ordered.df:93
 					found(flow.Time(own.In(1)), record)
-//line ordered_df.go:2697
+//line ordered_df.go:2717
 				}
 				node.EndTurn()
 			}
@@ -2710,7 +2730,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// sink(missed)
 //line ordered.df:94
 					missed(flow.Time(own.In(1)), record)
-//line ordered_df.go:2714
+//line ordered_df.go:2734
 				}
 				node.EndTurn()
 			}
@@ -2820,7 +2840,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 		inputSource := ops.NewSource[int](run, "ordered.df:99:2: input")
 //line ordered.df:99
 		ops.AddSlice[int](inputSource, in)
-//line ordered_df.go:2824
+//line ordered_df.go:2844
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2844,7 +2864,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				node.Await(func() {
 //line ordered.df:99
 					result = step(run.Context(), state, record)
-//line ordered_df.go:2848
+//line ordered_df.go:2868
 				})
 				return result, nil
 			}
@@ -2872,7 +2892,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 					// sink(out)
 //line ordered.df:99
 					out(record)
-//line ordered_df.go:2876
+//line ordered_df.go:2896
 				}
 				node.EndTurn()
 			}
@@ -2941,12 +2961,12 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "ordered.df:104:2: input")
 //line ordered.df:104
 		for _, split := range in {
-//line ordered_df.go:2945
+//line ordered_df.go:2965
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:104
 		inputLateness := ops.Span(run, "ordered.df:104:2: input", "lateness", flow.Unsorted, 0)
-//line ordered_df.go:2950
+//line ordered_df.go:2970
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2959,7 +2979,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:104
 					instant := record.When()
-//line ordered_df.go:2963
+//line ordered_df.go:2983
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2983,13 +3003,13 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:105
 				result := func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }(state, record)
-//line ordered_df.go:2987
+//line ordered_df.go:3007
 				return result, nil
 			}
 			scan.Order(func(a Event, b Event) int {
 //line ordered.df:105
 				order := cmp.Compare[int](-a.Key, -b.Key)
-//line ordered_df.go:2993
+//line ordered_df.go:3013
 				if order != 0 {
 					return order
 				}
@@ -3030,7 +3050,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 					// sink(out)
 //line ordered.df:106
 					out(flow.Time(own.In(1)), record)
-//line ordered_df.go:3034
+//line ordered_df.go:3054
 				}
 				node.EndTurn()
 			}
@@ -3108,15 +3128,15 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "ordered.df:111:10: input")
 //line ordered.df:111
 		inputBody := []int{1, 2}
-//line ordered_df.go:3112
+//line ordered_df.go:3132
 		ops.AddSlice[int](inputSource, inputBody)
 //line ordered.df:111
 		inputEvery := uint64(1)
-//line ordered_df.go:3116
+//line ordered_df.go:3136
 		inputSource.Every = inputEvery
 //line ordered.df:111
 		tableValue := true
-//line ordered_df.go:3120
+//line ordered_df.go:3140
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3128,7 +3148,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// table = key(true)
 //line ordered.df:111
 					key := tableValue
-//line ordered_df.go:3132
+//line ordered_df.go:3152
 					// pairs = lookup(table)
 					hash := keyed.Hash(0, keyed.Bool(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -3144,7 +3164,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 		delayValue := uint64(math.MaxUint64)
 //line ordered.df:112
 		keyValue := true
-//line ordered_df.go:3148
+//line ordered_df.go:3168
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -3156,7 +3176,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// delay(uint64(math.MaxUint64))
 //line ordered.df:112
 					until := delayValue
-//line ordered_df.go:3160
+//line ordered_df.go:3180
 					delayed, err := ops.Delay(at2, until)
 					if err != nil {
 						run.Fail("ordered.df:112:22: delay", err)
@@ -3165,7 +3185,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// key(true)
 //line ordered.df:112
 					key := keyValue
-//line ordered_df.go:3169
+//line ordered_df.go:3189
 					// pairs = lookup(table)
 					hash := keyed.Hash(0, keyed.Bool(key))
 					toPairsLeft.Owner(hash).At(delayed.Epoch()).Push(keyed.Pair(hash, key, struct{}{}))
@@ -3179,14 +3199,14 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 
 			// What reads pairs.
 			toSum := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 5, 7, nil)
-			pairs2.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[bool, struct{}, int]]) {
+			pairs2.Out.Read = func(at2 lattice.Time, records []ops.Match[bool, struct{}, int]) {
 				toSum.Open()
-				for i := range records {
-					own := records[i].At
+				for _, record := range records {
+					own := at2.WithEpoch(record.Epoch)
 					// sum(int64(it.Right))
 //line ordered.df:113
-					value := int64(records[i].Record.Right)
-//line ordered_df.go:3190
+					value := int64((*record.Right))
+//line ordered_df.go:3210
 					toSum.At(own.Epoch())
 					if !toSum.On {
 						toSum.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -3237,7 +3257,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// sink(found)
 //line ordered.df:113
 					found(flow.Time(at2.In(1)), record)
-//line ordered_df.go:3241
+//line ordered_df.go:3261
 				}
 			}
 		})

@@ -1696,11 +1696,11 @@ func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 			ops.KeepTimeline(rows.Timeline())
 
 			// What reads rows.
-			rows.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[int, struct{}, struct{}]]) {
-				for i := range records {
+			rows.Out.Read = func(_ lattice.Time, records []ops.Match[int, struct{}, struct{}]) {
+				for _, record := range records {
 					// checked = map(check(it.Key))
 //line watching.df:93
-					_, err := check(records[i].Record.Key)
+					_, err := check(record.Left.Key)
 //line watching_df.go:1705
 					if err != nil {
 						dropped := node.Stabilize("watching.df:93:20: map", err)

@@ -50,7 +50,10 @@ type (
 	}
 
 	// Index is X[At], or X[:] if At is nil.
-	Index struct{ X, At Expr }
+	Index struct {
+		X, At  Expr
+		Prefix bool // makes it X[:At]
+	}
 
 	// Op is a binary operation, or a unary one if X is nil.
 	Op struct {

@@ -84,6 +84,9 @@ func (a *Agenda[S]) All() iter.Seq2[lattice.Time, S] {
 // Empty reports whether no time is on the agenda.
 func (a *Agenda[S]) Empty() bool { return !a.alone && a.size == 0 }
 
+// Len gives the number of times on a crowded agenda.
+func (a *Agenda[S]) Len() int { return a.size }
+
 // Crowded reports whether it has more than a few times.
 func (a *Agenda[S]) Crowded() bool { return a.size > 8 }
 

@@ -123,7 +123,12 @@ func (s *Sender[T]) Leading() *Lane[T] { return s.leading }
 func (s *Sender[T]) First() *Lane[T] { return &s.lanes[0] }
 
 // Owner gives the lane to the worker that owns a key's hash.
-func (s *Sender[T]) Owner(hash uint64) *Lane[T] { return &s.lanes[owner(hash, len(s.lanes))] }
+func (s *Sender[T]) Owner(hash uint64) *Lane[T] {
+	if len(s.lanes) == 1 {
+		return s.local // whose address does not wait for the hash, so neither do later loads
+	}
+	return &s.lanes[owner(hash, len(s.lanes))]
+}
 
 func owner(hash uint64, workers int) int { return int(hash >> 32 * uint64(workers) >> 32) }
 

@@ -19,9 +19,16 @@ func Delay[N Integer](at lattice.Time, epoch N) (lattice.Time, error) {
 // DelayUntil moves a time to the epoch of a later instant.
 func DelayUntil(at lattice.Time, epoch uint64) (lattice.Time, error) {
 	if epoch < at.Epoch() {
-		return at, fmt.Errorf("time cannot go back from %v to %v", lattice.Wall(at.Epoch()), lattice.Wall(epoch))
+		return at, goingBack{at.Epoch(), epoch}
 	}
 	return at.WithEpoch(epoch), nil
+}
+
+// goingBack is a type of its own so that DelayUntil inlines.
+type goingBack struct{ from, to uint64 }
+
+func (g goingBack) Error() string {
+	return fmt.Sprintf("time cannot go back from %v to %v", lattice.Wall(g.from), lattice.Wall(g.to))
 }
 
 // DelayTo moves a time to a later one. Rounds that the new time leaves out are kept.

@@ -21,11 +21,13 @@ type Fold[K comparable, V, A any] struct {
 	// Merge, if set, folds one accumulator into another.
 	Merge func(into *A, from A)
 
-	open  shelf[K, A]
-	scope int
+	values   *engine.Queue[keyed.Entry[K, V]]
+	partials *engine.Queue[keyed.Entry[K, A]] // nil without Merge
+	open     shelf[K, A]
+	scope    int
 	// recent spares records with scattered epochs a search of the shelf.
 	recent *[1 << recentBits]recentTable[K, A]
-	// These are set by [Over] and [Slide].
+	// These are set by [Over], [Slide] and [Scatter].
 	onComplete func(at lattice.Time, groups *keyed.Table[K, A])
 	postpone   func(at lattice.Time, values []keyed.Entry[K, V])
 	caughtUp   func()
@@ -35,9 +37,11 @@ type Fold[K comparable, V, A any] struct {
 // A second input takes partial results, and the first one's frontier covers it.
 func NewFold[K comparable, V, A any](n *engine.Node) *Fold[K, V, A] {
 	f := &Fold[K, V, A]{node: n, scope: n.Depth}
-	engine.NewQueue[keyed.Entry[K, V]](n, 0).Read = f.addValues
+	f.values = engine.NewQueue[keyed.Entry[K, V]](n, 0)
+	f.values.Read = f.addValues
 	if len(n.Inputs) > 1 {
-		engine.NewQueue[keyed.Entry[K, A]](n, 1).Read = f.addPartials
+		f.partials = engine.NewQueue[keyed.Entry[K, A]](n, 1)
+		f.partials.Read = f.addPartials
 	}
 	f.Out.Init(n)
 	f.Final.Init(n)
@@ -55,7 +59,7 @@ type recentTable[K comparable, A any] struct {
 	groups *keyed.Table[K, A]
 }
 
-func recentPlace(at lattice.Time) uint64 { return at.Epoch() * 0x9E3779B97F4A7C15 >> (64 - recentBits) }
+func recentPlace(epoch uint64) uint64 { return epoch * 0x9E3779B97F4A7C15 >> (64 - recentBits) }
 
 func (f *Fold[K, V, A]) groupsAt(at lattice.Time) *keyed.Table[K, A] {
 	if f.recent == nil {
@@ -65,7 +69,7 @@ func (f *Fold[K, V, A]) groupsAt(at lattice.Time) *keyed.Table[K, A] {
 		}
 		return f.open.at(at)
 	}
-	recent := &f.recent[recentPlace(at)]
+	recent := &f.recent[recentPlace(at.Epoch())]
 	if recent.groups == nil || recent.epoch != at.Epoch() {
 		recent.epoch, recent.groups = at.Epoch(), f.open.at(at)
 	}
@@ -110,7 +114,7 @@ func (f *Fold[K, V, A]) advance() {
 
 func (f *Fold[K, V, A]) complete(at lattice.Time) {
 	if f.recent != nil {
-		f.recent[recentPlace(at)].groups = nil
+		f.recent[recentPlace(at.Epoch())].groups = nil
 	}
 	groups := f.open.take(at)
 	if f.onComplete != nil {

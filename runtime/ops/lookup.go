@@ -1,10 +1,10 @@
 package ops
 
 import (
+	"slices"
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/engine"
-	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
@@ -12,8 +12,24 @@ import (
 // Lookup pairs each record with the table's latest for its key, as of the record's time.
 type Lookup[K comparable, L, R any] struct {
 	timeline[K, L, R, R]
-	Out  TimedOutlet[flow.Joined[K, L, R]]
+	Out  engine.Outlet[Match[K, L, R]]
 	Rest TimedOutlet[L]
+}
+
+// Match is a record and its row where they lie, so that a loop copies only what it
+// needs. It is at the time of its batch, but for the epoch.
+type Match[K comparable, L, R any] struct {
+	Epoch uint64
+	Left  *keyed.Entry[K, L]
+	Right *R
+}
+
+// Bit gives 1 for true and 0 for false, with no branch.
+func Bit[B ~bool](condition B) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 // firstInstant is the least epoch that is an event time.
@@ -78,20 +94,23 @@ func (l *Lookup[K, L, R]) store(waiting uint64, epochs []uint64, rows []keyed.En
 }
 
 func (l *Lookup[K, L, R]) find(at lattice.Time, epochs []uint64, records []keyed.Entry[K, L]) {
-	for i, epoch := range epochs {
+	matches, found, states := slices.Grow(l.Out.Records, len(records))[:len(records)], 0, l.states
+	for i, epoch := range epochs[:len(records)] {
 		entry := &records[i]
-		row := l.states.Index(keyed.Small(entry.Hash))
-		if row == nil {
-			row = l.states.Find(entry.Hash, entry.Key)
-		}
-		if row == nil && entry.Key != records[i].Key { // it holds a NaN
-			row = l.states.Lookup(entry.Hash, entry.Key)
+		row := states.Index(keyed.Small(entry.Hash))
+		if row == nil && states.Hashed() > 0 {
+			if row = states.Find(entry.Hash, entry.Key); row == nil && entry.Key != records[i].Key { // it holds a NaN
+				row = states.Lookup(entry.Hash, entry.Key)
+			}
 		}
 		if row != nil && row.since <= epoch && epoch <= row.due {
-			pair := l.Out.next(at.WithEpoch(epoch))
-			pair.Key, pair.Left, pair.Right = entry.Key, entry.Value, row.state
+			matches[found] = Match[K, L, R]{epoch, entry, &row.state}
+			found++
 		} else if l.Rest.Read != nil {
 			*l.Rest.next(at.WithEpoch(epoch)) = entry.Value
 		}
 	}
+	l.Out.Begin(at)
+	l.Out.Records = matches[:found]
+	l.Out.Flush()
 }

@@ -22,8 +22,9 @@ type PaneCombiner[K comparable, V, A any] struct {
 	own     func(K) K
 	epoch   uint64
 	others  []parkedPane[K, A]
-	parked  int  // of those; the tables of the rest are empty
-	crowded bool // this batch has filled them once
+	parked  int                 // of those; the tables of the rest are empty
+	crowded bool                // this batch has filled them once
+	recent  *recentGroups[K, A] // nil until it is first off
 }
 
 type parkedPane[K comparable, A any] struct {
@@ -85,6 +86,9 @@ func (c *PaneCombiner[K, V, A]) Flush() {
 	if c.parked+c.Groups.Len() > 0 {
 		c.send(c.Hits >= c.parkedKeys+c.Groups.Hashed(), c.full())
 	}
+	if c.recent != nil {
+		c.flushRecent()
+	}
 }
 
 func (c *PaneCombiner[K, V, A]) send(paid, full bool) {
@@ -94,7 +98,9 @@ func (c *PaneCombiner[K, V, A]) send(paid, full bool) {
 	}
 	c.sendPane(c.epoch, &c.Groups)
 	c.parked, c.parkedKeys = 0, 0
-	c.judge(paid, full)
+	if c.judge(paid, full); !c.On && c.recent == nil {
+		c.recent = new(recentGroups[K, A])
+	}
 }
 
 func (c *PaneCombiner[K, V, A]) sendPane(epoch uint64, groups *keyed.Table[K, A]) {
@@ -114,6 +120,8 @@ func (c *PaneCombiner[K, V, A]) Commit() {
 
 // Discard implements [engine.Buffer].
 func (c *PaneCombiner[K, V, A]) Discard() {
-	c.Groups.Clear()
+	if c.Groups.Clear(); c.recent != nil {
+		*c.recent = recentGroups[K, A]{}
+	}
 	c.others, c.parked, c.parkedKeys, c.Hits, c.listed = nil, 0, 0, 0, false
 }

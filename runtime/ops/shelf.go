@@ -104,6 +104,12 @@ func (s *shelf[K, V]) remove(t lattice.Time) *keyed.Table[K, V] {
 	return table
 }
 
+// replace gives a time a new table, on a shelf with no history. The old one is left to the collector.
+func (s *shelf[K, V]) replace(t lattice.Time) *keyed.Table[K, V] {
+	s.remove(t)
+	return s.at(t)
+}
+
 // put takes back a table that is empty.
 func (s *shelf[K, V]) put(table *keyed.Table[K, V]) {
 	if len(s.spare) < spareTables || s.spareSlots+table.Slots() <= spareSlots {

@@ -21,6 +21,10 @@ type timeline[K comparable, L, R, S any] struct {
 	onRight func(at lattice.Time, epochs []uint64, records []keyed.Entry[K, R])
 	// onInstant, if set, replaces onLeft. It takes all the records of a time, and may reorder them.
 	onInstant func(at lattice.Time, records []keyed.Entry[K, L])
+	// onTimer acts on the first timer.
+	onTimer func()
+	// forgetAll, if set, stands in for the timers that are left when the input has ended.
+	forgetAll func()
 	// takeSome is takeNext, unless the node has a quicker way and no use for those.
 	takeSome func(s *strand[K, L, R], last uint64, lastComplete bool) bool
 	// complete has records wait until their time is complete on the last input,
@@ -61,7 +65,12 @@ const (
 func (t *timeline[K, L, R, S]) init(n *engine.Node, span uint64, outlets ...outlet) {
 	t.node, t.span, t.outlets, t.takeSome = n, span, outlets, t.takeNext
 	t.shelf.init(n, engine.Nowhere, &t.Keys)
-	n.OnBuilt(func() { t.states = t.shelf.at(lattice.Time{}) })
+	t.onTimer = t.fire
+	n.OnBuilt(func() {
+		if t.states = t.shelf.at(lattice.Time{}); t.onDue == nil && t.changing == nil {
+			t.forgetAll = func() { t.states, t.timers = t.shelf.replace(lattice.Time{}), timers[K]{} }
+		}
+	})
 	t.agenda = engine.NewAgenda[*strand[K, L, R]](n, n.Outputs[0])
 	left := engine.NewQueue[keyed.Entry[K, L]](n, 0)
 	left.Whole, left.Read = true, func(at lattice.Time, records []keyed.Entry[K, L]) {
@@ -147,6 +156,9 @@ func (t *timeline[K, L, R, S]) takeFirst() {
 	}
 	for t.budget > 0 && t.takeSome(s, last, lastComplete) {
 	}
+	if last == math.MaxUint64 && lastComplete && len(s.left.runs)+len(s.right.runs) == 0 && t.awaitsTimers() && t.forgetAll != nil {
+		t.forgetAll()
+	}
 	if len(s.left.runs)+len(s.right.runs) == 0 && !t.awaitsTimers() {
 		t.strands.Remove(first.WithEpoch(0))
 	} else {
@@ -193,7 +205,7 @@ func (t *timeline[K, L, R, S]) takeNext(s *strand[K, L, R], last uint64, lastCom
 		if !t.awaitsTimers() && !s.left.reaches(last) && !s.right.reaches(last) {
 			return false
 		}
-		t.fire()
+		t.onTimer()
 		t.budget--
 	case t.onInstant != nil:
 		t.takeInstant(s, left)

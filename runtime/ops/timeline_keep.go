@@ -13,15 +13,21 @@ import (
 // timers need neither, since they follow from its states.
 func KeepTimeline[K comparable, L, R, S any](t *timeline[K, L, R, S]) {
 	n := t.node
-	if keepEntries[K, L](n, 0); len(n.Inputs) > 1 {
-		keepEntries[K, R](n, 1)
-	}
 	if t.inPlace {
 		t.copy = deepCopier[keyState[S]](n)
 	}
 	states := keepShelf(&t.shelf, t.copy)
 	if saveAs(states, "states"); t.span != forever {
 		states.reverted = func(hash uint64, key K, slot *keyState[S]) { t.timers.set(keyed.Pair(hash, key, slot.due)) }
+	}
+	keepStrands(t)
+}
+
+// keepStrands is for the records that wait. It comes after what keeps the timers.
+func keepStrands[K comparable, L, R, S any](t *timeline[K, L, R, S]) {
+	n := t.node
+	if keepEntries[K, L](n, 0); len(n.Inputs) > 1 {
+		keepEntries[K, R](n, 1)
 	}
 	var mark engine.Mark
 	t.changing = func() {

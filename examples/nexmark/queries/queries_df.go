@@ -842,21 +842,23 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 
 			// What reads placed.
 			toMax := ops.NewPaneCombiner[market.Auction, uint64, uint64](node, 4, 6, nil)
-			placed.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[uint64, placedLeft, market.Auction]]) {
-				toMax.Open()
-				for i := range records {
-					own := records[i].At
-					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
+			placed.Out.Read = func(at lattice.Time, records []ops.Match[uint64, placedLeft, market.Auction]) {
+				// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
+				kept := 0
+				for _, candidate := range records {
+					records[kept] = candidate
 //line queries.df:78
-					keep := records[i].Record.Left.At < records[i].Record.Right.Expires && records[i].Record.Left.Price >= records[i].Record.Right.Reserve
+					kept += ops.Bit(candidate.Left.Value.At < (*candidate.Right).Expires) & ops.Bit(candidate.Left.Value.Price >= (*candidate.Right).Reserve)
 //line queries_df.go:853
-					if !keep {
-						continue
-					}
+				}
+				records = records[:kept]
+				toMax.Open()
+				for _, record := range records {
+					own := at.WithEpoch(record.Epoch)
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
-					until := records[i].Record.Right.Expires
-//line queries_df.go:860
+					until := (*record.Right).Expires
+//line queries_df.go:862
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -869,23 +871,28 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Right)
 					// max(it.Left.Price)
 //line queries.df:80
-					value := records[i].Record.Left.Price
-//line queries_df.go:874
+					value := record.Left.Value.Price
+//line queries_df.go:876
 					toMax.At(delayed.Epoch())
-					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, records[i].Record.Right.ID), records[i].Record.Right.Seller), records[i].Record.Right.Category), records[i].Record.Right.Reserve), uint64(records[i].Record.Right.At)), uint64(records[i].Record.Right.Expires))
 					if !toMax.On {
-						lane := toMax.Raw.Owner(hash).At(delayed.Epoch())
-						entry := lane.Next()
-						entry.Hash = hash
-						entry.Key = records[i].Record.Right
-						entry.Value = value
-						lane.Filled()
+						recent := toMax.Recent(delayed.Epoch())
+						first := ((recent.Hash == 0) || (recent.Epoch != delayed.Epoch())) || (recent.Key != (*record.Right))
+						if first {
+							hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, (*record.Right).ID), (*record.Right).Seller), (*record.Right).Category), (*record.Right).Reserve), uint64((*record.Right).At)), uint64((*record.Right).Expires))
+							toMax.Replace(recent, delayed.Epoch(), hash, *record.Right)
+						}
+						if first {
+							recent.Value = value
+						} else {
+							recent.Value = ops.Max(recent.Value, value)
+						}
 						continue
 					}
-					total := toMax.Groups.Find(hash, records[i].Record.Right)
+					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, (*record.Right).ID), (*record.Right).Seller), (*record.Right).Category), (*record.Right).Reserve), uint64((*record.Right).At)), uint64((*record.Right).Expires))
+					total := toMax.Groups.Find(hash, *record.Right)
 					first := false
 					if total == nil {
-						total, first = toMax.Insert(hash, records[i].Record.Right)
+						total, first = toMax.Insert(hash, *record.Right)
 					} else {
 						toMax.Hits++
 					}
@@ -903,7 +910,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		windowSize := ops.Span(run, "queries.df:38:24: window", "size", 10*time.Second, 1)
 //line queries.df:38
 		windowSlide := ops.Span(run, "queries.df:38:24: window", "slide", 5*time.Second, 1)
-//line queries_df.go:907
+//line queries_df.go:914
 		windows := ops.NewWindows(run, "queries.df:38:24: window", windowSize, windowSlide)
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
@@ -924,29 +931,37 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			maxNode.Merge = func(into *uint64, from uint64) {
 				*into = ops.Max(*into, from)
 			}
+			scattered := ops.Scatter(maxNode, func(total *uint64, first bool, value uint64) {
+				if first {
+					*total = value
+				} else {
+					*total = ops.Max(*total, value)
+				}
+			})
 
 			// What reads the output of max.
 			pane := windows.NewPane()
 			toFold := ops.NewPaneCombiner[uint64, sale, mean](node, 7, 9, nil)
-			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[market.Auction, uint64]) {
+			scattered.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Keyed[market.Auction, uint64]]) {
 				toFold.Open()
 				for i := range records {
+					own := records[i].At
 					// out = map(sale{it.Key, it.Value})
 //line queries.df:81
-					out := sale{records[i].Key, records[i].Value}
+					out := sale{records[i].Record.Key, records[i].Record.Value}
 					// Sales()
 					// key(it.Category)
 //line queries.df:38
 					key := out.Category
-//line queries_df.go:942
+//line queries_df.go:957
 					// window(10*time.Second, slide: 5*time.Second)
 					// fold((*mean).add, merge: (*mean).merge)
-					last := at.WithEpoch(pane.Last(at.Epoch()))
+					last := own.WithEpoch(pane.Last(own.Epoch()))
 					toFold.At(last.Epoch())
 					if total := toFold.Groups.Index(key); total != nil {
 //line queries.df:39
 						(*mean).add(total, out)
-//line queries_df.go:950
+//line queries_df.go:965
 						continue
 					}
 					hash := keyed.Integer(key)
@@ -967,7 +982,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, out)
-//line queries_df.go:971
+//line queries_df.go:986
 				}
 			}
 		})
@@ -980,7 +995,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := groups.Index(entries[i].Key); total != nil {
 //line queries.df:39
 						(*mean).add(total, entries[i].Value)
-//line queries_df.go:984
+//line queries_df.go:999
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -989,13 +1004,13 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, entries[i].Value)
-//line queries_df.go:993
+//line queries_df.go:1008
 				}
 			}
 			fold.Merge = func(into *mean, from mean) {
 //line queries.df:39
 				(*mean).merge(into, from)
-//line queries_df.go:999
+//line queries_df.go:1014
 			}
 			ops.Slide(fold, windows, nil)
 
@@ -1022,7 +1037,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					copied := records[i]
 //line queries.df:40
 					emit(Average{copied.Key, copied.Value.price(), millis(copied.End)})
-//line queries_df.go:1026
+//line queries_df.go:1041
 				}
 				node.EndTurn()
 			}
@@ -1201,7 +1216,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:45:2: input")
 //line queries.df:45
 		for _, split := range splits {
-//line queries_df.go:1205
+//line queries_df.go:1220
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1215,17 +1230,17 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		}
 //line queries.df:45
 		inputUnit := ops.Span(run, "queries.df:45:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1219
+//line queries_df.go:1234
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:45
 		inputLateness := ops.Span(run, "queries.df:45:2: input", "lateness", 0, 0)
-//line queries_df.go:1223
+//line queries_df.go:1238
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:46
 		windowSize := ops.Span(run, "queries.df:46:23: window", "size", 10*time.Second, 1)
 //line queries.df:46
 		windowSlide := ops.Span(run, "queries.df:46:23: window", "slide", 5*time.Second, 1)
-//line queries_df.go:1229
+//line queries_df.go:1244
 		windows := ops.NewWindows(run, "queries.df:46:23: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1242,7 +1257,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:45
 					instant := decoded.At
-//line queries_df.go:1246
+//line queries_df.go:1261
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -1260,7 +1275,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:1264
+//line queries_df.go:1279
 					if !keep {
 						continue
 					}
@@ -1271,7 +1286,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:46
 					key := out.Auction
-//line queries_df.go:1275
+//line queries_df.go:1290
 					// window(10*time.Second, slide: 5*time.Second)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1301,7 +1316,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		topN := uint64(1)
 //line queries.df:47
 		topTies := true
-//line queries_df.go:1305
+//line queries_df.go:1320
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[uint64, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int64], entries []keyed.Entry[uint64, int64]) {
@@ -1333,7 +1348,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// top(1, it.Value, ties: true)
 //line queries.df:47
 					by := record.Value
-//line queries_df.go:1337
+//line queries_df.go:1352
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1378,7 +1393,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// sink(emit(HotItem{it.Key, it.Value, millis(it.End)}))
 //line queries.df:48
 					emit(HotItem{records[i].Key, records[i].Value, millis(records[i].End)})
-//line queries_df.go:1382
+//line queries_df.go:1397
 				}
 			}
 		})
@@ -1493,7 +1508,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:53:2: input")
 //line queries.df:53
 		for _, split := range splits {
-//line queries_df.go:1497
+//line queries_df.go:1512
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1507,15 +1522,15 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:53
 		inputUnit := ops.Span(run, "queries.df:53:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1511
+//line queries_df.go:1526
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:53
 		inputLateness := ops.Span(run, "queries.df:53:2: input", "lateness", 0, 0)
-//line queries_df.go:1515
+//line queries_df.go:1530
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:1519
+//line queries_df.go:1534
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1532,7 +1547,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:53
 					instant := decoded.At
-//line queries_df.go:1536
+//line queries_df.go:1551
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -1551,14 +1566,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:1555
+//line queries_df.go:1570
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := decoded.Auction.ID
-//line queries_df.go:1562
+//line queries_df.go:1577
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -1572,7 +1587,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep2 := decoded.Kind == market.Bidding
-//line queries_df.go:1576
+//line queries_df.go:1591
 					if !keep2 {
 						continue
 					}
@@ -1583,7 +1598,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:1587
+//line queries_df.go:1602
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					toPlacedLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, placedLeft{Price: out.Price, At: out.At}))
@@ -1594,28 +1609,30 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:1598
+//line queries_df.go:1613
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, placedLeft, market.Auction](node, placedTtl)
 
 			// What reads placed.
 			toMax := ops.NewPaneCombiner[market.Auction, uint64, uint64](node, 4, 6, nil)
-			placed.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[uint64, placedLeft, market.Auction]]) {
-				toMax.Open()
-				for i := range records {
-					own := records[i].At
-					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
+			placed.Out.Read = func(at lattice.Time, records []ops.Match[uint64, placedLeft, market.Auction]) {
+				// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
+				kept := 0
+				for _, candidate := range records {
+					records[kept] = candidate
 //line queries.df:78
-					keep := records[i].Record.Left.At < records[i].Record.Right.Expires && records[i].Record.Left.Price >= records[i].Record.Right.Reserve
-//line queries_df.go:1612
-					if !keep {
-						continue
-					}
+					kept += ops.Bit(candidate.Left.Value.At < (*candidate.Right).Expires) & ops.Bit(candidate.Left.Value.Price >= (*candidate.Right).Reserve)
+//line queries_df.go:1627
+				}
+				records = records[:kept]
+				toMax.Open()
+				for _, record := range records {
+					own := at.WithEpoch(record.Epoch)
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
-					until := records[i].Record.Right.Expires
-//line queries_df.go:1619
+					until := (*record.Right).Expires
+//line queries_df.go:1636
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -1628,23 +1645,28 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Right)
 					// max(it.Left.Price)
 //line queries.df:80
-					value := records[i].Record.Left.Price
-//line queries_df.go:1633
+					value := record.Left.Value.Price
+//line queries_df.go:1650
 					toMax.At(delayed.Epoch())
-					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, records[i].Record.Right.ID), records[i].Record.Right.Seller), records[i].Record.Right.Category), records[i].Record.Right.Reserve), uint64(records[i].Record.Right.At)), uint64(records[i].Record.Right.Expires))
 					if !toMax.On {
-						lane := toMax.Raw.Owner(hash).At(delayed.Epoch())
-						entry := lane.Next()
-						entry.Hash = hash
-						entry.Key = records[i].Record.Right
-						entry.Value = value
-						lane.Filled()
+						recent := toMax.Recent(delayed.Epoch())
+						first := ((recent.Hash == 0) || (recent.Epoch != delayed.Epoch())) || (recent.Key != (*record.Right))
+						if first {
+							hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, (*record.Right).ID), (*record.Right).Seller), (*record.Right).Category), (*record.Right).Reserve), uint64((*record.Right).At)), uint64((*record.Right).Expires))
+							toMax.Replace(recent, delayed.Epoch(), hash, *record.Right)
+						}
+						if first {
+							recent.Value = value
+						} else {
+							recent.Value = ops.Max(recent.Value, value)
+						}
 						continue
 					}
-					total := toMax.Groups.Find(hash, records[i].Record.Right)
+					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, (*record.Right).ID), (*record.Right).Seller), (*record.Right).Category), (*record.Right).Reserve), uint64((*record.Right).At)), uint64((*record.Right).Expires))
+					total := toMax.Groups.Find(hash, *record.Right)
 					first := false
 					if total == nil {
-						total, first = toMax.Insert(hash, records[i].Record.Right)
+						total, first = toMax.Insert(hash, *record.Right)
 					} else {
 						toMax.Hits++
 					}
@@ -1660,7 +1682,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// max(it.Left.Price)
 //line queries.df:54
 		scanTtl := ops.Span(run, "queries.df:54:22: scan", "ttl", memory, 1)
-//line queries_df.go:1664
+//line queries_df.go:1686
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[market.Auction, uint64], entries []keyed.Entry[market.Auction, uint64]) {
@@ -1680,23 +1702,31 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			maxNode.Merge = func(into *uint64, from uint64) {
 				*into = ops.Max(*into, from)
 			}
+			scattered := ops.Scatter(maxNode, func(total *uint64, first bool, value uint64) {
+				if first {
+					*total = value
+				} else {
+					*total = ops.Max(*total, value)
+				}
+			})
 
 			// What reads the output of max.
 			toScan := engine.NewSender[keyed.Entry[uint64, sale]](node, 7)
-			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[market.Auction, uint64]) {
+			scattered.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Keyed[market.Auction, uint64]]) {
 				toScan.Cover(at)
 				for i := range records {
+					own := records[i].At
 					// out = map(sale{it.Key, it.Value})
 //line queries.df:81
-					out := sale{records[i].Key, records[i].Value}
+					out := sale{records[i].Record.Key, records[i].Record.Value}
 					// Sales()
 					// key(it.Seller)
 //line queries.df:54
 					key := out.Seller
-//line queries_df.go:1697
+//line queries_df.go:1727
 					// scan((*lastTen).add, by: it.ID, ttl: memory)
 					hash := keyed.Integer(key)
-					lane := toScan.Owner(hash).At(at.Epoch())
+					lane := toScan.Owner(hash).At(own.Epoch())
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
@@ -1712,13 +1742,13 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *lastTen, record sale) (Average, error) {
 //line queries.df:54
 				result := (*lastTen).add(state, record)
-//line queries_df.go:1716
+//line queries_df.go:1746
 				return result, nil
 			}
 			scan.Order(func(a sale, b sale) int {
 //line queries.df:54
 				order := cmp.Compare[uint64](a.ID, b.ID)
-//line queries_df.go:1722
+//line queries_df.go:1752
 				if order != 0 {
 					return order
 				}
@@ -1769,7 +1799,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:55
 					emit(record)
-//line queries_df.go:1773
+//line queries_df.go:1803
 				}
 				node.EndTurn()
 			}
@@ -1944,7 +1974,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:60:2: input")
 //line queries.df:60
 		for _, split := range splits {
-//line queries_df.go:1948
+//line queries_df.go:1978
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1958,21 +1988,21 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:60
 		inputUnit := ops.Span(run, "queries.df:60:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1962
+//line queries_df.go:1992
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:60
 		inputLateness := ops.Span(run, "queries.df:60:2: input", "lateness", 0, 0)
-//line queries_df.go:1966
+//line queries_df.go:1996
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:61
 		windowSize := ops.Span(run, "queries.df:61:5: window", "size", 10*time.Second, 1)
-//line queries_df.go:1970
+//line queries_df.go:2000
 		windows := ops.NewWindows(run, "queries.df:61:5: window", windowSize, windowSize)
 //line queries.df:61
 		topN := uint64(1)
 //line queries.df:61
 		topTies := true
-//line queries_df.go:1976
+//line queries_df.go:2006
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1989,7 +2019,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:60
 					instant := decoded.At
-//line queries_df.go:1993
+//line queries_df.go:2023
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -2007,7 +2037,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:2011
+//line queries_df.go:2041
 					if !keep {
 						continue
 					}
@@ -2019,7 +2049,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// top(1, it.Price, ties: true)
 //line queries.df:61
 					by := out.Price
-//line queries_df.go:2023
+//line queries_df.go:2053
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[uint64](by, *floor) >= 0) {
@@ -2065,7 +2095,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:62
 					emit(record)
-//line queries_df.go:2069
+//line queries_df.go:2099
 				}
 			}
 		})
@@ -2159,7 +2189,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		eventsSource := ops.NewSource[uint64](run, "queries.df:67:11: input")
 //line queries.df:67
 		for _, split := range splits {
-//line queries_df.go:2163
+//line queries_df.go:2193
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2173,19 +2203,19 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		}
 //line queries.df:67
 		eventsUnit := ops.Span(run, "queries.df:67:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:2177
+//line queries_df.go:2207
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:67
 		eventsLateness := ops.Span(run, "queries.df:67:11: input", "lateness", 0, 0)
-//line queries_df.go:2181
+//line queries_df.go:2211
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:68
 		openedSize := ops.Span(run, "queries.df:68:50: window", "size", 10*time.Second, 1)
-//line queries_df.go:2185
+//line queries_df.go:2215
 		_ = ops.NewWindows(run, "queries.df:68:50: window", openedSize, openedSize)
 //line queries.df:69
 		windowSize := ops.Span(run, "queries.df:69:35: window", "size", 10*time.Second, 1)
-//line queries_df.go:2189
+//line queries_df.go:2219
 		windows := ops.NewWindows(run, "queries.df:69:35: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -2205,7 +2235,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:67
 					instant := decoded.At
-//line queries_df.go:2209
+//line queries_df.go:2239
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -2223,14 +2253,14 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:2227
+//line queries_df.go:2257
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// key(it.Seller)
 //line queries.df:68
 						key := decoded.Auction.Seller
-//line queries_df.go:2234
+//line queries_df.go:2264
 						// opened = window(10 * time.Second)
 						// join(opened)
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -2241,7 +2271,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Kind == market.Joining)
 //line queries.df:85
 					keep2 := decoded.Kind == market.Joining
-//line queries_df.go:2245
+//line queries_df.go:2275
 					if !keep2 {
 						continue
 					}
@@ -2250,7 +2280,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// key(it.ID)
 //line queries.df:69
 					key := decoded.Person.ID
-//line queries_df.go:2254
+//line queries_df.go:2284
 					// window(10 * time.Second)
 					// join(opened)
 					last := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
@@ -2284,7 +2314,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
 //line queries.df:70
 					emit(NewSeller{record.Key, record.LeftName, record.RightReserve})
-//line queries_df.go:2288
+//line queries_df.go:2318
 				}
 				node.EndTurn()
 			}

@@ -133,7 +133,7 @@ func Text(from file.RecordInput[Sale], found func(Sale)) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []Sale) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.Local().Push(record)
+					toSink.Leading().Push(record)
 				}
 			}
 		})
@@ -243,7 +243,7 @@ func Rows(from file.ParquetInput[Sale], found func(Sale)) *flow.Dataflow {
 							run.Fail("copy.df:21:2: input", unit.OutOfRange(int64(instant)))
 						}
 					} else {
-						toSink.Local().Push(record)
+						toSink.Leading().Push(record)
 					}
 				}
 			}

@@ -242,20 +242,20 @@ func Tally(pool *pgxpool.Pool, orders int64, see func(Order)) *flow.Dataflow {
 			// What reads named.
 			toSink := engine.NewSender[Order](node, 5)
 			toCount := ops.NewPaneCombiner[string, int64, int64](node, 7, 9, strings.Clone)
-			named.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int64, Order, Customer]]) {
+			named.Out.Read = func(at lattice.Time, records []ops.Match[int64, Order, Customer]) {
 				toSink.Cover(at)
 				toCount.Open()
-				for i := range records {
-					own := records[i].At
+				for _, record := range records {
+					own := at.WithEpoch(record.Epoch)
 					// map(it.Left)
 //line flows.df:20
-					mapped := records[i].Record.Left
+					mapped := record.Left.Value
 //line flows_df.go:254
 					// sink(postgres.Copy[Order](pool, "copies"))
 					toSink.First().At(own.Epoch()).Push(mapped)
 					// key(it.Right.Name)
 //line flows.df:21
-					key := records[i].Record.Right.Name
+					key := (*record.Right).Name
 //line flows_df.go:260
 					// count(over: all)
 					toCount.At(own.Epoch())
