@@ -76,6 +76,7 @@ type loop struct {
 	moments    map[momentKey]*moment
 	totals     map[*code.Var][2]*code.Var // by sender: a total, and whether it has a value
 	hostLane   code.Expr                  // to a stable block, for records at their batch's time
+	series     series
 	recipes    map[*code.Var]recipe
 	operators  []*operator // for explain, with the next
 	exchanges  []exchange
@@ -203,7 +204,11 @@ func (l *loop) evaluateFor(op *operator, f *function, r, blamed record, hint str
 	if f.fills {
 		all, args, returned = append(all, code.Declare{Var: results[0]}), []code.Expr{address(results[0]), it}, results[1:]
 	}
-	all = append(all, capture(op, l.node, l.expr(f, r.at, op.scope.depth, args...), returned, f.blocks)...)
+	if op == l.series.op {
+		all = l.resultInSeries(f, results)
+	} else {
+		all = append(all, capture(op, l.node, l.expr(f, r.at, op.scope.depth, args...), returned, f.blocks)...)
+	}
 	var result code.Expr
 	if len(f.results) > 0 {
 		result = results[0]

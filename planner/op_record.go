@@ -129,6 +129,7 @@ func checkInspect(p *planning, op *operator) bool {
 	if !p.asEffect(op, f) {
 		return false
 	}
+	op.function = f
 	op.lower = func(l *loop, _ *input, r record) steps {
 		return l.evaluate(op, f, r, "result", func(code.Expr) steps { return l.emit(op.outputs[0], r) })
 	}

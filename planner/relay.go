@@ -41,17 +41,23 @@ func (p *planning) wireRelay(n *node) {
 	if c != nil {
 		carried = c.typ
 	}
-	p.addQueue(n, carried, func(l *loop, r record) steps {
-		if p.roams(op) {
-			l.before, l.after = append(l.before, do(n.handle, "TakeTurn")), append(l.after, do(n.handle, "EndTurn"))
-		}
+	open := func(r record, then func(record) steps) steps {
 		if c != nil {
-			return p.unpack(c, r.value, func(whole code.Expr) steps { return l.apply(op.inputs[0], r.with(whole)) })
+			return p.unpack(c, r.value, func(whole code.Expr) steps { return then(r.with(whole)) })
 		}
 		if carried != op.record() {
 			r.key, r.value = field(r.value, "Key"), field(r.value, "Value")
 		}
-		return l.apply(op.inputs[0], r)
+		return then(r)
+	}
+	p.addQueue(n, carried, func(l *loop, r record) steps {
+		if p.roams(op) {
+			l.before, l.after = append(l.before, do(n.handle, "TakeTurn")), append(l.after, do(n.handle, "EndTurn"))
+		}
+		if p.callsInSeries(n) {
+			l.beginSeries(open)
+		}
+		return open(r, func(r record) steps { return l.apply(op.inputs[0], r) })
 	})
 }
 

@@ -43,18 +43,20 @@ func serve(requests chan request) *flow.Dataflow {
 		// map(read(ctx, it))
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[request](node, 0)
+			calls := engine.NewSeries[page](node, true)
 			toSink := engine.NewSender[page](node, 2)
 			queue.Read = func(at lattice.Time, records []request) {
-				toSink.Begin(at)
-				for _, record := range records {
-					// map(read(ctx, it))
-					var mapped page
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records, func(i int) (page, error) {
+					copied := records[i]
 //line recovery.df:11
-						mapped, err = read(run.Context(), record)
-//line recovery_df.go:57
-					})
+					result, err := read(run.Context(), copied)
+//line recovery_df.go:54
+					return result, err
+				})
+				toSink.Begin(at)
+				for i := range records {
+					// map(read(ctx, it))
+					mapped, err := calls.Result(i)
 					if err != nil {
 						run.Fail("recovery.df:11:30: map", err)
 					} else {
@@ -73,7 +75,7 @@ func serve(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:11
 					reply(records[i])
-//line recovery_df.go:77
+//line recovery_df.go:79
 				}
 				node.EndTurn()
 			}
@@ -135,7 +137,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](acceptedSource, requests)
 //line recovery.df:15
 		acceptedEvery := uint64(1)
-//line recovery_df.go:139
+//line recovery_df.go:141
 		acceptedSource.Every = acceptedEvery
 		run.Define(0, func(node *engine.Node) {
 			accepted := ops.NewInput(node, acceptedSource)
@@ -152,7 +154,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 		block := run.Stable(0, "recovery.df:16:2: stable", 1)
 //line recovery.df:16
 		stableTimeout := ops.Span(run, "recovery.df:16:2: stable", "timeout", time.Second, 1)
-//line recovery_df.go:156
+//line recovery_df.go:158
 		block.Timeout = stableTimeout
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[request](node, 0)
@@ -187,7 +189,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 					node.Await(func() {
 //line recovery.df:17
 						pages, err = read(node.Context(), record)
-//line recovery_df.go:191
+//line recovery_df.go:193
 					})
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:17:22: map", err)
@@ -228,7 +230,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:19
 					reply(records[i])
-//line recovery_df.go:232
+//line recovery_df.go:234
 				}
 				node.EndTurn()
 			}
@@ -342,13 +344,13 @@ func serveMany(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](inputSource, requests)
 //line recovery.df:24
 		inputEvery := uint64(1)
-//line recovery_df.go:346
+//line recovery_df.go:348
 		inputSource.Every = inputEvery
 //line recovery.df:24
 		mapConcurrency := uint64(64)
 //line recovery.df:24
 		mapTimeout := ops.Span(run, "recovery.df:24:30: map", "timeout", time.Second, 1)
-//line recovery_df.go:352
+//line recovery_df.go:354
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		mapPolicy.Timeout = mapTimeout
 		run.Define(0, func(node *engine.Node) {
@@ -370,7 +372,7 @@ func serveMany(requests chan request) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record request) (page, error) {
 //line recovery.df:24
 				result, err := read(ctx, record)
-//line recovery_df.go:374
+//line recovery_df.go:376
 				return result, err
 			})
 
@@ -397,7 +399,7 @@ func serveMany(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:24
 					reply(records[i])
-//line recovery_df.go:401
+//line recovery_df.go:403
 				}
 				node.EndTurn()
 			}
@@ -460,7 +462,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](acceptedSource, requests)
 //line recovery.df:28
 		acceptedEvery := uint64(1)
-//line recovery_df.go:464
+//line recovery_df.go:466
 		acceptedSource.Every = acceptedEvery
 		run.Define(0, func(node *engine.Node) {
 			accepted := ops.NewInput(node, acceptedSource)
@@ -477,11 +479,11 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 		block := run.Stable(0, "recovery.df:29:2: stable", 1)
 //line recovery.df:29
 		stableTimeout := ops.Span(run, "recovery.df:29:2: stable", "timeout", time.Second, 1)
-//line recovery_df.go:481
+//line recovery_df.go:483
 		block.Timeout = stableTimeout
 //line recovery.df:29
 		stableConcurrency := uint64(64)
-//line recovery_df.go:485
+//line recovery_df.go:487
 		block.Concurrency = stableConcurrency
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[request](node, 0)
@@ -516,7 +518,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 					node.Await(func() {
 //line recovery.df:30
 						pages, err = read(node.Context(), record)
-//line recovery_df.go:520
+//line recovery_df.go:522
 					})
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:30:22: map", err)
@@ -557,7 +559,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:32
 					reply(records[i])
-//line recovery_df.go:561
+//line recovery_df.go:563
 				}
 				node.EndTurn()
 			}
@@ -669,7 +671,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:37:2: input")
 //line recovery.df:37
 		for _, split := range numbers {
-//line recovery_df.go:673
+//line recovery_df.go:675
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -683,7 +685,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:37
 		inputEvery := ops.AtLeast(run, "recovery.df:37:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:687
+//line recovery_df.go:689
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -700,7 +702,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line recovery.df:39
 					value := record & 255
-//line recovery_df.go:704
+//line recovery_df.go:706
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -751,7 +753,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:40
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:755
+//line recovery_df.go:757
 					total += value
 					started = true
 				}
@@ -793,7 +795,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:41
 					add(record)
-//line recovery_df.go:797
+//line recovery_df.go:799
 				}
 			}
 		})
@@ -886,7 +888,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:45:12: input")
 //line recovery.df:45
 		for _, split := range numbers {
-//line recovery_df.go:890
+//line recovery_df.go:892
 			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -900,7 +902,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:45
 		enteredEvery := ops.AtLeast(run, "recovery.df:45:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:904
+//line recovery_df.go:906
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -930,7 +932,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line recovery.df:49
 					value := record & 255
-//line recovery_df.go:934
+//line recovery_df.go:936
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -988,7 +990,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:50
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:992
+//line recovery_df.go:994
 					total += value
 					started = true
 				}
@@ -1049,7 +1051,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:52
 					add(record)
-//line recovery_df.go:1053
+//line recovery_df.go:1055
 				}
 			}
 		})
@@ -1198,7 +1200,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:57:2: input")
 //line recovery.df:57
 		for _, split := range numbers {
-//line recovery_df.go:1202
+//line recovery_df.go:1204
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1212,7 +1214,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:57
 		inputEvery := ops.AtLeast(run, "recovery.df:57:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1216
+//line recovery_df.go:1218
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1229,7 +1231,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:59
 					value := record & 255
-//line recovery_df.go:1233
+//line recovery_df.go:1235
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1281,7 +1283,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:60
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1285
+//line recovery_df.go:1287
 					total += value
 					started = true
 				}
@@ -1323,7 +1325,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:61
 					add(record)
-//line recovery_df.go:1327
+//line recovery_df.go:1329
 				}
 			}
 		})
@@ -1417,7 +1419,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:65:12: input")
 //line recovery.df:65
 		for _, split := range numbers {
-//line recovery_df.go:1421
+//line recovery_df.go:1423
 			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1431,7 +1433,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:65
 		enteredEvery := ops.AtLeast(run, "recovery.df:65:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1435
+//line recovery_df.go:1437
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -1461,7 +1463,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:69
 					value := record & 255
-//line recovery_df.go:1465
+//line recovery_df.go:1467
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1520,7 +1522,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:70
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1524
+//line recovery_df.go:1526
 					total += value
 					started = true
 				}
@@ -1581,7 +1583,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:72
 					add(record)
-//line recovery_df.go:1585
+//line recovery_df.go:1587
 				}
 			}
 		})
@@ -1731,7 +1733,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:77:2: input")
 //line recovery.df:77
 		for _, split := range numbers {
-//line recovery_df.go:1735
+//line recovery_df.go:1737
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1745,7 +1747,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:77
 		inputEvery := ops.AtLeast(run, "recovery.df:77:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1749
+//line recovery_df.go:1751
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1762,7 +1764,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:79
 					value := record & 255
-//line recovery_df.go:1766
+//line recovery_df.go:1768
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -1814,7 +1816,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:80
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:1818
+//line recovery_df.go:1820
 					total += value
 					started = true
 				}
@@ -1856,7 +1858,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:81
 					add(record)
-//line recovery_df.go:1860
+//line recovery_df.go:1862
 				}
 			}
 		})
@@ -1950,7 +1952,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:85:2: input")
 //line recovery.df:85
 		for _, split := range numbers {
-//line recovery_df.go:1954
+//line recovery_df.go:1956
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1965,7 +1967,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:85
 		inputEvery := ops.AtLeast(run, "recovery.df:85:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1969
+//line recovery_df.go:1971
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1983,7 +1985,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:87
 					value := record & 255
-//line recovery_df.go:1987
+//line recovery_df.go:1989
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -2037,7 +2039,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:88
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:2041
+//line recovery_df.go:2043
 					total += value
 					started = true
 				}
@@ -2083,7 +2085,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:89
 					add(record)
-//line recovery_df.go:2087
+//line recovery_df.go:2089
 				}
 			}
 		})
@@ -2181,7 +2183,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			for i := range into {
 //line recovery.df:94
 				record := keys.Next(c)
-//line recovery_df.go:2185
+//line recovery_df.go:2187
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -2189,7 +2191,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			}
 			return ops.Filled
 		})
-//line recovery_df.go:2193
+//line recovery_df.go:2195
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
 
@@ -2215,7 +2217,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// key(it)
 //line recovery.df:96
 					key := record
-//line recovery_df.go:2219
+//line recovery_df.go:2221
 					// count(over: all)
 					if key < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -2305,7 +2307,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// written = map(check)
 //line recovery.df:96
 					written, err := check(flow.Time(at.In(1)), record.Value)
-//line recovery_df.go:2309
+//line recovery_df.go:2311
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:96:62: map", err)
 						if !dropped {
@@ -2344,7 +2346,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// sink(done)
 //line recovery.df:98
 					done(flow.Time(at.In(1)), record)
-//line recovery_df.go:2348
+//line recovery_df.go:2350
 				}
 			}
 		})

@@ -11,8 +11,6 @@ var allowed = map[string]float64{
 	"input: a split for each 100 records": 0.07,
 	"file.Lines, a file for each 1,000":   0.05,
 	"file.Parquet":                        0.07, // For each page.
-	"sink: function with a context":       1,
-	"map with a context":                  2,
 }
 
 // scheduled are the cases whose counts depend on how often one goroutine waits for another.

@@ -1275,14 +1275,18 @@ func toBlocking(d *data, add func(uint64)) *flow.Dataflow {
 		// sink(add(termUnlessEnded(ctx, it)))
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[row](node, 0)
+			calls := engine.NewSeries[struct{}](node, false)
 			queue.Read = func(_ lattice.Time, records []row) {
-				for _, record := range records {
-					// sink(add(termUnlessEnded(ctx, it)))
-					node.Await(func() {
+				engine.BeginSeries(calls, records, func(i int) (struct{}, error) {
+					copied := records[i]
 //line ends.df:49
-						add(termUnlessEnded(run.Context(), record))
+					add(termUnlessEnded(run.Context(), copied))
 //line ends_df.go:1285
-					})
+					return struct{}{}, nil
+				})
+				for i := range records {
+					// sink(add(termUnlessEnded(ctx, it)))
+					_, _ = calls.Result(i)
 				}
 			}
 		})
@@ -1334,11 +1338,11 @@ func toChannel(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "ends.df:53:2: input")
 //line ends.df:53
 		inputBody := d.records
-//line ends_df.go:1338
+//line ends_df.go:1342
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:53
 		sinkWriter := ops.OpenChannel[row](run, "ends.df:53:21: sink", d.receiver(add))
-//line ends_df.go:1342
+//line ends_df.go:1346
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1412,15 +1416,15 @@ func toWriter(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "ends.df:57:2: input")
 //line ends.df:57
 		inputBody := d.records
-//line ends_df.go:1416
+//line ends_df.go:1420
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:57
 		inputEvery := ops.AtLeast(run, "ends.df:57:2: input", "every", d.every, 1)
-//line ends_df.go:1420
+//line ends_df.go:1424
 		inputSource.Every = inputEvery
 //line ends.df:57
 		sinkWriter := ops.OpenWriter[row](run, "ends.df:57:37: sink", writer{add})
-//line ends_df.go:1424
+//line ends_df.go:1428
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1494,11 +1498,11 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "ends.df:61:2: input")
 //line ends.df:61
 		inputBody := d.records
-//line ends_df.go:1498
+//line ends_df.go:1502
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:61
 		inputEvery := ops.AtLeast(run, "ends.df:61:2: input", "every", d.every, 1)
-//line ends_df.go:1502
+//line ends_df.go:1506
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1511,7 +1515,7 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line ends.df:61
 					value := record.term()
-//line ends_df.go:1515
+//line ends_df.go:1519
 					total += value
 					started = true
 				}
@@ -1522,7 +1526,7 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 		// sum(it.term())
 //line ends.df:61
 		sinkProbe := ops.OpenProbe(run, "ends.df:61:69: sink", new(flow.Probe))
-//line ends_df.go:1526
+//line ends_df.go:1530
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, uint64, uint64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed2.Table[ops.Whole, uint64], entries []keyed2.Entry[ops.Whole, uint64]) {
@@ -1544,7 +1548,7 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 					// inspect(add)
 //line ends.df:61
 					add(record.Value)
-//line ends_df.go:1548
+//line ends_df.go:1552
 					// sink(new(flow.Probe))
 				}
 			}

@@ -364,21 +364,24 @@ func mapBlocking(d *data, add func(uint64)) *flow.Dataflow {
 		// map(termUnlessEnded)
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[row](node, 0)
+			calls := engine.NewSeries[uint64](node, true)
 			toSum := ops.NewTotal[uint64](node, 4)
 			queue.Read = func(at lattice.Time, records []row) {
-				total, started := toSum.Begin(at)
-				for _, record := range records {
-					// map(termUnlessEnded)
-					var mapped uint64
-					node.Await(func() {
+				engine.BeginSeries(calls, records, func(i int) (uint64, error) {
+					copied := records[i]
 //line records.df:26
-						mapped = termUnlessEnded(run.Context(), record)
-//line records_df.go:377
-					})
+					result2 := termUnlessEnded(run.Context(), copied)
+//line records_df.go:375
+					return result2, nil
+				})
+				total, started := toSum.Begin(at)
+				for i := range records {
+					// map(termUnlessEnded)
+					mapped, _ := calls.Result(i)
 					// sum(it)
 //line records.df:26
 					value := mapped
-//line records_df.go:382
+//line records_df.go:385
 					total += value
 					started = true
 				}
@@ -420,7 +423,7 @@ func mapBlocking(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:26
 					add(record)
-//line records_df.go:424
+//line records_df.go:427
 				}
 			}
 		})
@@ -499,11 +502,11 @@ func mapConcurrent(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "records.df:30:2: input")
 //line records.df:30
 		inputBody := d.records
-//line records_df.go:503
+//line records_df.go:506
 		ops.AddSlice[row](inputSource, inputBody)
 //line records.df:30
 		mapConcurrency := uint64(callers)
-//line records_df.go:507
+//line records_df.go:510
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -524,7 +527,7 @@ func mapConcurrent(d *data, add func(uint64)) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record row) (uint64, error) {
 //line records.df:30
 				result2 := termUnlessEnded(ctx, record)
-//line records_df.go:528
+//line records_df.go:531
 				return result2, nil
 			})
 
@@ -541,7 +544,7 @@ func mapConcurrent(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line records.df:30
 					value := records[i].Record.Value
-//line records_df.go:545
+//line records_df.go:548
 					toSum.At(own.Epoch())
 					if !toSum.On {
 						toSum.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -592,7 +595,7 @@ func mapConcurrent(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:30
 					add(record)
-//line records_df.go:596
+//line records_df.go:599
 				}
 			}
 		})
@@ -673,7 +676,7 @@ func flatSlice(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "records.df:34:2: input")
 //line records.df:34
 		inputBody := d.records
-//line records_df.go:677
+//line records_df.go:680
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -686,12 +689,12 @@ func flatSlice(d *data, add func(uint64)) *flow.Dataflow {
 					// flatmap(d.table[it.ID/2:][:4])
 //line records.df:34
 					for _, element := range d.table[record.ID/2:][:4] {
-//line records_df.go:690
+//line records_df.go:693
 						node.Tick()
 						// sum(it.term())
 //line records.df:34
 						value := element.term()
-//line records_df.go:695
+//line records_df.go:698
 						total += value
 						started = true
 					}
@@ -734,7 +737,7 @@ func flatSlice(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:34
 					add(record)
-//line records_df.go:738
+//line records_df.go:741
 				}
 			}
 		})
@@ -806,7 +809,7 @@ func flatSequence(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "records.df:38:2: input")
 //line records.df:38
 		inputBody := d.records
-//line records_df.go:810
+//line records_df.go:813
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -819,12 +822,12 @@ func flatSequence(d *data, add func(uint64)) *flow.Dataflow {
 					// flatmap(multiples)
 //line records.df:38
 					for element := range multiples(record) {
-//line records_df.go:823
+//line records_df.go:826
 						node.Tick()
 						// sum(it)
 //line records.df:38
 						value := element
-//line records_df.go:828
+//line records_df.go:831
 						total += value
 						started = true
 					}
@@ -867,7 +870,7 @@ func flatSequence(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:38
 					add(record)
-//line records_df.go:871
+//line records_df.go:874
 				}
 			}
 		})
@@ -939,11 +942,11 @@ func moved(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "records.df:42:2: input")
 //line records.df:42
 		inputBody := d.records
-//line records_df.go:943
+//line records_df.go:946
 		ops.AddSlice[row](inputSource, inputBody)
 //line records.df:42
 		inputEvery := ops.AtLeast(run, "records.df:42:2: input", "every", d.every, 1)
-//line records_df.go:947
+//line records_df.go:950
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -969,7 +972,7 @@ func moved(d *data, add func(uint64)) *flow.Dataflow {
 					// exchange(it.Key)
 //line records.df:42
 					target := record.Key
-//line records_df.go:973
+//line records_df.go:976
 					toExchange.Modulo(target).Push(record)
 				}
 			}
@@ -985,7 +988,7 @@ func moved(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line records.df:42
 					value := record.term()
-//line records_df.go:989
+//line records_df.go:992
 					total += value
 					started = true
 				}
@@ -1027,7 +1030,7 @@ func moved(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:42
 					add(record)
-//line records_df.go:1031
+//line records_df.go:1034
 				}
 			}
 		})
@@ -1114,7 +1117,7 @@ func movedWide(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[wideRow](run, "records.df:46:2: input")
 //line records.df:46
 		inputBody := d.wide
-//line records_df.go:1118
+//line records_df.go:1121
 		ops.AddSlice[wideRow](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1127,7 +1130,7 @@ func movedWide(d *data, add func(uint64)) *flow.Dataflow {
 					// exchange(it.Key)
 //line records.df:46
 					target := records[i].Key
-//line records_df.go:1131
+//line records_df.go:1134
 					toExchange.Modulo(target).Push(records[i])
 				}
 			}
@@ -1144,7 +1147,7 @@ func movedWide(d *data, add func(uint64)) *flow.Dataflow {
 					copied := records[i]
 //line records.df:46
 					value := copied.term()
-//line records_df.go:1148
+//line records_df.go:1151
 					total += value
 					started = true
 				}
@@ -1186,7 +1189,7 @@ func movedWide(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:46
 					add(record)
-//line records_df.go:1190
+//line records_df.go:1193
 				}
 			}
 		})
@@ -1265,7 +1268,7 @@ func toAll(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "records.df:50:2: input")
 //line records.df:50
 		inputBody := d.records
-//line records_df.go:1269
+//line records_df.go:1272
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1291,7 +1294,7 @@ func toAll(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line records.df:50
 					value := record.term()
-//line records_df.go:1295
+//line records_df.go:1298
 					total += value
 					started = true
 				}
@@ -1333,7 +1336,7 @@ func toAll(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:50
 					add(record)
-//line records_df.go:1337
+//line records_df.go:1340
 				}
 			}
 		})
@@ -1412,7 +1415,7 @@ func delayed(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "records.df:54:2: input")
 //line records.df:54
 		inputBody := d.records
-//line records_df.go:1416
+//line records_df.go:1419
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1425,7 +1428,7 @@ func delayed(d *data, add func(uint64)) *flow.Dataflow {
 					// delay(it.ID)
 //line records.df:54
 					until := record.ID
-//line records_df.go:1429
+//line records_df.go:1432
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("records.df:54:21: delay", err)
@@ -1434,7 +1437,7 @@ func delayed(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line records.df:54
 					value := record.term()
-//line records_df.go:1438
+//line records_df.go:1441
 					toSum.At(delayed.Epoch())
 					if !toSum.On {
 						toSum.Raw.First().At(delayed.Epoch()).Push(ops.Ungrouped(value))
@@ -1485,7 +1488,7 @@ func delayed(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add(pair(now.Epoch(), it)))
 //line records.df:54
 					add(pair(flow.Time(at.In(1)).Epoch(), record))
-//line records_df.go:1489
+//line records_df.go:1492
 				}
 			}
 		})
@@ -1557,11 +1560,11 @@ func looping(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "records.df:58:10: input")
 //line records.df:58
 		inputBody := d.records
-//line records_df.go:1561
+//line records_df.go:1564
 		ops.AddSlice[row](inputSource, inputBody)
 //line records.df:58
 		inputEvery := ops.AtLeast(run, "records.df:58:10: input", "every", d.every, 1)
-//line records_df.go:1565
+//line records_df.go:1568
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1574,7 +1577,7 @@ func looping(d *data, add func(uint64)) *flow.Dataflow {
 					// start = map(it.term())
 //line records.df:58
 					start := record.term()
-//line records_df.go:1578
+//line records_df.go:1581
 					toMerge.Local().Push(start)
 				}
 			}
@@ -1583,7 +1586,7 @@ func looping(d *data, add func(uint64)) *flow.Dataflow {
 		// merge(start, next)
 //line records.df:60
 		nextLimit := uint64(rounds)
-//line records_df.go:1587
+//line records_df.go:1590
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[uint64](node, 0)
 			toMerge := engine.NewSender[uint64](node, 1)
@@ -1598,13 +1601,13 @@ func looping(d *data, add func(uint64)) *flow.Dataflow {
 					// map(workload.Mix)
 //line records.df:60
 					mapped := workload.Mix(record)
-//line records_df.go:1602
+//line records_df.go:1605
 					// next = feedback(limit: rounds)
 					if next.Coord(1) >= nextLimit {
 						// sum(it)
 //line records.df:62
 						value := mapped
-//line records_df.go:1608
+//line records_df.go:1611
 						total += value
 						started = true
 						continue
@@ -1652,7 +1655,7 @@ func looping(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:62
 					add(record)
-//line records_df.go:1656
+//line records_df.go:1659
 				}
 			}
 		})
@@ -1736,11 +1739,11 @@ func custom(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "records.df:66:2: input")
 //line records.df:66
 		inputBody := d.records
-//line records_df.go:1740
+//line records_df.go:1743
 		ops.AddSlice[row](inputSource, inputBody)
 //line records.df:66
 		inputEvery := ops.AtLeast(run, "records.df:66:2: input", "every", d.every, 1)
-//line records_df.go:1744
+//line records_df.go:1747
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1779,7 +1782,7 @@ func custom(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line records.df:66
 					value := record
-//line records_df.go:1783
+//line records_df.go:1786
 					total += value
 					started = true
 				}
@@ -1821,7 +1824,7 @@ func custom(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:66
 					add(record)
-//line records_df.go:1825
+//line records_df.go:1828
 				}
 			}
 		})
@@ -1911,11 +1914,11 @@ func customKeyed(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "records.df:70:2: input")
 //line records.df:70
 		inputBody := d.records
-//line records_df.go:1915
+//line records_df.go:1918
 		ops.AddSlice[row](inputSource, inputBody)
 //line records.df:70
 		inputEvery := ops.AtLeast(run, "records.df:70:2: input", "every", d.every, 1)
-//line records_df.go:1919
+//line records_df.go:1922
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1928,7 +1931,7 @@ func customKeyed(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line records.df:70
 					key := record.Key
-//line records_df.go:1932
+//line records_df.go:1935
 					// Tally()
 					hash := keyed2.Integer(key)
 					lane := toTally.Owner(hash)
@@ -1965,7 +1968,7 @@ func customKeyed(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line records.df:70
 					value := record
-//line records_df.go:1969
+//line records_df.go:1972
 					total += value
 					started = true
 				}
@@ -2007,7 +2010,7 @@ func customKeyed(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:70
 					add(record)
-//line records_df.go:2011
+//line records_df.go:2014
 				}
 			}
 		})

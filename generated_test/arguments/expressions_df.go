@@ -281,18 +281,20 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// map(remoteLevelOf)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			calls := engine.NewSeries[int](node, true)
 			toSink := engine.NewSender[int](node, 4)
 			queue.Read = func(at lattice.Time, records []Reading) {
-				toSink.Begin(at)
-				for _, record := range records {
-					// map(remoteLevelOf)
-					var mapped int
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records, func(i int) (int, error) {
+					copied := records[i]
 //line expressions.df:15
-						mapped, err = remoteLevelOf(run.Context(), record)
-//line expressions_df.go:295
-					})
+					result, err := remoteLevelOf(run.Context(), copied)
+//line expressions_df.go:292
+					return result, err
+				})
+				toSink.Begin(at)
+				for i := range records {
+					// map(remoteLevelOf)
+					mapped, err := calls.Result(i)
 					if err != nil {
 						run.Fail("expressions.df:15:13: map", err)
 					} else {
@@ -305,7 +307,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("generic, blocking and fallible"))
 //line expressions.df:15
 		sinkFunc3 := out("generic, blocking and fallible")
-//line expressions_df.go:309
+//line expressions_df.go:311
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -314,7 +316,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("generic, blocking and fallible"))
 //line expressions.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line expressions_df.go:318
+//line expressions_df.go:320
 				}
 				node.EndTurn()
 			}
@@ -323,7 +325,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("method value"))
 //line expressions.df:16
 		sinkFunc4 := out("method value")
-//line expressions_df.go:327
+//line expressions_df.go:329
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -332,7 +334,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("method value"))
 //line expressions.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line expressions_df.go:336
+//line expressions_df.go:338
 				}
 				node.EndTurn()
 			}
@@ -341,7 +343,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("address of the record"))
 //line expressions.df:17
 		sinkFunc5 := out("address of the record")
-//line expressions_df.go:345
+//line expressions_df.go:347
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -350,7 +352,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("address of the record"))
 //line expressions.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line expressions_df.go:354
+//line expressions_df.go:356
 				}
 				node.EndTurn()
 			}
@@ -359,7 +361,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("interface method"))
 //line expressions.df:18
 		sinkFunc6 := out("interface method")
-//line expressions_df.go:363
+//line expressions_df.go:365
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -368,7 +370,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("interface method"))
 //line expressions.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line expressions_df.go:372
+//line expressions_df.go:374
 				}
 				node.EndTurn()
 			}
@@ -377,7 +379,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("named function type"))
 //line expressions.df:19
 		sinkFunc7 := out("named function type")
-//line expressions_df.go:381
+//line expressions_df.go:383
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -386,7 +388,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("named function type"))
 //line expressions.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line expressions_df.go:390
+//line expressions_df.go:392
 				}
 				node.EndTurn()
 			}
@@ -395,7 +397,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("function from a call"))
 //line expressions.df:20
 		sinkFunc8 := out("function from a call")
-//line expressions_df.go:399
+//line expressions_df.go:401
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -404,7 +406,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("function from a call"))
 //line expressions.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line expressions_df.go:408
+//line expressions_df.go:410
 				}
 				node.EndTurn()
 			}
@@ -413,7 +415,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("parentheses"))
 //line expressions.df:21
 		sinkFunc9 := out("parentheses")
-//line expressions_df.go:417
+//line expressions_df.go:419
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -422,7 +424,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("parentheses"))
 //line expressions.df:21
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line expressions_df.go:426
+//line expressions_df.go:428
 				}
 				node.EndTurn()
 			}
@@ -431,7 +433,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("variadic"))
 //line expressions.df:22
 		sinkFunc10 := out("variadic")
-//line expressions_df.go:435
+//line expressions_df.go:437
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -440,7 +442,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("variadic"))
 //line expressions.df:22
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line expressions_df.go:444
+//line expressions_df.go:446
 				}
 				node.EndTurn()
 			}
@@ -449,7 +451,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a literal's own it"))
 //line expressions.df:23
 		sinkFunc11 := out("a literal's own it")
-//line expressions_df.go:453
+//line expressions_df.go:455
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -458,7 +460,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a literal's own it"))
 //line expressions.df:23
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line expressions_df.go:462
+//line expressions_df.go:464
 				}
 				node.EndTurn()
 			}
@@ -467,18 +469,20 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// map(func(ctx context.Context, r Reading) (int, error) { return r.Level(),...)
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			calls := engine.NewSeries[int](node, true)
 			toSink := engine.NewSender[int](node, 14)
 			queue.Read = func(at lattice.Time, records []Reading) {
-				toSink.Begin(at)
-				for _, record := range records {
-					// map(func(ctx context.Context, r Reading) (int, error) { return r.Level(),...)
-					var mapped int
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records, func(i int) (int, error) {
+					copied := records[i]
 //line expressions.df:24
-						mapped, err = func(ctx context.Context, r Reading) (int, error) { return r.Level(), ctx.Err() }(run.Context(), record)
-//line expressions_df.go:481
-					})
+					result, err := func(ctx context.Context, r Reading) (int, error) { return r.Level(), ctx.Err() }(run.Context(), copied)
+//line expressions_df.go:480
+					return result, err
+				})
+				toSink.Begin(at)
+				for i := range records {
+					// map(func(ctx context.Context, r Reading) (int, error) { return r.Level(),...)
+					mapped, err := calls.Result(i)
 					if err != nil {
 						run.Fail("expressions.df:24:13: map", err)
 					} else {
@@ -491,7 +495,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a literal's own ctx"))
 //line expressions.df:24
 		sinkFunc12 := out("a literal's own ctx")
-//line expressions_df.go:495
+//line expressions_df.go:499
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -500,7 +504,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a literal's own ctx"))
 //line expressions.df:24
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line expressions_df.go:504
+//line expressions_df.go:508
 				}
 				node.EndTurn()
 			}
@@ -509,17 +513,20 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// map(func(r Reading) int { return blockingLevel(ctx, r) })
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			calls := engine.NewSeries[int](node, true)
 			toSink := engine.NewSender[int](node, 16)
 			queue.Read = func(at lattice.Time, records []Reading) {
-				toSink.Begin(at)
-				for _, record := range records {
-					// map(func(r Reading) int { return blockingLevel(ctx, r) })
-					var mapped int
-					node.Await(func() {
+				engine.BeginSeries(calls, records, func(i int) (int, error) {
+					copied := records[i]
 //line expressions.df:25
-						mapped = func(r Reading) int { return blockingLevel(run.Context(), r) }(record)
-//line expressions_df.go:522
-					})
+					result := func(r Reading) int { return blockingLevel(run.Context(), r) }(copied)
+//line expressions_df.go:524
+					return result, nil
+				})
+				toSink.Begin(at)
+				for i := range records {
+					// map(func(r Reading) int { return blockingLevel(ctx, r) })
+					mapped, _ := calls.Result(i)
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -528,7 +535,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("ctx in a literal"))
 //line expressions.df:25
 		sinkFunc13 := out("ctx in a literal")
-//line expressions_df.go:532
+//line expressions_df.go:539
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -537,7 +544,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("ctx in a literal"))
 //line expressions.df:25
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line expressions_df.go:541
+//line expressions_df.go:548
 				}
 				node.EndTurn()
 			}
@@ -546,7 +553,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("now in a literal"))
 //line expressions.df:26
 		sinkFunc14 := out("now in a literal")
-//line expressions_df.go:550
+//line expressions_df.go:557
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -555,7 +562,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("now in a literal"))
 //line expressions.df:26
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line expressions_df.go:559
+//line expressions_df.go:566
 				}
 				node.EndTurn()
 			}
@@ -564,7 +571,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("function from the record"))
 //line expressions.df:27
 		sinkFunc15 := out("function from the record")
-//line expressions_df.go:568
+//line expressions_df.go:575
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -573,7 +580,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("function from the record"))
 //line expressions.df:27
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line expressions_df.go:577
+//line expressions_df.go:584
 				}
 				node.EndTurn()
 			}
@@ -582,7 +589,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("it in a closure"))
 //line expressions.df:28
 		sinkFunc16 := out("it in a closure")
-//line expressions_df.go:586
+//line expressions_df.go:593
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -591,7 +598,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("it in a closure"))
 //line expressions.df:28
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line expressions_df.go:595
+//line expressions_df.go:602
 				}
 				node.EndTurn()
 			}
@@ -600,7 +607,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("closure as a record"))
 //line expressions.df:29
 		sinkFunc17 := out("closure as a record")
-//line expressions_df.go:604
+//line expressions_df.go:611
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -609,7 +616,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("closure as a record"))
 //line expressions.df:29
 					sinkFunc17(flow.Time(at.In(1)), record)
-//line expressions_df.go:613
+//line expressions_df.go:620
 				}
 				node.EndTurn()
 			}
@@ -618,7 +625,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("field named it"))
 //line expressions.df:30
 		sinkFunc18 := out("field named it")
-//line expressions_df.go:622
+//line expressions_df.go:629
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -627,7 +634,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("field named it"))
 //line expressions.df:30
 					sinkFunc18(flow.Time(at.In(1)), record)
-//line expressions_df.go:631
+//line expressions_df.go:638
 				}
 				node.EndTurn()
 			}
@@ -636,7 +643,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("imported"))
 //line expressions.df:31
 		sinkFunc19 := out("imported")
-//line expressions_df.go:640
+//line expressions_df.go:647
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -645,7 +652,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("imported"))
 //line expressions.df:31
 					sinkFunc19(flow.Time(at.In(1)), record)
-//line expressions_df.go:649
+//line expressions_df.go:656
 				}
 				node.EndTurn()
 			}
@@ -654,7 +661,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("fallible expression"))
 //line expressions.df:32
 		sinkFunc20 := out("fallible expression")
-//line expressions_df.go:658
+//line expressions_df.go:665
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -663,7 +670,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("fallible expression"))
 //line expressions.df:32
 					sinkFunc20(flow.Time(at.In(1)), record)
-//line expressions_df.go:667
+//line expressions_df.go:674
 				}
 				node.EndTurn()
 			}
@@ -672,7 +679,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a bar in the argument"))
 //line expressions.df:33
 		sinkFunc21 := out("a bar in the argument")
-//line expressions_df.go:676
+//line expressions_df.go:683
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -681,7 +688,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a bar in the argument"))
 //line expressions.df:33
 					sinkFunc21(flow.Time(at.In(1)), record)
-//line expressions_df.go:685
+//line expressions_df.go:692
 				}
 				node.EndTurn()
 			}
@@ -690,7 +697,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("precedence"))
 //line expressions.df:34
 		sinkFunc22 := out("precedence")
-//line expressions_df.go:694
+//line expressions_df.go:701
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -699,7 +706,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("precedence"))
 //line expressions.df:34
 					sinkFunc22(flow.Time(at.In(1)), record)
-//line expressions_df.go:703
+//line expressions_df.go:710
 				}
 				node.EndTurn()
 			}
@@ -708,7 +715,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("built-in call"))
 //line expressions.df:35
 		sinkFunc23 := out("built-in call")
-//line expressions_df.go:712
+//line expressions_df.go:719
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -717,7 +724,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("built-in call"))
 //line expressions.df:35
 					sinkFunc23(flow.Time(at.In(1)), record)
-//line expressions_df.go:721
+//line expressions_df.go:728
 				}
 				node.EndTurn()
 			}
@@ -726,7 +733,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("several lines"))
 //line expressions.df:39
 		sinkFunc24 := out("several lines")
-//line expressions_df.go:730
+//line expressions_df.go:737
 		run.Define(27, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -735,7 +742,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("several lines"))
 //line expressions.df:39
 					sinkFunc24(flow.Time(at.In(1)), record)
-//line expressions_df.go:739
+//line expressions_df.go:746
 				}
 				node.EndTurn()
 			}
@@ -1062,7 +1069,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		inputSource := ops.NewSource[Reading](run, "expressions.df:44:13: input")
 //line expressions.df:44
 		for _, split := range ops.Splits(run, "expressions.df:44:13: input", in) {
-//line expressions_df.go:1066
+//line expressions_df.go:1073
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1078,7 +1085,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		inspectFunc := tally.add
 //line expressions.df:49
 		inspectFunc2 := tally.fallibleAdd
-//line expressions_df.go:1082
+//line expressions_df.go:1089
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1102,7 +1109,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// inspect(tally.fallibleAdd)
 //line expressions.df:49
 					err := inspectFunc2(record)
-//line expressions_df.go:1106
+//line expressions_df.go:1113
 					if err != nil {
 						run.Fail("expressions.df:49:5: inspect", err)
 					} else {
@@ -1115,20 +1122,23 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		// inspect(tally.remoteAdd)
 //line expressions.df:50
 		inspectFunc3 := tally.remoteAdd
-//line expressions_df.go:1119
+//line expressions_df.go:1126
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			calls := engine.NewSeries[struct{}](node, true)
 			toReadings := engine.NewSender[Reading](node, 2)
 			queue.Read = func(at lattice.Time, records []Reading) {
-				toReadings.Begin(at)
-				for _, record := range records {
-					// inspect(tally.remoteAdd)
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records, func(i int) (struct{}, error) {
+					copied := records[i]
 //line expressions.df:50
-						err = inspectFunc3(run.Context(), record)
-//line expressions_df.go:1131
-					})
+					err := inspectFunc3(run.Context(), copied)
+//line expressions_df.go:1136
+					return struct{}{}, err
+				})
+				toReadings.Begin(at)
+				for i, record := range records {
+					// inspect(tally.remoteAdd)
+					_, err := calls.Result(i)
 					if err != nil {
 						run.Fail("expressions.df:50:5: inspect", err)
 					} else {
@@ -1141,23 +1151,26 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		// readings = inspect(tally.remoteAdd(ctx, it))
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			calls := engine.NewSeries[struct{}](node, true)
 			toSink := engine.NewSender[Reading](node, 3)
 			toSink2 := engine.NewSender[entry](node, 4)
 			toSink3 := engine.NewSender[entry](node, 5)
 			toSink4 := engine.NewSender[entry](node, 6)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				engine.BeginSeries(calls, records, func(i int) (struct{}, error) {
+					copied := records[i]
+//line expressions.df:51
+					err := tally.remoteAdd(run.Context(), copied)
+//line expressions_df.go:1165
+					return struct{}{}, err
+				})
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				toSink3.Begin(at)
 				toSink4.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
 					// readings = inspect(tally.remoteAdd(ctx, it))
-					var err error
-					node.Await(func() {
-//line expressions.df:51
-						err = tally.remoteAdd(run.Context(), record)
-//line expressions_df.go:1160
-					})
+					_, err := calls.Result(i)
 					if err != nil {
 						run.Fail("expressions.df:51:5: inspect", err)
 						continue
@@ -1175,7 +1188,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// entries = inspect(entry.post)
 //line expressions.df:56
 					entry.post(mapped)
-//line expressions_df.go:1179
+//line expressions_df.go:1192
 					toSink2.Leading().Push(mapped)
 					toSink3.Leading().Push(mapped)
 					toSink4.Leading().Push(mapped)
@@ -1192,7 +1205,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(out)
 //line expressions.df:52
 					out(flow.Time(at.In(1)), record)
-//line expressions_df.go:1196
+//line expressions_df.go:1209
 				}
 				node.EndTurn()
 			}
@@ -1207,7 +1220,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(post)
 //line expressions.df:57
 					post(record)
-//line expressions_df.go:1211
+//line expressions_df.go:1224
 				}
 				node.EndTurn()
 			}
@@ -1222,7 +1235,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(postAny)
 //line expressions.df:58
 					postAny(record)
-//line expressions_df.go:1226
+//line expressions_df.go:1239
 				}
 				node.EndTurn()
 			}
@@ -1237,7 +1250,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(entry.post)
 //line expressions.df:59
 					entry.post(record)
-//line expressions_df.go:1241
+//line expressions_df.go:1254
 				}
 				node.EndTurn()
 			}
@@ -1337,7 +1350,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		readingsSource := ops.NewSource[Reading](run, "expressions.df:64:13: input")
 //line expressions.df:64
 		for _, split := range ops.Splits(run, "expressions.df:64:13: input", in) {
-//line expressions_df.go:1341
+//line expressions_df.go:1354
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1355,7 +1368,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		keyValue := next()
 //line expressions.df:67
 		sumValue2 := 1
-//line expressions_df.go:1359
+//line expressions_df.go:1372
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1372,13 +1385,13 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sum(next())
 //line expressions.df:65
 					value := sumValue
-//line expressions_df.go:1376
+//line expressions_df.go:1389
 					total2 += value
 					started = true
 					// key(next())
 //line expressions.df:66
 					key := keyValue
-//line expressions_df.go:1382
+//line expressions_df.go:1395
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -1401,7 +1414,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sum(1)
 //line expressions.df:67
 					value2 := sumValue2
-//line expressions_df.go:1405
+//line expressions_df.go:1418
 					total3 += value2
 					started2 = true
 				}
@@ -1439,7 +1452,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("sum"))
 //line expressions.df:65
 		sinkFunc := out("sum")
-//line expressions_df.go:1443
+//line expressions_df.go:1456
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1448,7 +1461,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("sum"))
 //line expressions.df:65
 					sinkFunc(flow.Time(at.In(1)), record)
-//line expressions_df.go:1452
+//line expressions_df.go:1465
 				}
 				node.EndTurn()
 			}
@@ -1482,7 +1495,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// map(int(it.Value))
 //line expressions.df:66
 					mapped := int(record.Value)
-//line expressions_df.go:1486
+//line expressions_df.go:1499
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1491,7 +1504,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("key"))
 //line expressions.df:66
 		sinkFunc2 := out("key")
-//line expressions_df.go:1495
+//line expressions_df.go:1508
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1500,7 +1513,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("key"))
 //line expressions.df:66
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line expressions_df.go:1504
+//line expressions_df.go:1517
 				}
 				node.EndTurn()
 			}
@@ -1535,7 +1548,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("untyped"))
 //line expressions.df:67
 		sinkFunc3 := out("untyped")
-//line expressions_df.go:1539
+//line expressions_df.go:1552
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1544,7 +1557,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("untyped"))
 //line expressions.df:67
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line expressions_df.go:1548
+//line expressions_df.go:1561
 				}
 				node.EndTurn()
 			}

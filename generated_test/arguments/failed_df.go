@@ -320,20 +320,22 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// awaited = map(pickyRemoteLevel(ctx, it))
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			calls := engine.NewSeries[int](node, true)
 			toSink := engine.NewSender[flow.Failed[Reading]](node, 5)
 			toSink2 := engine.NewSender[int](node, 4)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				engine.BeginSeries(calls, records, func(i int) (int, error) {
+					copied := records[i]
+//line failed.df:13
+					result, err := pickyRemoteLevel(run.Context(), copied)
+//line failed_df.go:332
+					return result, err
+				})
 				toSink.Begin(at)
 				toSink2.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
 					// awaited = map(pickyRemoteLevel(ctx, it))
-					var awaited int
-					var err error
-					node.Await(func() {
-//line failed.df:13
-						awaited, err = pickyRemoteLevel(run.Context(), record)
-//line failed_df.go:336
-					})
+					awaited, err := calls.Result(i)
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
 						node.CountFailed(4)
@@ -348,7 +350,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("blocking map"))
 //line failed.df:14
 		sinkFunc3 := out("blocking map")
-//line failed_df.go:352
+//line failed_df.go:354
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -356,7 +358,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("blocking map"))
 //line failed.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line failed_df.go:360
+//line failed_df.go:362
 				}
 			}
 		})
@@ -364,7 +366,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("blocking map"))
 //line failed.df:15
 		sinkFunc4 := failed("blocking map")
-//line failed_df.go:368
+//line failed_df.go:370
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -372,7 +374,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("blocking map"))
 //line failed.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line failed_df.go:376
+//line failed_df.go:378
 				}
 			}
 		})
@@ -380,7 +382,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("inspect"))
 //line failed.df:18
 		sinkFunc5 := out("inspect")
-//line failed_df.go:384
+//line failed_df.go:386
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -388,7 +390,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("inspect"))
 //line failed.df:18
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line failed_df.go:392
+//line failed_df.go:394
 				}
 			}
 		})
@@ -396,7 +398,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("inspect"))
 //line failed.df:19
 		sinkFunc6 := failed("inspect")
-//line failed_df.go:400
+//line failed_df.go:402
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -404,7 +406,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("inspect"))
 //line failed.df:19
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line failed_df.go:408
+//line failed_df.go:410
 				}
 			}
 		})
@@ -412,7 +414,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("filter"))
 //line failed.df:22
 		sinkFunc7 := out("filter")
-//line failed_df.go:416
+//line failed_df.go:418
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -420,7 +422,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("filter"))
 //line failed.df:22
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line failed_df.go:424
+//line failed_df.go:426
 				}
 			}
 		})
@@ -428,7 +430,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("filter"))
 //line failed.df:23
 		sinkFunc8 := failed("filter")
-//line failed_df.go:432
+//line failed_df.go:434
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -436,7 +438,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("filter"))
 //line failed.df:23
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line failed_df.go:440
+//line failed_df.go:442
 				}
 			}
 		})
@@ -444,7 +446,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("flatmap"))
 //line failed.df:26
 		sinkFunc9 := out("flatmap")
-//line failed_df.go:448
+//line failed_df.go:450
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -452,7 +454,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("flatmap"))
 //line failed.df:26
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line failed_df.go:456
+//line failed_df.go:458
 				}
 			}
 		})
@@ -460,7 +462,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("flatmap"))
 //line failed.df:27
 		sinkFunc10 := failed("flatmap")
-//line failed_df.go:464
+//line failed_df.go:466
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -468,7 +470,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("flatmap"))
 //line failed.df:27
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line failed_df.go:472
+//line failed_df.go:474
 				}
 			}
 		})
@@ -483,7 +485,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:30
 					mapped := level(record)
-//line failed_df.go:487
+//line failed_df.go:489
 					toSink.First().Push(mapped)
 				}
 			}
@@ -492,7 +494,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("exchange"))
 //line failed.df:30
 		sinkFunc11 := out("exchange")
-//line failed_df.go:496
+//line failed_df.go:498
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -500,7 +502,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("exchange"))
 //line failed.df:30
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line failed_df.go:504
+//line failed_df.go:506
 				}
 			}
 		})
@@ -508,7 +510,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("exchange"))
 //line failed.df:31
 		sinkFunc12 := failed("exchange")
-//line failed_df.go:512
+//line failed_df.go:514
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -516,7 +518,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("exchange"))
 //line failed.df:31
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line failed_df.go:520
+//line failed_df.go:522
 				}
 			}
 		})
@@ -524,7 +526,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("delay"))
 //line failed.df:34
 		sinkFunc13 := out("delay")
-//line failed_df.go:528
+//line failed_df.go:530
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -532,7 +534,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("delay"))
 //line failed.df:34
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line failed_df.go:536
+//line failed_df.go:538
 				}
 			}
 		})
@@ -540,7 +542,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("delay"))
 //line failed.df:35
 		sinkFunc14 := failed("delay")
-//line failed_df.go:544
+//line failed_df.go:546
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -548,7 +550,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("delay"))
 //line failed.df:35
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line failed_df.go:552
+//line failed_df.go:554
 				}
 			}
 		})
@@ -584,7 +586,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sum(it)
 //line failed.df:38
 					value := mapped
-//line failed_df.go:588
+//line failed_df.go:590
 					total2 += value
 					started = true
 				}
@@ -621,7 +623,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("key"))
 //line failed.df:38
 		sinkFunc15 := out("key")
-//line failed_df.go:625
+//line failed_df.go:627
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -629,7 +631,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("key"))
 //line failed.df:38
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line failed_df.go:633
+//line failed_df.go:635
 				}
 			}
 		})
@@ -637,7 +639,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("key"))
 //line failed.df:39
 		sinkFunc16 := failed("key")
-//line failed_df.go:641
+//line failed_df.go:643
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -645,7 +647,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("key"))
 //line failed.df:39
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line failed_df.go:649
+//line failed_df.go:651
 				}
 			}
 		})
@@ -679,7 +681,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("sum"))
 //line failed.df:42
 		sinkFunc17 := out("sum")
-//line failed_df.go:683
+//line failed_df.go:685
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -687,7 +689,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("sum"))
 //line failed.df:42
 					sinkFunc17(flow.Time(at.In(1)), record)
-//line failed_df.go:691
+//line failed_df.go:693
 				}
 			}
 		})
@@ -695,7 +697,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sum"))
 //line failed.df:43
 		sinkFunc18 := failed("sum")
-//line failed_df.go:699
+//line failed_df.go:701
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -703,7 +705,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sum"))
 //line failed.df:43
 					sinkFunc18(flow.Time(at.In(1)), record)
-//line failed_df.go:707
+//line failed_df.go:709
 				}
 			}
 		})
@@ -742,7 +744,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("max"))
 //line failed.df:46
 		sinkFunc19 := out("max")
-//line failed_df.go:746
+//line failed_df.go:748
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -750,7 +752,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("max"))
 //line failed.df:46
 					sinkFunc19(flow.Time(at.In(1)), record)
-//line failed_df.go:754
+//line failed_df.go:756
 				}
 			}
 		})
@@ -758,7 +760,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("max"))
 //line failed.df:47
 		sinkFunc20 := failed("max")
-//line failed_df.go:762
+//line failed_df.go:764
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -766,7 +768,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("max"))
 //line failed.df:47
 					sinkFunc20(flow.Time(at.In(1)), record)
-//line failed_df.go:770
+//line failed_df.go:772
 				}
 			}
 		})
@@ -789,7 +791,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:50
 					mapped := level(record)
-//line failed_df.go:793
+//line failed_df.go:795
 					toSink.First().Push(mapped)
 				}
 			}
@@ -798,7 +800,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("top"))
 //line failed.df:50
 		sinkFunc21 := out("top")
-//line failed_df.go:802
+//line failed_df.go:804
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -806,7 +808,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("top"))
 //line failed.df:50
 					sinkFunc21(flow.Time(at.In(1)), record)
-//line failed_df.go:810
+//line failed_df.go:812
 				}
 			}
 		})
@@ -814,7 +816,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("top"))
 //line failed.df:51
 		sinkFunc22 := failed("top")
-//line failed_df.go:818
+//line failed_df.go:820
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -822,7 +824,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("top"))
 //line failed.df:51
 					sinkFunc22(flow.Time(at.In(1)), record)
-//line failed_df.go:826
+//line failed_df.go:828
 				}
 			}
 		})
@@ -844,7 +846,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:54
 					mapped := level(record)
-//line failed_df.go:848
+//line failed_df.go:850
 					toSink.First().Push(mapped)
 				}
 			}
@@ -853,7 +855,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("sort"))
 //line failed.df:54
 		sinkFunc23 := out("sort")
-//line failed_df.go:857
+//line failed_df.go:859
 		run.Define(31, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -861,7 +863,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("sort"))
 //line failed.df:54
 					sinkFunc23(flow.Time(at.In(1)), record)
-//line failed_df.go:865
+//line failed_df.go:867
 				}
 			}
 		})
@@ -869,7 +871,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sort"))
 //line failed.df:55
 		sinkFunc24 := failed("sort")
-//line failed_df.go:873
+//line failed_df.go:875
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -877,7 +879,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sort"))
 //line failed.df:55
 					sinkFunc24(flow.Time(at.In(1)), record)
-//line failed_df.go:881
+//line failed_df.go:883
 				}
 			}
 		})
@@ -895,7 +897,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					}
 //line failed.df:57
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:899
+//line failed_df.go:901
 					if err != nil {
 						folded.Failed.Begin(at)
 						folded.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -929,7 +931,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("fold"))
 //line failed.df:58
 		sinkFunc25 := out("fold")
-//line failed_df.go:933
+//line failed_df.go:935
 		run.Define(34, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -937,7 +939,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("fold"))
 //line failed.df:58
 					sinkFunc25(flow.Time(at.In(1)), record)
-//line failed_df.go:941
+//line failed_df.go:943
 				}
 			}
 		})
@@ -945,7 +947,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("fold"))
 //line failed.df:59
 		sinkFunc26 := failed("fold")
-//line failed_df.go:949
+//line failed_df.go:951
 		run.Define(35, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -953,7 +955,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("fold"))
 //line failed.df:59
 					sinkFunc26(flow.Time(at.In(1)), record)
-//line failed_df.go:957
+//line failed_df.go:959
 				}
 			}
 		})
@@ -971,7 +973,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					}
 //line failed.df:61
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:975
+//line failed_df.go:977
 					if err != nil {
 						merged.Failed.Begin(at)
 						merged.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -1005,7 +1007,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("merging fold"))
 //line failed.df:62
 		sinkFunc27 := out("merging fold")
-//line failed_df.go:1009
+//line failed_df.go:1011
 		run.Define(37, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1013,7 +1015,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("merging fold"))
 //line failed.df:62
 					sinkFunc27(flow.Time(at.In(1)), record)
-//line failed_df.go:1017
+//line failed_df.go:1019
 				}
 			}
 		})
@@ -1021,7 +1023,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("merging fold"))
 //line failed.df:63
 		sinkFunc28 := failed("merging fold")
-//line failed_df.go:1025
+//line failed_df.go:1027
 		run.Define(38, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -1029,7 +1031,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("merging fold"))
 //line failed.df:63
 					sinkFunc28(flow.Time(at.In(1)), record)
-//line failed_df.go:1033
+//line failed_df.go:1035
 				}
 			}
 		})
@@ -1044,7 +1046,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// shown = sink(vet)
 //line failed.df:65
 					err := vet(record)
-//line failed_df.go:1048
+//line failed_df.go:1050
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
 						node.CountFailed(53)
@@ -1057,7 +1059,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sink"))
 //line failed.df:66
 		sinkFunc29 := failed("sink")
-//line failed_df.go:1061
+//line failed_df.go:1063
 		run.Define(40, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -1065,7 +1067,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sink"))
 //line failed.df:66
 					sinkFunc29(flow.Time(at.In(1)), record)
-//line failed_df.go:1069
+//line failed_df.go:1071
 				}
 			}
 		})
@@ -1521,7 +1523,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 		inputSource := ops.NewSource[Reading](run, "failed.df:71:11: input")
 //line failed.df:71
 		for _, split := range ops.Splits(run, "failed.df:71:11: input", in) {
-//line failed_df.go:1525
+//line failed_df.go:1527
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1544,7 +1546,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// key(vet(it) == nil)
 //line failed.df:71
 					key := vet(record) == nil
-//line failed_df.go:1548
+//line failed_df.go:1550
 					// folded = fold(pickyAddTo)
 					hash := keyed.Hash(0, keyed.Bool(key))
 					toFolded.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1565,7 +1567,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					}
 //line failed.df:71
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:1569
+//line failed_df.go:1571
 					if err != nil {
 						folded.Failed.Begin(at)
 						folded.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -1584,7 +1586,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// map(it.Key)
 //line failed.df:72
 					mapped := record.Key
-//line failed_df.go:1588
+//line failed_df.go:1590
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1607,7 +1609,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// sink(out)
 //line failed.df:72
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1611
+//line failed_df.go:1613
 				}
 				node.EndTurn()
 			}
@@ -1685,7 +1687,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 		inputSource := ops.NewSource[Reading](run, "failed.df:78:12: input")
 //line failed.df:78
 		for _, split := range ops.Splits(run, "failed.df:78:12: input", in) {
-//line failed_df.go:1689
+//line failed_df.go:1691
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1708,7 +1710,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// map(level)
 //line failed.df:78
 					mapped := level(record)
-//line failed_df.go:1712
+//line failed_df.go:1714
 					// reduced = reduce(cappedPlus)
 					toReduced.First().Push(ops.Ungrouped(mapped))
 				}
@@ -1727,7 +1729,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 						next = *known
 //line failed.df:78
 						next, err = cappedPlus(next, entry2.Value)
-//line failed_df.go:1731
+//line failed_df.go:1733
 					} else {
 						next = entry2.Value
 					}
@@ -1750,7 +1752,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sum(it)
 //line failed.df:80
 					value := record.Value
-//line failed_df.go:1754
+//line failed_df.go:1756
 					total2 += value
 					started = true
 				}
@@ -1770,7 +1772,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sum(it)
 //line failed.df:80
 					value := refused
-//line failed_df.go:1774
+//line failed_df.go:1776
 					total2 += value
 					started = true
 				}
@@ -1812,7 +1814,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sink(out)
 //line failed.df:80
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1816
+//line failed_df.go:1818
 				}
 			}
 		})
@@ -1911,7 +1913,7 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "failed.df:85:13: input")
 //line failed.df:85
 		for _, split := range ops.Splits(run, "failed.df:85:13: input", in) {
-//line failed_df.go:1915
+//line failed_df.go:1917
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1951,14 +1953,14 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 					// levels = map(pickyLevel)
 //line failed.df:87
 					levels, err := pickyLevel(record)
-//line failed_df.go:1955
+//line failed_df.go:1957
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
 						node.CountFailed(2)
 						// map(Reading{it.Record.Epoch, it.Record.N + 7})
 //line failed.df:88
 						mapped := Reading{failed2.Record.Epoch, failed2.Record.N + 7}
-//line failed_df.go:1962
+//line failed_df.go:1964
 						// repaired = feedback()
 						if !advanced {
 							run.Fail("failed.df:88:79: feedback", ops.ErrLastRound)
@@ -1980,7 +1982,7 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line failed.df:90
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1984
+//line failed_df.go:1986
 				}
 				node.EndTurn()
 			}
@@ -2048,7 +2050,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 		inputSource := ops.NewSource[Reading](run, "failed.df:95:2: input")
 //line failed.df:95
 		for _, split := range ops.Splits(run, "failed.df:95:2: input", in) {
-//line failed_df.go:2052
+//line failed_df.go:2054
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2071,7 +2073,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 					// map(vet)
 //line failed.df:95
 					mapped := vet(record)
-//line failed_df.go:2075
+//line failed_df.go:2077
 					// spread()
 					toSpread.InTurn().Push(mapped)
 				}
@@ -2099,7 +2101,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 					// sink(out)
 //line failed.df:95
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:2103
+//line failed_df.go:2105
 				}
 				node.EndTurn()
 			}

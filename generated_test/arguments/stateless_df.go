@@ -263,17 +263,20 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// map(blockingLevel)
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			calls := engine.NewSeries[int](node, true)
 			toSink := engine.NewSender[int](node, 10)
 			queue.Read = func(at lattice.Time, records []Reading) {
-				toSink.Begin(at)
-				for _, record := range records {
-					// map(blockingLevel)
-					var mapped int
-					node.Await(func() {
+				engine.BeginSeries(calls, records, func(i int) (int, error) {
+					copied := records[i]
 //line stateless.df:21
-						mapped = blockingLevel(run.Context(), record)
-//line stateless_df.go:276
-					})
+					result := blockingLevel(run.Context(), copied)
+//line stateless_df.go:274
+					return result, nil
+				})
+				toSink.Begin(at)
+				for i := range records {
+					// map(blockingLevel)
+					mapped, _ := calls.Result(i)
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -282,7 +285,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateless.df:21
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:286
+//line stateless_df.go:289
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -291,7 +294,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateless.df:21
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:295
+//line stateless_df.go:298
 				}
 				node.EndTurn()
 			}
@@ -300,18 +303,20 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// map(remoteLevel)
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			calls := engine.NewSeries[int](node, true)
 			toSink := engine.NewSender[int](node, 12)
 			queue.Read = func(at lattice.Time, records []Reading) {
-				toSink.Begin(at)
-				for _, record := range records {
-					// map(remoteLevel)
-					var mapped int
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records, func(i int) (int, error) {
+					copied := records[i]
 //line stateless.df:22
-						mapped, err = remoteLevel(run.Context(), record)
+					result, err := remoteLevel(run.Context(), copied)
 //line stateless_df.go:314
-					})
+					return result, err
+				})
+				toSink.Begin(at)
+				for i := range records {
+					// map(remoteLevel)
+					mapped, err := calls.Result(i)
 					if err != nil {
 						run.Fail("stateless.df:22:13: map", err)
 					} else {
@@ -324,7 +329,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateless.df:22
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:328
+//line stateless_df.go:333
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -333,7 +338,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateless.df:22
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:337
+//line stateless_df.go:342
 				}
 				node.EndTurn()
 			}
@@ -342,18 +347,20 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// map(remoteLevel(ctx, it))
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			calls := engine.NewSeries[int](node, true)
 			toSink := engine.NewSender[int](node, 14)
 			queue.Read = func(at lattice.Time, records []Reading) {
-				toSink.Begin(at)
-				for _, record := range records {
-					// map(remoteLevel(ctx, it))
-					var mapped int
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records, func(i int) (int, error) {
+					copied := records[i]
 //line stateless.df:23
-						mapped, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:356
-					})
+					result, err := remoteLevel(run.Context(), copied)
+//line stateless_df.go:358
+					return result, err
+				})
+				toSink.Begin(at)
+				for i := range records {
+					// map(remoteLevel(ctx, it))
+					mapped, err := calls.Result(i)
 					if err != nil {
 						run.Fail("stateless.df:23:13: map", err)
 					} else {
@@ -366,7 +373,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateless.df:23
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:370
+//line stateless_df.go:377
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -375,7 +382,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateless.df:23
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:379
+//line stateless_df.go:386
 				}
 				node.EndTurn()
 			}
@@ -551,7 +558,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:28:13: input")
 //line stateless.df:28
 		for _, split := range ops.Splits(run, "stateless.df:28:13: input", in) {
-//line stateless_df.go:555
+//line stateless_df.go:562
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -565,7 +572,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		}
 //line stateless.df:34
 		filterFunc := oddVariable
-//line stateless_df.go:569
+//line stateless_df.go:576
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -597,56 +604,56 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// filter(it.N%2 == 1)
 //line stateless.df:29
 					keep := record.N%2 == 1
-//line stateless_df.go:601
+//line stateless_df.go:608
 					if keep {
 						toSink.Leading().Push(record)
 					}
 					// filter((it.N+it.Epoch-int(now.Epoch()))%2 == 1)
 //line stateless.df:30
 					keep2 := (record.N+record.Epoch-int(flow.Time(at.In(1)).Epoch()))%2 == 1
-//line stateless_df.go:608
+//line stateless_df.go:615
 					if keep2 {
 						toSink2.Leading().Push(record)
 					}
 					// filter(odd)
 //line stateless.df:31
 					keep3 := odd(record)
-//line stateless_df.go:615
+//line stateless_df.go:622
 					if keep3 {
 						toSink3.Leading().Push(record)
 					}
 					// filter(isOdd)
 //line stateless.df:32
 					keep4 := isOdd(record)
-//line stateless_df.go:622
+//line stateless_df.go:629
 					if keep4 {
 						toSink4.Leading().Push(record)
 					}
 					// filter(func(r Reading) bool { return r.N%2 == 1 })
 //line stateless.df:33
 					keep5 := func(r Reading) bool { return r.N%2 == 1 }(record)
-//line stateless_df.go:629
+//line stateless_df.go:636
 					if keep5 {
 						toSink5.Leading().Push(record)
 					}
 					// filter(oddVariable)
 //line stateless.df:34
 					keep6 := filterFunc(record)
-//line stateless_df.go:636
+//line stateless_df.go:643
 					if keep6 {
 						toSink6.Leading().Push(record)
 					}
 					// filter(Reading.Odd)
 //line stateless.df:35
 					keep7 := Reading.Odd(record)
-//line stateless_df.go:643
+//line stateless_df.go:650
 					if keep7 {
 						toSink7.Leading().Push(record)
 					}
 					// filter(fallibleOdd)
 //line stateless.df:36
 					keep8, err := fallibleOdd(record)
-//line stateless_df.go:650
+//line stateless_df.go:657
 					if err != nil {
 						run.Fail("stateless.df:36:13: filter", err)
 					} else if keep8 {
@@ -662,7 +669,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("expression"))
 //line stateless.df:29
 		sinkFunc := out("expression")
-//line stateless_df.go:666
+//line stateless_df.go:673
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -671,7 +678,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("expression"))
 //line stateless.df:29
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:675
+//line stateless_df.go:682
 				}
 				node.EndTurn()
 			}
@@ -680,7 +687,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("now"))
 //line stateless.df:30
 		sinkFunc2 := out("now")
-//line stateless_df.go:684
+//line stateless_df.go:691
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -689,7 +696,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("now"))
 //line stateless.df:30
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:693
+//line stateless_df.go:700
 				}
 				node.EndTurn()
 			}
@@ -698,7 +705,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("declared"))
 //line stateless.df:31
 		sinkFunc3 := out("declared")
-//line stateless_df.go:702
+//line stateless_df.go:709
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -707,7 +714,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("declared"))
 //line stateless.df:31
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:711
+//line stateless_df.go:718
 				}
 				node.EndTurn()
 			}
@@ -716,7 +723,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("generic"))
 //line stateless.df:32
 		sinkFunc4 := out("generic")
-//line stateless_df.go:720
+//line stateless_df.go:727
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -725,7 +732,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("generic"))
 //line stateless.df:32
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:729
+//line stateless_df.go:736
 				}
 				node.EndTurn()
 			}
@@ -734,7 +741,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("literal"))
 //line stateless.df:33
 		sinkFunc5 := out("literal")
-//line stateless_df.go:738
+//line stateless_df.go:745
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -743,7 +750,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("literal"))
 //line stateless.df:33
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:747
+//line stateless_df.go:754
 				}
 				node.EndTurn()
 			}
@@ -752,7 +759,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("value"))
 //line stateless.df:34
 		sinkFunc6 := out("value")
-//line stateless_df.go:756
+//line stateless_df.go:763
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -761,7 +768,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("value"))
 //line stateless.df:34
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:765
+//line stateless_df.go:772
 				}
 				node.EndTurn()
 			}
@@ -770,7 +777,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("method"))
 //line stateless.df:35
 		sinkFunc7 := out("method")
-//line stateless_df.go:774
+//line stateless_df.go:781
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -779,7 +786,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("method"))
 //line stateless.df:35
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:783
+//line stateless_df.go:790
 				}
 				node.EndTurn()
 			}
@@ -788,7 +795,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("fallible"))
 //line stateless.df:36
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:792
+//line stateless_df.go:799
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -797,7 +804,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("fallible"))
 //line stateless.df:36
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:801
+//line stateless_df.go:808
 				}
 				node.EndTurn()
 			}
@@ -806,17 +813,20 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// filter(blockingOdd)
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			calls := engine.NewSeries[bool](node, true)
 			toSink := engine.NewSender[Reading](node, 10)
 			queue.Read = func(at lattice.Time, records []Reading) {
-				toSink.Begin(at)
-				for _, record := range records {
-					// filter(blockingOdd)
-					var keep bool
-					node.Await(func() {
+				engine.BeginSeries(calls, records, func(i int) (bool, error) {
+					copied := records[i]
 //line stateless.df:37
-						keep = blockingOdd(run.Context(), record)
-//line stateless_df.go:819
-					})
+					result := blockingOdd(run.Context(), copied)
+//line stateless_df.go:824
+					return result, nil
+				})
+				toSink.Begin(at)
+				for i, record := range records {
+					// filter(blockingOdd)
+					keep, _ := calls.Result(i)
 					if keep {
 						toSink.Leading().Push(record)
 					}
@@ -827,7 +837,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("blocking"))
 //line stateless.df:37
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:831
+//line stateless_df.go:841
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -836,7 +846,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("blocking"))
 //line stateless.df:37
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:840
+//line stateless_df.go:850
 				}
 				node.EndTurn()
 			}
@@ -845,18 +855,20 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// filter(remoteOdd)
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			calls := engine.NewSeries[bool](node, true)
 			toSink := engine.NewSender[Reading](node, 12)
 			queue.Read = func(at lattice.Time, records []Reading) {
-				toSink.Begin(at)
-				for _, record := range records {
-					// filter(remoteOdd)
-					var keep bool
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records, func(i int) (bool, error) {
+					copied := records[i]
 //line stateless.df:38
-						keep, err = remoteOdd(run.Context(), record)
-//line stateless_df.go:859
-					})
+					result, err := remoteOdd(run.Context(), copied)
+//line stateless_df.go:866
+					return result, err
+				})
+				toSink.Begin(at)
+				for i, record := range records {
+					// filter(remoteOdd)
+					keep, err := calls.Result(i)
 					if err != nil {
 						run.Fail("stateless.df:38:13: filter", err)
 					} else if keep {
@@ -869,7 +881,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("blocking and fallible"))
 //line stateless.df:38
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:873
+//line stateless_df.go:885
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -878,7 +890,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("blocking and fallible"))
 //line stateless.df:38
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:882
+//line stateless_df.go:894
 				}
 				node.EndTurn()
 			}
@@ -887,18 +899,20 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// filter(remoteOdd(ctx, it))
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			calls := engine.NewSeries[bool](node, true)
 			toSink := engine.NewSender[Reading](node, 14)
 			queue.Read = func(at lattice.Time, records []Reading) {
-				toSink.Begin(at)
-				for _, record := range records {
-					// filter(remoteOdd(ctx, it))
-					var keep bool
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records, func(i int) (bool, error) {
+					copied := records[i]
 //line stateless.df:39
-						keep, err = remoteOdd(run.Context(), record)
-//line stateless_df.go:901
-					})
+					result, err := remoteOdd(run.Context(), copied)
+//line stateless_df.go:910
+					return result, err
+				})
+				toSink.Begin(at)
+				for i, record := range records {
+					// filter(remoteOdd(ctx, it))
+					keep, err := calls.Result(i)
 					if err != nil {
 						run.Fail("stateless.df:39:13: filter", err)
 					} else if keep {
@@ -911,7 +925,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("ctx"))
 //line stateless.df:39
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:915
+//line stateless_df.go:929
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -920,7 +934,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("ctx"))
 //line stateless.df:39
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:924
+//line stateless_df.go:938
 				}
 				node.EndTurn()
 			}
@@ -1096,7 +1110,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:44:13: input")
 //line stateless.df:44
 		for _, split := range ops.Splits(run, "stateless.df:44:13: input", in) {
-//line stateless_df.go:1100
+//line stateless_df.go:1114
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1110,7 +1124,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		}
 //line stateless.df:50
 		flatmapFunc := stepsVariable
-//line stateless_df.go:1114
+//line stateless_df.go:1128
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1142,56 +1156,56 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// flatmap(fixture.Upto(it.Level()))
 //line stateless.df:45
 					for _, element := range fixture.Upto(record.Level()) {
-//line stateless_df.go:1146
+//line stateless_df.go:1160
 						node.Tick()
 						toSink.Leading().Push(element)
 					}
 					// flatmap(slices.Values(fixture.Upto(int(now.Epoch()) + it.N%7)))
 //line stateless.df:46
 					for element := range slices.Values(fixture.Upto(int(flow.Time(at.In(1)).Epoch()) + record.N%7)) {
-//line stateless_df.go:1153
+//line stateless_df.go:1167
 						node.Tick()
 						toSink2.Leading().Push(element)
 					}
 					// flatmap(steps)
 //line stateless.df:47
 					for element := range steps(record) {
-//line stateless_df.go:1160
+//line stateless_df.go:1174
 						node.Tick()
 						toSink3.Leading().Push(element)
 					}
 					// flatmap(stepsOf)
 //line stateless.df:48
 					for _, element := range stepsOf(record) {
-//line stateless_df.go:1167
+//line stateless_df.go:1181
 						node.Tick()
 						toSink4.Leading().Push(element)
 					}
 					// flatmap(func(r Reading) iter.Seq[int] { return slices.Values(r.Steps()) })
 //line stateless.df:49
 					for element := range func(r Reading) iter.Seq[int] { return slices.Values(r.Steps()) }(record) {
-//line stateless_df.go:1174
+//line stateless_df.go:1188
 						node.Tick()
 						toSink5.Leading().Push(element)
 					}
 					// flatmap(stepsVariable)
 //line stateless.df:50
 					for element := range flatmapFunc(record) {
-//line stateless_df.go:1181
+//line stateless_df.go:1195
 						node.Tick()
 						toSink6.Leading().Push(element)
 					}
 					// flatmap(Reading.Steps)
 //line stateless.df:51
 					for _, element := range Reading.Steps(record) {
-//line stateless_df.go:1188
+//line stateless_df.go:1202
 						node.Tick()
 						toSink7.Leading().Push(element)
 					}
 					// flatmap(fallibleSteps)
 //line stateless.df:52
 					elements, err := fallibleSteps(record)
-//line stateless_df.go:1195
+//line stateless_df.go:1209
 					if err != nil {
 						run.Fail("stateless.df:52:13: flatmap", err)
 					} else {
@@ -1210,7 +1224,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("expression"))
 //line stateless.df:45
 		sinkFunc := out("expression")
-//line stateless_df.go:1214
+//line stateless_df.go:1228
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1219,7 +1233,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("expression"))
 //line stateless.df:45
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:1223
+//line stateless_df.go:1237
 				}
 				node.EndTurn()
 			}
@@ -1228,7 +1242,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("now"))
 //line stateless.df:46
 		sinkFunc2 := out("now")
-//line stateless_df.go:1232
+//line stateless_df.go:1246
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1237,7 +1251,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("now"))
 //line stateless.df:46
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:1241
+//line stateless_df.go:1255
 				}
 				node.EndTurn()
 			}
@@ -1246,7 +1260,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("declared"))
 //line stateless.df:47
 		sinkFunc3 := out("declared")
-//line stateless_df.go:1250
+//line stateless_df.go:1264
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1255,7 +1269,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("declared"))
 //line stateless.df:47
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:1259
+//line stateless_df.go:1273
 				}
 				node.EndTurn()
 			}
@@ -1264,7 +1278,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("generic"))
 //line stateless.df:48
 		sinkFunc4 := out("generic")
-//line stateless_df.go:1268
+//line stateless_df.go:1282
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1273,7 +1287,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("generic"))
 //line stateless.df:48
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:1277
+//line stateless_df.go:1291
 				}
 				node.EndTurn()
 			}
@@ -1282,7 +1296,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("literal"))
 //line stateless.df:49
 		sinkFunc5 := out("literal")
-//line stateless_df.go:1286
+//line stateless_df.go:1300
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1291,7 +1305,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("literal"))
 //line stateless.df:49
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:1295
+//line stateless_df.go:1309
 				}
 				node.EndTurn()
 			}
@@ -1300,7 +1314,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("value"))
 //line stateless.df:50
 		sinkFunc6 := out("value")
-//line stateless_df.go:1304
+//line stateless_df.go:1318
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1309,7 +1323,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("value"))
 //line stateless.df:50
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:1313
+//line stateless_df.go:1327
 				}
 				node.EndTurn()
 			}
@@ -1318,7 +1332,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("method"))
 //line stateless.df:51
 		sinkFunc7 := out("method")
-//line stateless_df.go:1322
+//line stateless_df.go:1336
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1327,7 +1341,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("method"))
 //line stateless.df:51
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:1331
+//line stateless_df.go:1345
 				}
 				node.EndTurn()
 			}
@@ -1336,7 +1350,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("fallible"))
 //line stateless.df:52
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:1340
+//line stateless_df.go:1354
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1345,7 +1359,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("fallible"))
 //line stateless.df:52
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:1349
+//line stateless_df.go:1363
 				}
 				node.EndTurn()
 			}
@@ -1363,7 +1377,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:53
 						elements = blockingSteps(run.Context(), record)
-//line stateless_df.go:1367
+//line stateless_df.go:1381
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
@@ -1376,7 +1390,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("blocking"))
 //line stateless.df:53
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:1380
+//line stateless_df.go:1394
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1385,7 +1399,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("blocking"))
 //line stateless.df:53
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:1389
+//line stateless_df.go:1403
 				}
 				node.EndTurn()
 			}
@@ -1404,7 +1418,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:54
 						elements, err = remoteSteps(run.Context(), record)
-//line stateless_df.go:1408
+//line stateless_df.go:1422
 					})
 					if err != nil {
 						run.Fail("stateless.df:54:13: flatmap", err)
@@ -1421,7 +1435,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("blocking and fallible"))
 //line stateless.df:54
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:1425
+//line stateless_df.go:1439
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1430,7 +1444,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("blocking and fallible"))
 //line stateless.df:54
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:1434
+//line stateless_df.go:1448
 				}
 				node.EndTurn()
 			}
@@ -1449,7 +1463,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:55
 						elements, err = remoteSteps(run.Context(), record)
-//line stateless_df.go:1453
+//line stateless_df.go:1467
 					})
 					if err != nil {
 						run.Fail("stateless.df:55:13: flatmap", err)
@@ -1466,7 +1480,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("ctx"))
 //line stateless.df:55
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:1470
+//line stateless_df.go:1484
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1475,7 +1489,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("ctx"))
 //line stateless.df:55
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:1479
+//line stateless_df.go:1493
 				}
 				node.EndTurn()
 			}
@@ -1651,7 +1665,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:60:13: input")
 //line stateless.df:60
 		for _, split := range ops.Splits(run, "stateless.df:60:13: input", in) {
-//line stateless_df.go:1655
+//line stateless_df.go:1669
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1665,7 +1679,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		}
 //line stateless.df:66
 		exchangeFunc := levelVariable
-//line stateless_df.go:1669
+//line stateless_df.go:1683
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1697,42 +1711,42 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// exchange(it.Epoch + it.N%7)
 //line stateless.df:61
 					target := record.Epoch + record.N%7
-//line stateless_df.go:1701
+//line stateless_df.go:1715
 					toExchange.Modulo(uint64(target)).Push(record)
 					// exchange(int(now.Epoch()) + it.N%7)
 //line stateless.df:62
 					target2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateless_df.go:1706
+//line stateless_df.go:1720
 					toExchange2.Modulo(uint64(target2)).Push(record)
 					// exchange(level)
 //line stateless.df:63
 					target3 := level(record)
-//line stateless_df.go:1711
+//line stateless_df.go:1725
 					toExchange3.Modulo(uint64(target3)).Push(record)
 					// exchange(levelOf)
 //line stateless.df:64
 					target4 := levelOf(record)
-//line stateless_df.go:1716
+//line stateless_df.go:1730
 					toExchange4.Modulo(uint64(target4)).Push(record)
 					// exchange(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:65
 					target5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateless_df.go:1721
+//line stateless_df.go:1735
 					toExchange5.Modulo(uint64(target5)).Push(record)
 					// exchange(levelVariable)
 //line stateless.df:66
 					target6 := exchangeFunc(record)
-//line stateless_df.go:1726
+//line stateless_df.go:1740
 					toExchange6.Modulo(uint64(target6)).Push(record)
 					// exchange(Reading.Level)
 //line stateless.df:67
 					target7 := Reading.Level(record)
-//line stateless_df.go:1731
+//line stateless_df.go:1745
 					toExchange7.Modulo(uint64(target7)).Push(record)
 					// exchange(fallibleLevel)
 //line stateless.df:68
 					target8, err := fallibleLevel(record)
-//line stateless_df.go:1736
+//line stateless_df.go:1750
 					if err != nil {
 						run.Fail("stateless.df:68:13: exchange", err)
 					} else {
@@ -1760,7 +1774,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("expression"))
 //line stateless.df:61
 		sinkFunc := out("expression")
-//line stateless_df.go:1764
+//line stateless_df.go:1778
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1769,7 +1783,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("expression"))
 //line stateless.df:61
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:1773
+//line stateless_df.go:1787
 				}
 				node.EndTurn()
 			}
@@ -1790,7 +1804,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("now"))
 //line stateless.df:62
 		sinkFunc2 := out("now")
-//line stateless_df.go:1794
+//line stateless_df.go:1808
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1799,7 +1813,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("now"))
 //line stateless.df:62
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:1803
+//line stateless_df.go:1817
 				}
 				node.EndTurn()
 			}
@@ -1820,7 +1834,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("declared"))
 //line stateless.df:63
 		sinkFunc3 := out("declared")
-//line stateless_df.go:1824
+//line stateless_df.go:1838
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1829,7 +1843,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("declared"))
 //line stateless.df:63
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:1833
+//line stateless_df.go:1847
 				}
 				node.EndTurn()
 			}
@@ -1850,7 +1864,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("generic"))
 //line stateless.df:64
 		sinkFunc4 := out("generic")
-//line stateless_df.go:1854
+//line stateless_df.go:1868
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1859,7 +1873,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("generic"))
 //line stateless.df:64
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:1863
+//line stateless_df.go:1877
 				}
 				node.EndTurn()
 			}
@@ -1880,7 +1894,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("literal"))
 //line stateless.df:65
 		sinkFunc5 := out("literal")
-//line stateless_df.go:1884
+//line stateless_df.go:1898
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1889,7 +1903,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("literal"))
 //line stateless.df:65
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:1893
+//line stateless_df.go:1907
 				}
 				node.EndTurn()
 			}
@@ -1910,7 +1924,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("value"))
 //line stateless.df:66
 		sinkFunc6 := out("value")
-//line stateless_df.go:1914
+//line stateless_df.go:1928
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1919,7 +1933,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("value"))
 //line stateless.df:66
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:1923
+//line stateless_df.go:1937
 				}
 				node.EndTurn()
 			}
@@ -1940,7 +1954,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("method"))
 //line stateless.df:67
 		sinkFunc7 := out("method")
-//line stateless_df.go:1944
+//line stateless_df.go:1958
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1949,7 +1963,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("method"))
 //line stateless.df:67
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:1953
+//line stateless_df.go:1967
 				}
 				node.EndTurn()
 			}
@@ -1970,7 +1984,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("fallible"))
 //line stateless.df:68
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:1974
+//line stateless_df.go:1988
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1979,7 +1993,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("fallible"))
 //line stateless.df:68
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:1983
+//line stateless_df.go:1997
 				}
 				node.EndTurn()
 			}
@@ -1997,7 +2011,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:69
 						target = blockingLevel(run.Context(), record)
-//line stateless_df.go:2001
+//line stateless_df.go:2015
 					})
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
@@ -2019,7 +2033,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("blocking"))
 //line stateless.df:69
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:2023
+//line stateless_df.go:2037
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2028,7 +2042,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("blocking"))
 //line stateless.df:69
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:2032
+//line stateless_df.go:2046
 				}
 				node.EndTurn()
 			}
@@ -2047,7 +2061,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:70
 						target, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2051
+//line stateless_df.go:2065
 					})
 					if err != nil {
 						run.Fail("stateless.df:70:13: exchange", err)
@@ -2073,7 +2087,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("blocking and fallible"))
 //line stateless.df:70
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:2077
+//line stateless_df.go:2091
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2082,7 +2096,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("blocking and fallible"))
 //line stateless.df:70
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:2086
+//line stateless_df.go:2100
 				}
 				node.EndTurn()
 			}
@@ -2101,7 +2115,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:71
 						target, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2105
+//line stateless_df.go:2119
 					})
 					if err != nil {
 						run.Fail("stateless.df:71:13: exchange", err)
@@ -2127,7 +2141,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("ctx"))
 //line stateless.df:71
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:2131
+//line stateless_df.go:2145
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2136,7 +2150,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("ctx"))
 //line stateless.df:71
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:2140
+//line stateless_df.go:2154
 				}
 				node.EndTurn()
 			}
@@ -2345,7 +2359,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:76:13: input")
 //line stateless.df:76
 		for _, split := range ops.Splits(run, "stateless.df:76:13: input", in) {
-//line stateless_df.go:2349
+//line stateless_df.go:2363
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2359,7 +2373,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		}
 //line stateless.df:82
 		delayFunc := levelVariable
-//line stateless_df.go:2363
+//line stateless_df.go:2377
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -2391,7 +2405,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(it.Epoch + it.N%7)
 //line stateless.df:77
 					until := record.Epoch + record.N%7
-//line stateless_df.go:2395
+//line stateless_df.go:2409
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("stateless.df:77:13: delay", err)
@@ -2401,7 +2415,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(int(now.Epoch()) + it.N%7)
 //line stateless.df:78
 					until2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateless_df.go:2405
+//line stateless_df.go:2419
 					delayed2, err2 := ops.Delay(at, until2)
 					if err2 != nil {
 						run.Fail("stateless.df:78:13: delay", err2)
@@ -2411,7 +2425,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(level)
 //line stateless.df:79
 					until3 := level(record)
-//line stateless_df.go:2415
+//line stateless_df.go:2429
 					delayed3, err3 := ops.Delay(at, until3)
 					if err3 != nil {
 						run.Fail("stateless.df:79:13: delay", err3)
@@ -2421,7 +2435,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(levelOf)
 //line stateless.df:80
 					until4 := levelOf(record)
-//line stateless_df.go:2425
+//line stateless_df.go:2439
 					delayed4, err4 := ops.Delay(at, until4)
 					if err4 != nil {
 						run.Fail("stateless.df:80:13: delay", err4)
@@ -2431,7 +2445,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:81
 					until5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateless_df.go:2435
+//line stateless_df.go:2449
 					delayed5, err5 := ops.Delay(at, until5)
 					if err5 != nil {
 						run.Fail("stateless.df:81:13: delay", err5)
@@ -2441,7 +2455,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(levelVariable)
 //line stateless.df:82
 					until6 := delayFunc(record)
-//line stateless_df.go:2445
+//line stateless_df.go:2459
 					delayed6, err6 := ops.Delay(at, until6)
 					if err6 != nil {
 						run.Fail("stateless.df:82:13: delay", err6)
@@ -2451,7 +2465,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(Reading.Level)
 //line stateless.df:83
 					until7 := Reading.Level(record)
-//line stateless_df.go:2455
+//line stateless_df.go:2469
 					delayed7, err7 := ops.Delay(at, until7)
 					if err7 != nil {
 						run.Fail("stateless.df:83:13: delay", err7)
@@ -2461,7 +2475,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(fallibleLevel)
 //line stateless.df:84
 					until8, err8 := fallibleLevel(record)
-//line stateless_df.go:2465
+//line stateless_df.go:2479
 					if err8 != nil {
 						run.Fail("stateless.df:84:13: delay", err8)
 					} else {
@@ -2482,7 +2496,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("expression"))
 //line stateless.df:77
 		sinkFunc := out("expression")
-//line stateless_df.go:2486
+//line stateless_df.go:2500
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2491,7 +2505,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("expression"))
 //line stateless.df:77
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:2495
+//line stateless_df.go:2509
 				}
 				node.EndTurn()
 			}
@@ -2500,7 +2514,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("now"))
 //line stateless.df:78
 		sinkFunc2 := out("now")
-//line stateless_df.go:2504
+//line stateless_df.go:2518
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2509,7 +2523,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("now"))
 //line stateless.df:78
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:2513
+//line stateless_df.go:2527
 				}
 				node.EndTurn()
 			}
@@ -2518,7 +2532,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("declared"))
 //line stateless.df:79
 		sinkFunc3 := out("declared")
-//line stateless_df.go:2522
+//line stateless_df.go:2536
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2527,7 +2541,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("declared"))
 //line stateless.df:79
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:2531
+//line stateless_df.go:2545
 				}
 				node.EndTurn()
 			}
@@ -2536,7 +2550,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("generic"))
 //line stateless.df:80
 		sinkFunc4 := out("generic")
-//line stateless_df.go:2540
+//line stateless_df.go:2554
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2545,7 +2559,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("generic"))
 //line stateless.df:80
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:2549
+//line stateless_df.go:2563
 				}
 				node.EndTurn()
 			}
@@ -2554,7 +2568,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("literal"))
 //line stateless.df:81
 		sinkFunc5 := out("literal")
-//line stateless_df.go:2558
+//line stateless_df.go:2572
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2563,7 +2577,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("literal"))
 //line stateless.df:81
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:2567
+//line stateless_df.go:2581
 				}
 				node.EndTurn()
 			}
@@ -2572,7 +2586,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("value"))
 //line stateless.df:82
 		sinkFunc6 := out("value")
-//line stateless_df.go:2576
+//line stateless_df.go:2590
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2581,7 +2595,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("value"))
 //line stateless.df:82
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:2585
+//line stateless_df.go:2599
 				}
 				node.EndTurn()
 			}
@@ -2590,7 +2604,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("method"))
 //line stateless.df:83
 		sinkFunc7 := out("method")
-//line stateless_df.go:2594
+//line stateless_df.go:2608
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2599,7 +2613,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("method"))
 //line stateless.df:83
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:2603
+//line stateless_df.go:2617
 				}
 				node.EndTurn()
 			}
@@ -2608,7 +2622,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("fallible"))
 //line stateless.df:84
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:2612
+//line stateless_df.go:2626
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2617,7 +2631,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("fallible"))
 //line stateless.df:84
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:2621
+//line stateless_df.go:2635
 				}
 				node.EndTurn()
 			}
@@ -2635,7 +2649,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:85
 						until = blockingLevel(run.Context(), record)
-//line stateless_df.go:2639
+//line stateless_df.go:2653
 					})
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
@@ -2650,7 +2664,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("blocking"))
 //line stateless.df:85
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:2654
+//line stateless_df.go:2668
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2659,7 +2673,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("blocking"))
 //line stateless.df:85
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:2663
+//line stateless_df.go:2677
 				}
 				node.EndTurn()
 			}
@@ -2678,7 +2692,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:86
 						until, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2682
+//line stateless_df.go:2696
 					})
 					if err != nil {
 						run.Fail("stateless.df:86:13: delay", err)
@@ -2697,7 +2711,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("blocking and fallible"))
 //line stateless.df:86
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:2701
+//line stateless_df.go:2715
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2706,7 +2720,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("blocking and fallible"))
 //line stateless.df:86
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:2710
+//line stateless_df.go:2724
 				}
 				node.EndTurn()
 			}
@@ -2725,7 +2739,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:87
 						until, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2729
+//line stateless_df.go:2743
 					})
 					if err != nil {
 						run.Fail("stateless.df:87:13: delay", err)
@@ -2744,7 +2758,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("ctx"))
 //line stateless.df:87
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:2748
+//line stateless_df.go:2762
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2753,7 +2767,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("ctx"))
 //line stateless.df:87
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:2757
+//line stateless_df.go:2771
 				}
 				node.EndTurn()
 			}

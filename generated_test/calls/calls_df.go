@@ -1304,18 +1304,20 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 		// map(slow(ctx, it[0]))
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[[1024]int](node, 0)
+			calls := engine.NewSeries[int](node, true)
 			toCount := ops.NewTotal[int64](node, 7)
 			queue.Read = func(at lattice.Time, records [][1024]int) {
+				engine.BeginSeries(calls, records, func(i int) (int, error) {
+					copied := records[i]
+//line calls.df:56
+					result, err := slow(run.Context(), copied[0])
+//line calls_df.go:1315
+					return result, err
+				})
 				total, started := toCount.Begin(at)
 				for i := range records {
 					// map(slow(ctx, it[0]))
-					copied := records[i]
-					var err error
-					node.Await(func() {
-//line calls.df:56
-						_, err = slow(run.Context(), copied[0])
-//line calls_df.go:1318
-					})
+					_, err := calls.Result(i)
 					if err != nil {
 						run.Fail("calls.df:56:63: map", err)
 						continue
@@ -1362,7 +1364,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 					// sink(out)
 //line calls.df:56
 					out(flow.Time(at.In(1)), record)
-//line calls_df.go:1366
+//line calls_df.go:1368
 				}
 			}
 		})

@@ -449,18 +449,20 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 //line faults_df.go:450
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[int](node, true)
 			toFused := engine.NewSender[int](node, 16)
 			queue.Read = func(at lattice.Time, records2 []int) {
-				toFused.Cover(at)
-				for _, record := range records2 {
-					// map(f.blocking("blocking map"))
-					var mapped int
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (int, error) {
+					copied := records2[i]
 //line faults.df:29
-						mapped, err = mapFunc2(run.Context(), record)
-//line faults_df.go:463
-					})
+					result, err := mapFunc2(run.Context(), copied)
+//line faults_df.go:460
+					return result, err
+				})
+				toFused.Cover(at)
+				for i := range records2 {
+					// map(f.blocking("blocking map"))
+					mapped, err := calls.Result(i)
 					if err != nil {
 						run.Fail("faults.df:29:5: map", err)
 						continue
@@ -468,7 +470,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// inspect(f.at("inspect", it))
 //line faults.df:30
 					err2 := f.at("inspect", mapped)
-//line faults_df.go:472
+//line faults_df.go:474
 					if err2 != nil {
 						run.Fail("faults.df:30:5: inspect", err2)
 						continue
@@ -476,14 +478,14 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// filter(f.keep("filter", it))
 //line faults.df:31
 					keep, err3 := f.keep("filter", mapped)
-//line faults_df.go:480
+//line faults_df.go:482
 					if err3 != nil {
 						run.Fail("faults.df:31:5: filter", err3)
 					} else if keep {
 						// flatmap(f.list("flatmap", it))
 //line faults.df:32
 						elements, err4 := f.list("flatmap", mapped)
-//line faults_df.go:487
+//line faults_df.go:489
 						if err4 != nil {
 							run.Fail("faults.df:32:5: flatmap", err4)
 						} else {
@@ -492,7 +494,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// delay(f.same("delay", it))
 //line faults.df:33
 								until, err5 := f.same("delay", element)
-//line faults_df.go:496
+//line faults_df.go:498
 								if err5 != nil {
 									run.Fail("faults.df:33:5: delay", err5)
 									continue
@@ -505,7 +507,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// fused = exchange(f.same("exchange", it))
 //line faults.df:34
 								target, err7 := f.same("exchange", element)
-//line faults_df.go:509
+//line faults_df.go:511
 								if err7 != nil {
 									run.Fail("faults.df:34:5: exchange", err7)
 								} else {
@@ -646,7 +648,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 						next = *known
 //line faults.df:43
 						next, err = reduceFunc(next, entry.Value)
-//line faults_df.go:650
+//line faults_df.go:652
 					} else {
 						next = entry.Value
 					}
@@ -680,7 +682,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:44
 					err = foldFunc(&next, entry.Value)
-//line faults_df.go:684
+//line faults_df.go:686
 					if err != nil {
 						run.Fail("faults.df:44:8: fold", err)
 						continue
@@ -709,13 +711,13 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:46
 					func(*int, int) {}(total, entry.Value)
-//line faults_df.go:713
+//line faults_df.go:715
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line faults.df:46
 				foldFunc2(into, from)
-//line faults_df.go:719
+//line faults_df.go:721
 			}
 			ops.Over(fold, 0, keyed.Same[int], nil)
 
@@ -732,7 +734,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 			faulty := ops.NewOperator[ops.Whole](node, func() *Faulty {
 //line faults.df:48
 				return f.operator("operator")
-//line faults_df.go:736
+//line faults_df.go:738
 			}, "data")
 			faulty.NotifyAfter(0)
 			faulty.NotifiesNoOutput()
@@ -765,7 +767,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.show("sink"))
 //line faults.df:49
 		sinkFunc := f.show("sink")
-//line faults_df.go:769
+//line faults_df.go:771
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -774,7 +776,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.show("sink"))
 //line faults.df:49
 					err := sinkFunc(record)
-//line faults_df.go:778
+//line faults_df.go:780
 					if err != nil {
 						run.Fail("faults.df:49:8: sink", err)
 					}
@@ -792,7 +794,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.at("sink expression", it))
 //line faults.df:50
 					err := f.at("sink expression", record)
-//line faults_df.go:796
+//line faults_df.go:798
 					if err != nil {
 						run.Fail("faults.df:50:8: sink", err)
 					}
@@ -804,18 +806,21 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.showBlocking("blocking sink"))
 //line faults.df:51
 		sinkFunc2 := f.showBlocking("blocking sink")
-//line faults_df.go:808
+//line faults_df.go:810
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[struct{}](node, false)
 			queue.Read = func(_ lattice.Time, records2 []int) {
-				for _, record := range records2 {
-					// sink(f.showBlocking("blocking sink"))
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (struct{}, error) {
+					copied := records2[i]
 //line faults.df:51
-						err = sinkFunc2(run.Context(), record)
-//line faults_df.go:818
-					})
+					err := sinkFunc2(run.Context(), copied)
+//line faults_df.go:819
+					return struct{}{}, err
+				})
+				for i := range records2 {
+					// sink(f.showBlocking("blocking sink"))
+					_, err := calls.Result(i)
 					if err != nil {
 						run.Fail("faults.df:51:8: sink", err)
 					}
@@ -1198,7 +1203,7 @@ func Divides(by []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "faults.df:57:2: input")
 //line faults.df:57
 		ops.AddSlice[int](inputSource, by)
-//line faults_df.go:1202
+//line faults_df.go:1207
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1214,7 +1219,7 @@ func Divides(by []int) *flow.Dataflow {
 					// map(it + 1)
 //line faults.df:60
 					_ = mapped2 + 1
-//line faults_df.go:1218
+//line faults_df.go:1223
 					// discard()
 				}
 			}

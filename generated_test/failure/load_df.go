@@ -654,19 +654,23 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 		// inspect(func(ctx context.Context, n int) { select { case out <- n: case <-ctx...)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[struct{}](node, true)
 			queue.Read = func(_ lattice.Time, records2 []int) {
-				for _, record := range records2 {
-					// inspect(func(ctx context.Context, n int) { select { case out <- n: case <-ctx...)
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (struct{}, error) {
+					copied := records2[i]
 //line load.df:52
-						func(ctx context.Context, n int) {
-							select {
-							case out <- n:
-							case <-ctx.Done():
-							}
-						}(run.Context(), record)
+					func(ctx context.Context, n int) {
+						select {
+						case out <- n:
+						case <-ctx.Done():
+						}
+					}(run.Context(), copied)
 //line load_df.go:669
-					})
+					return struct{}{}, nil
+				})
+				for i := range records2 {
+					// inspect(func(ctx context.Context, n int) { select { case out <- n: case <-ctx...)
+					_, _ = calls.Result(i)
 					// discard()
 				}
 			}
@@ -746,7 +750,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:62:2: input")
 //line load.df:62
 		ops.AddSeq[int](inputSource, records)
-//line load_df.go:750
+//line load_df.go:754
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -764,7 +768,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 		// spread()
 //line load.df:62
 		keyValue := 0
-//line load_df.go:768
+//line load_df.go:772
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toFold := engine.NewSender[keyed.Entry[int, int]](node, 2)
@@ -774,7 +778,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 					// key(0)
 //line load.df:62
 					key := keyValue
-//line load_df.go:778
+//line load_df.go:782
 					// fold(slow)
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -790,7 +794,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line load.df:62
 						slow(total, entry.Value)
-//line load_df.go:794
+//line load_df.go:798
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -799,7 +803,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 					}
 //line load.df:62
 					slow(total, entry.Value)
-//line load_df.go:803
+//line load_df.go:807
 				}
 			}
 
@@ -877,7 +881,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 		inputSource := ops.NewSource[int](run, "load.df:67:2: input")
 //line load.df:67
 		ops.AddSlice[int](inputSource, fanOut)
-//line load_df.go:881
+//line load_df.go:885
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -889,12 +893,12 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 					// flatmap(func(int) iter.Seq[int] { return records })
 //line load.df:67
 					for element := range func(int) iter.Seq[int] { return records }(record) {
-//line load_df.go:893
+//line load_df.go:897
 						node.Tick()
 						// filter(it < 0)
 //line load.df:67
 						keep := element < 0
-//line load_df.go:898
+//line load_df.go:902
 						if !keep {
 							continue
 						}
@@ -935,7 +939,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 		inputSource2 := ops.NewSource[int](run, "load.df:68:2: input")
 //line load.df:68
 		ops.AddSlice[int](inputSource2, handler)
-//line load_df.go:939
+//line load_df.go:943
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -955,7 +959,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 			flood := ops.NewOperator[ops.Whole](node, func() Flood {
 //line load.df:68
 				return Flood{records}
-//line load_df.go:959
+//line load_df.go:963
 			}, "data")
 			floodPort := ops.NewOutput[int](flood, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -981,7 +985,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 		startSource := ops.NewSource[int](run, "load.df:69:10: input")
 //line load.df:69
 		ops.AddSlice[int](startSource, round)
-//line load_df.go:985
+//line load_df.go:989
 		run.Define(4, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -1007,7 +1011,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 					// inspect(turn)
 //line load.df:71
 					turn(record)
-//line load_df.go:1011
+//line load_df.go:1015
 					// next = feedback()
 					if !advanced {
 						run.Fail("load.df:71:47: feedback", ops.ErrLastRound)
@@ -1117,7 +1121,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource := ops.NewSource[int](run, "load.df:77:2: input")
 //line load.df:77
 		ops.AddFeed[int](inputSource, feed)
-//line load_df.go:1121
+//line load_df.go:1125
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1130,7 +1134,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 					// key(it)
 //line load.df:77
 					key := record
-//line load_df.go:1134
+//line load_df.go:1138
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -1157,7 +1161,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// count()
 //line load.df:77
 		sinkProbe := ops.OpenProbe(run, "load.df:77:36: sink", probe)
-//line load_df.go:1161
+//line load_df.go:1165
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
@@ -1194,11 +1198,11 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource2 := ops.NewSource[int](run, "load.df:78:2: input")
 //line load.df:78
 		inputBody := make(chan int)
-//line load_df.go:1198
+//line load_df.go:1202
 		ops.AddChannel[int](inputSource2, inputBody)
 //line load.df:78
 		inputEvery := uint64(time.Hour)
-//line load_df.go:1202
+//line load_df.go:1206
 		inputSource2.Period = time.Duration(inputEvery)
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1217,10 +1221,10 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		ops.AddBlocking(inputSource3, stuck, func(ctx2 context.Context, c2 *flow.Control) int {
 //line load.df:79
 			record := stuck.Next(ctx2, c2)
-//line load_df.go:1221
+//line load_df.go:1225
 			return record
 		})
-//line load_df.go:1224
+//line load_df.go:1228
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
 
@@ -1236,7 +1240,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource4 := ops.NewSource[int](run, "load.df:80:2: input")
 //line load.df:80
 		inputBody2 := upto(-1)
-//line load_df.go:1240
+//line load_df.go:1244
 		ops.AddBody(inputSource4, inputBody2, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c2)
@@ -1264,7 +1268,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// spread()
 //line load.df:80
 		sinkWriter := ops.OpenChannel[int](run, "load.df:80:31: sink", make(chan int))
-//line load_df.go:1268
+//line load_df.go:1272
 		run.Define(6, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 9)
@@ -1286,7 +1290,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource5 := ops.NewSource[int](run, "load.df:81:2: input")
 //line load.df:81
 		inputBody3 := upto(-1)
-//line load_df.go:1290
+//line load_df.go:1294
 		ops.AddBody(inputSource5, inputBody3, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody3(c2)
@@ -1299,11 +1303,11 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		})
 //line load.df:81
 		inputEvery2 := uint64(1)
-//line load_df.go:1303
+//line load_df.go:1307
 		inputSource5.Every = inputEvery2
 //line load.df:81
 		inputAhead := uint64(2)
-//line load_df.go:1307
+//line load_df.go:1311
 		inputSource5.Ahead = inputAhead
 		run.Define(8, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource5, 15)
@@ -1316,7 +1320,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 					// sum(it)
 //line load.df:81
 					value := record
-//line load_df.go:1320
+//line load_df.go:1324
 					total += value
 					started = true
 				}
@@ -1327,7 +1331,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// sum(it)
 //line load.df:81
 		sinkWriter2 := ops.OpenChannel[int](run, "load.df:81:50: sink", make(chan int))
-//line load_df.go:1331
+//line load_df.go:1335
 		run.Define(9, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1366,7 +1370,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			for i := range into {
 //line load.df:82
 				record := func(c *flow.Control) int { c.Idle(100 * time.Millisecond); return 0 }(c2)
-//line load_df.go:1370
+//line load_df.go:1374
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1374,7 +1378,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			}
 			return ops.Filled
 		})
-//line load_df.go:1378
+//line load_df.go:1382
 		run.Define(11, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource6)
 
@@ -1390,7 +1394,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource7 := ops.NewSource[int](run, "load.df:83:2: input")
 //line load.df:83
 		inputBody4 := []int{0}
-//line load_df.go:1394
+//line load_df.go:1398
 		ops.AddSlice[int](inputSource7, inputBody4)
 		run.Define(12, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource7)
@@ -1414,7 +1418,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 					// sink(ready)
 //line load.df:83
 					ready(record)
-//line load_df.go:1418
+//line load_df.go:1422
 				}
 				node.EndTurn()
 			}
@@ -1596,7 +1600,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:88:2: input")
 //line load.df:88
 		inputBody := upto(n)
-//line load_df.go:1600
+//line load_df.go:1604
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1609,7 +1613,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:88
 		sumValue := 1
-//line load_df.go:1613
+//line load_df.go:1617
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1621,7 +1625,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// delay(1 + scramble(it, n))
 //line load.df:88
 					until := 1 + scramble(record, n)
-//line load_df.go:1625
+//line load_df.go:1629
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("load.df:88:19: delay", err)
@@ -1630,7 +1634,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:88
 					value := sumValue
-//line load_df.go:1634
+//line load_df.go:1638
 					toSum.At(delayed.Epoch())
 					if !toSum.On {
 						toSum.Raw.First().At(delayed.Epoch()).Push(ops.Ungrouped(value))
@@ -1681,7 +1685,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:88
 					out(record)
-//line load_df.go:1685
+//line load_df.go:1689
 				}
 			}
 		})
@@ -1753,7 +1757,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:93:2: input")
 //line load.df:93
 		inputBody := upto(n)
-//line load_df.go:1757
+//line load_df.go:1761
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1775,7 +1779,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// map(1 + scramble(it, n))
 //line load.df:93
 					mapped := 1 + scramble(record, n)
-//line load_df.go:1779
+//line load_df.go:1783
 					// Alarm()
 					toAlarm.Local().Push(mapped)
 				}
@@ -1785,7 +1789,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 		// Alarm()
 //line load.df:93
 		sumValue := 1
-//line load_df.go:1789
+//line load_df.go:1793
 		run.Define(1, func(node *engine.Node) {
 			alarm := ops.NewOperator[ops.Whole](node, ops.Zero[Alarm], "data")
 			alarm.NotifyAfter(0)
@@ -1814,7 +1818,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:93
 					value := sumValue
-//line load_df.go:1818
+//line load_df.go:1822
 					total += value
 					started = true
 				}
@@ -1856,7 +1860,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:93
 					out(record)
-//line load_df.go:1860
+//line load_df.go:1864
 				}
 			}
 		})
@@ -1948,7 +1952,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:98:2: input")
 //line load.df:98
 		inputBody := upto(n)
-//line load_df.go:1952
+//line load_df.go:1956
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1961,7 +1965,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:98
 		inputEvery := uint64(1)
-//line load_df.go:1965
+//line load_df.go:1969
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1974,7 +1978,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:98
 					target := record
-//line load_df.go:1978
+//line load_df.go:1982
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -1990,7 +1994,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:98
 					value := record
-//line load_df.go:1994
+//line load_df.go:1998
 					total += value
 					started = true
 				}
@@ -2032,7 +2036,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:98
 					out(record)
-//line load_df.go:2036
+//line load_df.go:2040
 				}
 			}
 		})
@@ -2111,7 +2115,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:103:12: input")
 //line load.df:103
 		inputBody := upto(n)
-//line load_df.go:2115
+//line load_df.go:2119
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2124,7 +2128,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:103
 		inputEvery := uint64(1)
-//line load_df.go:2128
+//line load_df.go:2132
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2159,7 +2163,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// records = key(it)
 //line load.df:103
 					key := record.Key
-//line load_df.go:2163
+//line load_df.go:2167
 					// join(records)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -2173,7 +2177,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// join(records)
 //line load.df:104
 		topN := uint64(1)
-//line load_df.go:2177
+//line load_df.go:2181
 		run.Define(2, func(node *engine.Node) {
 			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
 
@@ -2187,7 +2191,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// top(1, it.Key)
 //line load.df:104
 					by := record.Key
-//line load_df.go:2191
+//line load_df.go:2195
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -2218,7 +2222,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// key(it.Key)
 //line load.df:104
 					key := record.Key
-//line load_df.go:2222
+//line load_df.go:2226
 					// Forgetter()
 					hash := keyed.Integer(uint64(key))
 					lane := toForgetter.Owner(hash)
@@ -2292,7 +2296,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// merge(start, next)
 //line load.df:106
 		nextLimit := uint64(2)
-//line load_df.go:2296
+//line load_df.go:2300
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 14)
@@ -2314,7 +2318,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// last = max(it, over: epoch)
 //line load.df:107
 					value := record
-//line load_df.go:2318
+//line load_df.go:2322
 					if started {
 						total = ops.Max(total, value)
 					} else {
@@ -2366,7 +2370,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:109
 					out(record)
-//line load_df.go:2370
+//line load_df.go:2374
 				}
 			}
 		})
@@ -2558,7 +2562,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:114:2: input")
 //line load.df:114
 		inputBody := emptyEpochs(n, visit)
-//line load_df.go:2562
+//line load_df.go:2566
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2580,7 +2584,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:114
 					target := record
-//line load_df.go:2584
+//line load_df.go:2588
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2596,7 +2600,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:114
 					value := record
-//line load_df.go:2600
+//line load_df.go:2604
 					total += value
 					started = true
 				}
@@ -2696,7 +2700,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:119:2: input")
 //line load.df:119
 		inputBody := upto(n)
-//line load_df.go:2700
+//line load_df.go:2704
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2721,7 +2725,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// filter(it >= 0)
 //line load.df:119
 					keep := mapped >= 0
-//line load_df.go:2725
+//line load_df.go:2729
 					if !keep {
 						continue
 					}
@@ -2735,7 +2739,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		// Relay()
 //line load.df:119
 		sumValue := 1
-//line load_df.go:2739
+//line load_df.go:2743
 		run.Define(1, func(node *engine.Node) {
 			relay := ops.NewOperator[ops.Whole](node, ops.Zero[Relay], "data")
 			passedPort := ops.NewOutput[int](relay, 0)
@@ -2762,7 +2766,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:119
 					value := sumValue
-//line load_df.go:2766
+//line load_df.go:2770
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2813,7 +2817,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line load.df:119
 					value := record.Value
-//line load_df.go:2817
+//line load_df.go:2821
 					total += value
 					started = true
 				}
@@ -2855,7 +2859,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:119
 					out(record)
-//line load_df.go:2859
+//line load_df.go:2863
 				}
 			}
 		})
@@ -2970,7 +2974,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:124:2: input")
 //line load.df:124
 		inputBody := upto(n)
-//line load_df.go:2974
+//line load_df.go:2978
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2983,11 +2987,11 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:124
 		inputEvery := uint64(1)
-//line load_df.go:2987
+//line load_df.go:2991
 		inputSource.Every = inputEvery
 //line load.df:124
 		inputAhead := uint64(1)
-//line load_df.go:2991
+//line load_df.go:2995
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 5)
@@ -3000,7 +3004,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:124
 					target := record
-//line load_df.go:3004
+//line load_df.go:3008
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -3016,7 +3020,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:124
 					value := record
-//line load_df.go:3020
+//line load_df.go:3024
 					total += value
 					started = true
 				}
@@ -3058,7 +3062,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:124
 					out(record)
-//line load_df.go:3062
+//line load_df.go:3066
 				}
 			}
 		})
@@ -3147,7 +3151,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "load.df:129:13: input")
 //line load.df:129
 		ops.AddFeed[string](inputSource, texts)
-//line load_df.go:3151
+//line load_df.go:3155
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3174,14 +3178,14 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// prefixes = map(it[:8])
 //line load.df:129
 					prefixes := record[:8]
-//line load_df.go:3178
+//line load_df.go:3182
 					// distinct(over: all)
 					hash := keyed.String(prefixes)
 					toDistinct.Owner(hash).Push(keyed.Pair(hash, prefixes, struct{}{}))
 					// key(it)
 //line load.df:131
 					key := prefixes
-//line load_df.go:3185
+//line load_df.go:3189
 					// count(over: all)
 					hash2 := keyed.String(key)
 					if !toCount.On {
@@ -3198,7 +3202,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(struct{ name string }{it})
 //line load.df:132
 					key2 := struct{ name string }{prefixes}
-//line load_df.go:3202
+//line load_df.go:3206
 					// count(over: all)
 					hash3 := keyed.Hash(0, keyed.String(key2.name))
 					if !toCount2.On {
@@ -3215,7 +3219,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(it)
 //line load.df:133
 					key3 := prefixes
-//line load_df.go:3219
+//line load_df.go:3223
 					// Keeper()
 					hash4 := keyed.String(key3)
 					lane := toKeeper.Owner(hash4)
@@ -3231,7 +3235,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// distinct(over: all)
 //line load.df:130
 		sinkProbe := ops.OpenProbe(run, "load.df:130:35: sink", probe)
-//line load_df.go:3235
+//line load_df.go:3239
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[string, struct{}](node, 0)
 			distinct.Own = strings.Clone
@@ -3252,7 +3256,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:131
 		sinkProbe2 := ops.OpenProbe(run, "load.df:131:42: sink", probe)
-//line load_df.go:3256
+//line load_df.go:3260
 		run.Define(3, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -3286,7 +3290,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:132
 		sinkProbe3 := ops.OpenProbe(run, "load.df:132:65: sink", probe)
-//line load_df.go:3290
+//line load_df.go:3294
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[struct {
 				name string
@@ -3335,7 +3339,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// Keeper()
 //line load.df:133
 		sinkProbe4 := ops.OpenProbe(run, "load.df:133:34: sink", probe)
-//line load_df.go:3339
+//line load_df.go:3343
 		run.Define(7, func(node *engine.Node) {
 			keeper := ops.NewOperator[string](node, ops.Zero[Keeper], "data")
 			keeper.PerKey(strings.Clone)
@@ -3555,11 +3559,11 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "load.df:138:10: input")
 //line load.df:138
 		startBody := []int{0}
-//line load_df.go:3559
+//line load_df.go:3563
 		ops.AddSlice[int](startSource, startBody)
 //line load.df:141
 		sinkWriter := ops.OpenChannel[int](run, "load.df:141:10: sink", out)
-//line load_df.go:3563
+//line load_df.go:3567
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -3576,7 +3580,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:3580
+//line load_df.go:3584
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -3585,7 +3589,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		// exchange(it)
 //line load.df:142
 		nextLimit := uint64(100_000)
-//line load_df.go:3589
+//line load_df.go:3593
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -3598,7 +3602,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// inspect(turn)
 //line load.df:142
 					turn(record)
-//line load_df.go:3602
+//line load_df.go:3606
 					// next = feedback(limit: 100_000)
 					if next.Coord(1) >= nextLimit {
 						continue
@@ -3612,7 +3616,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:3616
+//line load_df.go:3620
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}

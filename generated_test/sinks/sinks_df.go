@@ -127,14 +127,18 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 //line sinks_df.go:128
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[struct{}](node, false)
 			queue.Read = func(_ lattice.Time, records2 []int) {
-				for _, record := range records2 {
-					// sink(to[2].blocking)
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (struct{}, error) {
+					copied := records2[i]
 //line sinks.df:14
-						sinkFunc3(run.Context(), record)
+					sinkFunc3(run.Context(), copied)
 //line sinks_df.go:137
-					})
+					return struct{}{}, nil
+				})
+				for i := range records2 {
+					// sink(to[2].blocking)
+					_, _ = calls.Result(i)
 				}
 			}
 		})
@@ -142,18 +146,21 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[3].blockingFallible)
 //line sinks.df:15
 		sinkFunc4 := to[3].blockingFallible
-//line sinks_df.go:146
+//line sinks_df.go:150
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[struct{}](node, false)
 			queue.Read = func(_ lattice.Time, records2 []int) {
-				for _, record := range records2 {
-					// sink(to[3].blockingFallible)
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (struct{}, error) {
+					copied := records2[i]
 //line sinks.df:15
-						err = sinkFunc4(run.Context(), record)
-//line sinks_df.go:156
-					})
+					err := sinkFunc4(run.Context(), copied)
+//line sinks_df.go:159
+					return struct{}{}, err
+				})
+				for i := range records2 {
+					// sink(to[3].blockingFallible)
+					_, err := calls.Result(i)
 					if err != nil {
 						run.Fail("sinks.df:15:8: sink", err)
 					}
@@ -170,7 +177,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[4].bare(it))
 //line sinks.df:16
 					to[4].bare(record)
-//line sinks_df.go:174
+//line sinks_df.go:181
 				}
 				node.EndTurn()
 			}
@@ -185,7 +192,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[5].fallible(it))
 //line sinks.df:17
 					err := to[5].fallible(record)
-//line sinks_df.go:189
+//line sinks_df.go:196
 					if err != nil {
 						run.Fail("sinks.df:17:8: sink", err)
 					}
@@ -197,15 +204,18 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[6].blockingFallible(ctx, it))
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[struct{}](node, false)
 			queue.Read = func(_ lattice.Time, records2 []int) {
-				for _, record := range records2 {
-					// sink(to[6].blockingFallible(ctx, it))
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (struct{}, error) {
+					copied := records2[i]
 //line sinks.df:18
-						err = to[6].blockingFallible(run.Context(), record)
-//line sinks_df.go:208
-					})
+					err := to[6].blockingFallible(run.Context(), copied)
+//line sinks_df.go:214
+					return struct{}{}, err
+				})
+				for i := range records2 {
+					// sink(to[6].blockingFallible(ctx, it))
+					_, err := calls.Result(i)
 					if err != nil {
 						run.Fail("sinks.df:18:8: sink", err)
 					}
@@ -222,7 +232,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(func(n int) { to[7].bare(n) })
 //line sinks.df:19
 					func(n int) { to[7].bare(n) }(record)
-//line sinks_df.go:226
+//line sinks_df.go:236
 				}
 				node.EndTurn()
 			}
@@ -331,7 +341,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "sinks.df:24:8: input")
 //line sinks.df:24
 		allBody := in.OneSplit()
-//line sinks_df.go:335
+//line sinks_df.go:345
 		ops.AddBody(allSource, allBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := allBody.Next(c)
@@ -346,7 +356,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:30:8: sink", &to[5])
 //line sinks.df:31
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:31:8: sink", writer(&to[6]))
-//line sinks_df.go:350
+//line sinks_df.go:360
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -386,7 +396,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[0].timed)
 //line sinks.df:25
 		sinkFunc := to[0].timed
-//line sinks_df.go:390
+//line sinks_df.go:400
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -395,7 +405,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[0].timed)
 //line sinks.df:25
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sinks_df.go:399
+//line sinks_df.go:409
 				}
 				node.EndTurn()
 			}
@@ -404,7 +414,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[1].timedFallible)
 //line sinks.df:26
 		sinkFunc2 := to[1].timedFallible
-//line sinks_df.go:408
+//line sinks_df.go:418
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -413,7 +423,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[1].timedFallible)
 //line sinks.df:26
 					err := sinkFunc2(flow.Time(at.In(1)), record)
-//line sinks_df.go:417
+//line sinks_df.go:427
 					if err != nil {
 						run.Fail("sinks.df:26:8: sink", err)
 					}
@@ -425,18 +435,21 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[2].blockingTimed)
 //line sinks.df:27
 		sinkFunc3 := to[2].blockingTimed
-//line sinks_df.go:429
+//line sinks_df.go:439
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[struct{}](node, false)
 			queue.Read = func(at lattice.Time, records2 []int) {
-				for _, record := range records2 {
-					// sink(to[2].blockingTimed)
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (struct{}, error) {
+					copied := records2[i]
 //line sinks.df:27
-						err = sinkFunc3(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:439
-					})
+					err := sinkFunc3(run.Context(), flow.Time(at.In(1)), copied)
+//line sinks_df.go:448
+					return struct{}{}, err
+				})
+				for i := range records2 {
+					// sink(to[2].blockingTimed)
+					_, err := calls.Result(i)
 					if err != nil {
 						run.Fail("sinks.df:27:8: sink", err)
 					}
@@ -453,7 +466,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[3].timed(now, it))
 //line sinks.df:28
 					to[3].timed(flow.Time(at.In(1)), record)
-//line sinks_df.go:457
+//line sinks_df.go:470
 				}
 				node.EndTurn()
 			}
@@ -462,15 +475,18 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[4].blockingTimed(ctx, now, it))
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[struct{}](node, false)
 			queue.Read = func(at lattice.Time, records2 []int) {
-				for _, record := range records2 {
-					// sink(to[4].blockingTimed(ctx, now, it))
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (struct{}, error) {
+					copied := records2[i]
 //line sinks.df:29
-						err = to[4].blockingTimed(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:473
-					})
+					err := to[4].blockingTimed(run.Context(), flow.Time(at.In(1)), copied)
+//line sinks_df.go:485
+					return struct{}{}, err
+				})
+				for i := range records2 {
+					// sink(to[4].blockingTimed(ctx, now, it))
+					_, err := calls.Result(i)
 					if err != nil {
 						run.Fail("sinks.df:29:8: sink", err)
 					}
@@ -491,18 +507,20 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// map(remoteSame(ctx, it))
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[int](node, true)
 			toSink := engine.NewSender[int](node, 11)
 			queue.Read = func(at lattice.Time, records2 []int) {
-				toSink.Begin(at)
-				for _, record := range records2 {
-					// map(remoteSame(ctx, it))
-					var mapped int
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (int, error) {
+					copied := records2[i]
 //line sinks.df:32
-						mapped, err = remoteSame(run.Context(), record)
-//line sinks_df.go:505
-					})
+					result, err := remoteSame(run.Context(), copied)
+//line sinks_df.go:518
+					return result, err
+				})
+				toSink.Begin(at)
+				for i := range records2 {
+					// map(remoteSame(ctx, it))
+					mapped, err := calls.Result(i)
 					if err != nil {
 						run.Fail("sinks.df:32:8: map", err)
 					} else {
@@ -515,7 +533,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[7].timed)
 //line sinks.df:32
 		sinkFunc4 := to[7].timed
-//line sinks_df.go:519
+//line sinks_df.go:537
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -524,7 +542,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[7].timed)
 //line sinks.df:32
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sinks_df.go:528
+//line sinks_df.go:546
 				}
 				node.EndTurn()
 			}
@@ -650,7 +668,7 @@ func Failing(in numbers, take func(int) error) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "sinks.df:37:2: input")
 //line sinks.df:37
 		for _, split := range ops.Splits(run, "sinks.df:37:2: input", in) {
-//line sinks_df.go:654
+//line sinks_df.go:672
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -697,7 +715,7 @@ func Failing(in numbers, take func(int) error) *flow.Dataflow {
 					// sink(take)
 //line sinks.df:37
 					err := take(record)
-//line sinks_df.go:701
+//line sinks_df.go:719
 					if err != nil {
 						run.Fail("sinks.df:37:25: sink", err)
 					}
@@ -762,7 +780,7 @@ func ToChannel(records []int, out chan int) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, records)
 //line sinks.df:42
 		sinkWriter := ops.OpenChannel[int](run, "sinks.df:42:19: sink", out)
-//line sinks_df.go:766
+//line sinks_df.go:784
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -836,7 +854,7 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "sinks.df:47:2: input")
 //line sinks.df:47
 		for _, split := range ops.Splits(run, "sinks.df:47:2: input", in) {
-//line sinks_df.go:840
+//line sinks_df.go:858
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -865,7 +883,7 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		// spread()
 //line sinks.df:47
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:47:25: sink", journal)
-//line sinks_df.go:869
+//line sinks_df.go:887
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -947,7 +965,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "sinks.df:52:10: input")
 //line sinks.df:52
 		for _, split := range ops.Splits(run, "sinks.df:52:10: input", in) {
-//line sinks_df.go:951
+//line sinks_df.go:969
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -961,7 +979,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		}
 //line sinks.df:56
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:56:9: sink", journal)
-//line sinks_df.go:965
+//line sinks_df.go:983
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -984,7 +1002,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		// spread()
 //line sinks.df:55
 		nextLimit := uint64(3)
-//line sinks_df.go:988
+//line sinks_df.go:1006
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -1088,7 +1106,7 @@ func FeedToJournal(feed *flow.Feed[int], journal *Journal) *flow.Dataflow {
 		ops.AddFeed[int](inputSource, feed)
 //line sinks.df:62
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:62:16: sink", journal)
-//line sinks_df.go:1092
+//line sinks_df.go:1110
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1162,13 +1180,13 @@ func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataf
 		oneSource := ops.NewSource[int](run, "sinks.df:67:8: input")
 //line sinks.df:67
 		oneBody := []int{1}
-//line sinks_df.go:1166
+//line sinks_df.go:1184
 		ops.AddSlice[int](oneSource, oneBody)
 //line sinks.df:69
 		sinkWriter := ops.OpenChannel[any](run, "sinks.df:69:8: sink", channel)
 //line sinks.df:70
 		sinkWriter2 := ops.OpenWriter[any](run, "sinks.df:70:8: sink", writer2)
-//line sinks_df.go:1172
+//line sinks_df.go:1190
 		run.Define(0, func(node *engine.Node) {
 			one := ops.NewInput(node, oneSource)
 
@@ -1199,7 +1217,7 @@ func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataf
 					// sink(function)
 //line sinks.df:68
 					function(record)
-//line sinks_df.go:1203
+//line sinks_df.go:1221
 				}
 				node.EndTurn()
 			}
@@ -1293,7 +1311,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		firstSource := ops.NewSource[int](run, "sinks.df:75:10: input")
 //line sinks.df:75
 		for _, split := range ops.Splits(run, "sinks.df:75:10: input", in) {
-//line sinks_df.go:1297
+//line sinks_df.go:1315
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1309,7 +1327,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:77:10: sink", shared)
 //line sinks.df:81
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:81:10: sink", handle)
-//line sinks_df.go:1313
+//line sinks_df.go:1331
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -1348,7 +1366,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					// sink(out)
 //line sinks.df:79
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:1352
+//line sinks_df.go:1370
 				}
 				node.EndTurn()
 			}
@@ -1370,7 +1388,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					node.Await(sinkLock.Around(func() {
 //line sinks.df:83
 						err = save(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:1374
+//line sinks_df.go:1392
 					}))
 					if err != nil {
 						run.Fail("sinks.df:83:10: sink", err)
@@ -1383,7 +1401,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		secondSource := ops.NewSource[int](run, "sinks.df:76:11: input")
 //line sinks.df:76
 		for _, split := range ops.Splits(run, "sinks.df:76:11: input", in) {
-//line sinks_df.go:1387
+//line sinks_df.go:1405
 			ops.AddBody(secondSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1399,7 +1417,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		sinkWriter3 := ops.OpenWriter[int](run, "sinks.df:78:11: sink", shared)
 //line sinks.df:82
 		sinkWriter4 := ops.OpenWriter[int](run, "sinks.df:82:11: sink", handle)
-//line sinks_df.go:1403
+//line sinks_df.go:1421
 		run.Define(5, func(node *engine.Node) {
 			second := ops.NewInput(node, secondSource)
 
@@ -1438,7 +1456,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					// sink(out)
 //line sinks.df:80
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:1442
+//line sinks_df.go:1460
 				}
 				node.EndTurn()
 			}
@@ -1460,7 +1478,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					node.Await(sinkLock2.Around(func() {
 //line sinks.df:84
 						err = save(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:1464
+//line sinks_df.go:1482
 					}))
 					if err != nil {
 						run.Fail("sinks.df:84:11: sink", err)
@@ -1603,7 +1621,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		inputSource := ops.NewSource[int](run, "sinks.df:89:2: input")
 //line sinks.df:89
 		ops.AddFeed[int](inputSource, feed)
-//line sinks_df.go:1607
+//line sinks_df.go:1625
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1635,17 +1653,21 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		mapFunc := barrier.pass
 //line sinks.df:89
 		sinkProbe := ops.OpenProbe(run, "sinks.df:89:47: sink", probe)
-//line sinks_df.go:1639
+//line sinks_df.go:1657
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[int](node, true)
 			queue.Read = func(_ lattice.Time, records2 []int) {
-				for _, record := range records2 {
-					// map(barrier.pass)
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (int, error) {
+					copied := records2[i]
 //line sinks.df:89
-						_ = mapFunc(run.Context(), record)
-//line sinks_df.go:1648
-					})
+					result := mapFunc(run.Context(), copied)
+//line sinks_df.go:1666
+					return result, nil
+				})
+				for i := range records2 {
+					// map(barrier.pass)
+					_, _ = calls.Result(i)
 					// sink(probe)
 				}
 			}
@@ -1662,7 +1684,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		ops.AddFeed[int](inputSource2, other)
 //line sinks.df:90
 		sinkProbe2 := ops.OpenProbe(run, "sinks.df:90:17: sink", probe)
-//line sinks_df.go:1666
+//line sinks_df.go:1688
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1769,7 +1791,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 		inputSource := ops.NewSource[int](run, "sinks.df:95:2: input")
 //line sinks.df:95
 		ops.AddFeed[int](inputSource, feed)
-//line sinks_df.go:1773
+//line sinks_df.go:1795
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1794,7 +1816,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 					// sum(it)
 //line sinks.df:95
 					value := record
-//line sinks_df.go:1798
+//line sinks_df.go:1820
 					total += value
 					started = true
 				}
@@ -1805,7 +1827,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 		// sum(it)
 //line sinks.df:95
 		sinkProbe := ops.OpenProbe(run, "sinks.df:95:53: sink", probe)
-//line sinks_df.go:1809
+//line sinks_df.go:1831
 		run.Define(2, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1827,7 +1849,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 					// inspect(seen)
 //line sinks.df:95
 					seen(record.Value)
-//line sinks_df.go:1831
+//line sinks_df.go:1853
 					// sink(probe)
 				}
 			}
@@ -1923,7 +1945,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource := ops.NewSource[int](run, "sinks.df:100:2: input")
 //line sinks.df:100
 		ops.AddFeed[int](inputSource, free)
-//line sinks_df.go:1927
+//line sinks_df.go:1949
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1948,7 +1970,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:100
 					value := record
-//line sinks_df.go:1952
+//line sinks_df.go:1974
 					total += value
 					started = true
 				}
@@ -1959,7 +1981,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sum(it)
 //line sinks.df:100
 		sinkWriter := ops.OpenChannel[int](run, "sinks.df:100:37: sink", freeSums)
-//line sinks_df.go:1963
+//line sinks_df.go:1985
 		run.Define(2, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1995,7 +2017,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource2 := ops.NewSource[int](run, "sinks.df:102:8: input")
 //line sinks.df:102
 		inputBody := fixture.Upto(10)
-//line sinks_df.go:1999
+//line sinks_df.go:2021
 		ops.AddSlice[int](inputSource2, inputBody)
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -2016,7 +2038,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource3 := ops.NewSource[int](run, "sinks.df:112:2: input")
 //line sinks.df:112
 		inputBody2 := fixture.Upto(10)
-//line sinks_df.go:2020
+//line sinks_df.go:2042
 		ops.AddSlice[int](inputSource3, inputBody2)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -2034,17 +2056,21 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(barrier.wait)
 //line sinks.df:112
 		sinkFunc := barrier.wait
-//line sinks_df.go:2038
+//line sinks_df.go:2060
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[struct{}](node, false)
 			queue.Read = func(_ lattice.Time, records2 []int) {
-				for _, record := range records2 {
-					// sink(barrier.wait)
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (struct{}, error) {
+					copied := records2[i]
 //line sinks.df:112
-						sinkFunc(run.Context(), record)
-//line sinks_df.go:2047
-					})
+					sinkFunc(run.Context(), copied)
+//line sinks_df.go:2069
+					return struct{}{}, nil
+				})
+				for i := range records2 {
+					// sink(barrier.wait)
+					_, _ = calls.Result(i)
 				}
 			}
 		})
@@ -2053,11 +2079,11 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource4 := ops.NewSource[int](run, "sinks.df:113:2: input")
 //line sinks.df:113
 		inputBody3 := fixture.Upto(10)
-//line sinks_df.go:2057
+//line sinks_df.go:2083
 		ops.AddSlice[int](inputSource4, inputBody3)
 //line sinks.df:113
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:113:28: sink", barrier)
-//line sinks_df.go:2061
+//line sinks_df.go:2087
 		run.Define(7, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource4)
 
@@ -2083,10 +2109,10 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		ops.AddBlocking(nothingSource, barrier, func(ctx2 context.Context, c *flow.Control) int {
 //line sinks.df:114
 			record := barrier.Next(ctx2, c)
-//line sinks_df.go:2087
+//line sinks_df.go:2113
 			return record
 		})
-//line sinks_df.go:2090
+//line sinks_df.go:2116
 		run.Define(9, func(node *engine.Node) {
 			nothing := ops.NewInput(node, nothingSource)
 
@@ -2142,24 +2168,27 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// map(barrier.pass)
 //line sinks.df:103
 		mapFunc := barrier.pass
-//line sinks_df.go:2146
+//line sinks_df.go:2172
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[int](node, true)
 			toSum := ops.NewTotal[int](node, 18)
 			queue.Read = func(at lattice.Time, records2 []int) {
-				total, started := toSum.Begin(at)
-				for _, record := range records2 {
-					// map(barrier.pass)
-					var mapped int
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (int, error) {
+					copied := records2[i]
 //line sinks.df:103
-						mapped = mapFunc(run.Context(), record)
-//line sinks_df.go:2158
-					})
+					result := mapFunc(run.Context(), copied)
+//line sinks_df.go:2182
+					return result, nil
+				})
+				total, started := toSum.Begin(at)
+				for i := range records2 {
+					// map(barrier.pass)
+					mapped, _ := calls.Result(i)
 					// sum(it)
 //line sinks.df:103
 					value := mapped
-//line sinks_df.go:2163
+//line sinks_df.go:2192
 					total += value
 					started = true
 				}
@@ -2196,7 +2225,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("map"))
 //line sinks.df:103
 		sinkFunc2 := out("map")
-//line sinks_df.go:2200
+//line sinks_df.go:2229
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2204,7 +2233,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("map"))
 //line sinks.df:103
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sinks_df.go:2208
+//line sinks_df.go:2237
 				}
 			}
 		})
@@ -2212,23 +2241,27 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// inspect(barrier.wait)
 //line sinks.df:104
 		inspectFunc := barrier.wait
-//line sinks_df.go:2216
+//line sinks_df.go:2245
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[struct{}](node, true)
 			toSum := ops.NewTotal[int](node, 23)
 			queue.Read = func(at lattice.Time, records2 []int) {
-				total, started := toSum.Begin(at)
-				for _, record := range records2 {
-					// inspect(barrier.wait)
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (struct{}, error) {
+					copied := records2[i]
 //line sinks.df:104
-						inspectFunc(run.Context(), record)
-//line sinks_df.go:2227
-					})
+					inspectFunc(run.Context(), copied)
+//line sinks_df.go:2255
+					return struct{}{}, nil
+				})
+				total, started := toSum.Begin(at)
+				for i, record := range records2 {
+					// inspect(barrier.wait)
+					_, _ = calls.Result(i)
 					// sum(it)
 //line sinks.df:104
 					value := record
-//line sinks_df.go:2232
+//line sinks_df.go:2265
 					total += value
 					started = true
 				}
@@ -2265,7 +2298,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("inspect"))
 //line sinks.df:104
 		sinkFunc3 := out("inspect")
-//line sinks_df.go:2269
+//line sinks_df.go:2302
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2273,7 +2306,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("inspect"))
 //line sinks.df:104
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sinks_df.go:2277
+//line sinks_df.go:2310
 				}
 			}
 		})
@@ -2281,24 +2314,27 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// filter(barrier.pass(ctx, it) >= 0)
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[bool](node, true)
 			toSum := ops.NewTotal[int](node, 28)
 			queue.Read = func(at lattice.Time, records2 []int) {
-				total, started := toSum.Begin(at)
-				for _, record := range records2 {
-					// filter(barrier.pass(ctx, it) >= 0)
-					var keep bool
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (bool, error) {
+					copied := records2[i]
 //line sinks.df:105
-						keep = barrier.pass(run.Context(), record) >= 0
-//line sinks_df.go:2294
-					})
+					result := barrier.pass(run.Context(), copied) >= 0
+//line sinks_df.go:2325
+					return result, nil
+				})
+				total, started := toSum.Begin(at)
+				for i, record := range records2 {
+					// filter(barrier.pass(ctx, it) >= 0)
+					keep, _ := calls.Result(i)
 					if !keep {
 						continue
 					}
 					// sum(it)
 //line sinks.df:105
 					value := record
-//line sinks_df.go:2302
+//line sinks_df.go:2338
 					total += value
 					started = true
 				}
@@ -2335,7 +2371,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("filter"))
 //line sinks.df:105
 		sinkFunc4 := out("filter")
-//line sinks_df.go:2339
+//line sinks_df.go:2375
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2343,7 +2379,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("filter"))
 //line sinks.df:105
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sinks_df.go:2347
+//line sinks_df.go:2383
 				}
 			}
 		})
@@ -2360,14 +2396,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:106
 						elements = []int{barrier.pass(run.Context(), record)}
-//line sinks_df.go:2364
+//line sinks_df.go:2400
 					})
 					for _, element := range elements {
 						node.Tick()
 						// sum(it)
 //line sinks.df:106
 						value := element
-//line sinks_df.go:2371
+//line sinks_df.go:2407
 						total += value
 						started = true
 					}
@@ -2405,7 +2441,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("flatmap"))
 //line sinks.df:106
 		sinkFunc5 := out("flatmap")
-//line sinks_df.go:2409
+//line sinks_df.go:2445
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2413,7 +2449,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("flatmap"))
 //line sinks.df:106
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sinks_df.go:2417
+//line sinks_df.go:2453
 				}
 			}
 		})
@@ -2421,7 +2457,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// flatmap(barrier.sequence)
 //line sinks.df:107
 		flatmapFunc := barrier.sequence
-//line sinks_df.go:2425
+//line sinks_df.go:2461
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 38)
@@ -2433,14 +2469,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:107
 						elements = flatmapFunc(run.Context(), record)
-//line sinks_df.go:2437
+//line sinks_df.go:2473
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
 						// sum(it)
 //line sinks.df:107
 						value := element
-//line sinks_df.go:2444
+//line sinks_df.go:2480
 						total += value
 						started = true
 					}
@@ -2478,7 +2514,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("sequence"))
 //line sinks.df:107
 		sinkFunc6 := out("sequence")
-//line sinks_df.go:2482
+//line sinks_df.go:2518
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2486,7 +2522,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("sequence"))
 //line sinks.df:107
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line sinks_df.go:2490
+//line sinks_df.go:2526
 				}
 			}
 		})
@@ -2494,21 +2530,24 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// map(func(n int) int { return barrier.pass(ctx, n) })
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[int](node, true)
 			toSum := ops.NewTotal[int](node, 43)
 			queue.Read = func(at lattice.Time, records2 []int) {
-				total, started := toSum.Begin(at)
-				for _, record := range records2 {
-					// map(func(n int) int { return barrier.pass(ctx, n) })
-					var mapped int
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (int, error) {
+					copied := records2[i]
 //line sinks.df:108
-						mapped = func(n int) int { return barrier.pass(run.Context(), n) }(record)
-//line sinks_df.go:2507
-					})
+					result := func(n int) int { return barrier.pass(run.Context(), n) }(copied)
+//line sinks_df.go:2541
+					return result, nil
+				})
+				total, started := toSum.Begin(at)
+				for i := range records2 {
+					// map(func(n int) int { return barrier.pass(ctx, n) })
+					mapped, _ := calls.Result(i)
 					// sum(it)
 //line sinks.df:108
 					value := mapped
-//line sinks_df.go:2512
+//line sinks_df.go:2551
 					total += value
 					started = true
 				}
@@ -2545,7 +2584,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("literal"))
 //line sinks.df:108
 		sinkFunc7 := out("literal")
-//line sinks_df.go:2549
+//line sinks_df.go:2588
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2553,7 +2592,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("literal"))
 //line sinks.df:108
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line sinks_df.go:2557
+//line sinks_df.go:2596
 				}
 			}
 		})
@@ -2561,7 +2600,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// key(barrier.pass)
 //line sinks.df:109
 		keyFunc := barrier.pass
-//line sinks_df.go:2565
+//line sinks_df.go:2604
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewCombiner[int, int, int](node, 46, 48, nil)
@@ -2574,12 +2613,12 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:109
 						key = keyFunc(run.Context(), record)
-//line sinks_df.go:2578
+//line sinks_df.go:2617
 					})
 					// sum(it)
 //line sinks.df:109
 					value := record
-//line sinks_df.go:2583
+//line sinks_df.go:2622
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2630,7 +2669,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it.Value)
 //line sinks.df:109
 					value := record.Value
-//line sinks_df.go:2634
+//line sinks_df.go:2673
 					total += value
 					started = true
 				}
@@ -2667,7 +2706,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("key"))
 //line sinks.df:109
 		sinkFunc8 := out("key")
-//line sinks_df.go:2671
+//line sinks_df.go:2710
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2675,7 +2714,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("key"))
 //line sinks.df:109
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line sinks_df.go:2679
+//line sinks_df.go:2718
 				}
 			}
 		})
@@ -2683,7 +2722,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sum(barrier.pass)
 //line sinks.df:110
 		sumFunc := barrier.pass
-//line sinks_df.go:2687
+//line sinks_df.go:2726
 		run.Define(33, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 56)
@@ -2695,7 +2734,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:110
 						value = sumFunc(run.Context(), record)
-//line sinks_df.go:2699
+//line sinks_df.go:2738
 					})
 					total += value
 					started = true
@@ -2733,7 +2772,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("sum"))
 //line sinks.df:110
 		sinkFunc9 := out("sum")
-//line sinks_df.go:2737
+//line sinks_df.go:2776
 		run.Define(35, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2741,7 +2780,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("sum"))
 //line sinks.df:110
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line sinks_df.go:2745
+//line sinks_df.go:2784
 				}
 			}
 		})
@@ -2759,7 +2798,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:111
 						func(ctx context.Context, sum *int, n int) { *sum += barrier.pass(ctx, n) }(run.Context(), &next, entry.Value)
-//line sinks_df.go:2763
+//line sinks_df.go:2802
 					})
 					total, _ := groups.Insert(entry.Hash, entry.Key)
 					*total = next
@@ -2779,7 +2818,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("fold"))
 //line sinks.df:111
 		sinkFunc10 := out("fold")
-//line sinks_df.go:2783
+//line sinks_df.go:2822
 		run.Define(37, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2787,7 +2826,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("fold"))
 //line sinks.df:111
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line sinks_df.go:2791
+//line sinks_df.go:2830
 				}
 			}
 		})
@@ -3252,7 +3291,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "sinks.df:119:8: input")
 //line sinks.df:119
 		allBody := fixture.Upto(3)
-//line sinks_df.go:3256
+//line sinks_df.go:3295
 		ops.AddSlice[int](allSource, allBody)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -3273,17 +3312,21 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 		// sink(barrier.wait)
 //line sinks.df:120
 		sinkFunc := barrier.wait
-//line sinks_df.go:3277
+//line sinks_df.go:3316
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[struct{}](node, false)
 			queue.Read = func(_ lattice.Time, records2 []int) {
-				for _, record := range records2 {
-					// sink(barrier.wait)
-					node.Await(func() {
+				engine.BeginSeries(calls, records2, func(i int) (struct{}, error) {
+					copied := records2[i]
 //line sinks.df:120
-						sinkFunc(run.Context(), record)
-//line sinks_df.go:3286
-					})
+					sinkFunc(run.Context(), copied)
+//line sinks_df.go:3325
+					return struct{}{}, nil
+				})
+				for i := range records2 {
+					// sink(barrier.wait)
+					_, _ = calls.Result(i)
 				}
 			}
 		})
@@ -3297,7 +3340,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line sinks.df:121
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:3301
+//line sinks_df.go:3344
 				}
 				node.EndTurn()
 			}

@@ -595,18 +595,20 @@ func Outside(s *Stage) *flow.Dataflow {
 		// map(s.Step(ctx, "step", it))
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[int](node, true)
 			toSink := engine.NewSender[int](node, 2)
 			queue.Read = func(at lattice.Time, records []int) {
-				toSink.Begin(at)
-				for _, record := range records {
-					// map(s.Step(ctx, "step", it))
-					var mapped int
-					var err error
-					node.Await(func() {
+				engine.BeginSeries(calls, records, func(i int) (int, error) {
+					copied := records[i]
 //line options.df:24
-						mapped, err = s.Step(run.Context(), "step", record)
-//line options_df.go:609
-					})
+					result, err := s.Step(run.Context(), "step", copied)
+//line options_df.go:606
+					return result, err
+				})
+				toSink.Begin(at)
+				for i := range records {
+					// map(s.Step(ctx, "step", it))
+					mapped, err := calls.Result(i)
 					if err != nil {
 						run.Fail("options.df:24:20: map", err)
 					} else {
@@ -619,7 +621,7 @@ func Outside(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line options.df:24
 		sinkFunc := s.Show
-//line options_df.go:623
+//line options_df.go:625
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -628,7 +630,7 @@ func Outside(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line options.df:24
 					sinkFunc(record)
-//line options_df.go:632
+//line options_df.go:634
 				}
 				node.EndTurn()
 			}
@@ -688,7 +690,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "options.df:29:10: input")
 //line options.df:29
 		startBody := []int{1}
-//line options_df.go:692
+//line options_df.go:694
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -705,7 +707,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "options.df:30:2: stable", 1)
 //line options.df:30
 		stableRetries := uint64(0)
-//line options_df.go:709
+//line options_df.go:711
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -744,7 +746,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		block2 := block.Nest("options.df:33:4: stable", 2)
 //line options.df:33
 		stableRetries2 := uint64(1)
-//line options_df.go:748
+//line options_df.go:750
 		block2.Retries = stableRetries2
 		block2.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -775,7 +777,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line options.df:34
 						doubled, err = s.Step(node.Context(), "double", 2*record)
-//line options_df.go:779
+//line options_df.go:781
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:34:25: map", err)
@@ -793,7 +795,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		// doubled passes to another stable block
 //line options.df:36
 		nextLimit := uint64(4)
-//line options_df.go:797
+//line options_df.go:799
 		block.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			engine.KeepQueue[int](node, 0)
@@ -840,7 +842,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line options.df:39
 		sinkFunc := s.Show
-//line options_df.go:844
+//line options_df.go:846
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -849,7 +851,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line options.df:39
 					sinkFunc(record)
-//line options_df.go:853
+//line options_df.go:855
 				}
 				node.EndTurn()
 			}

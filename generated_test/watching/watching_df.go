@@ -1888,5 +1888,121 @@ var sizedGraph = engine.Graph{
 	},
 }
 
+// Waits has calls that are made a batch at a time.
+func Waits(numbers []int, call Call, write Call) *flow.Dataflow {
+	return ops.Dataflow(&waitsGraph, func(run *engine.Run) {
+		// input(numbers)
+		inputSource := ops.NewSource[int](run, "watching.df:100:2: input")
+//line watching.df:100
+		ops.AddSlice[int](inputSource, numbers)
+//line watching_df.go:1899
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toMap := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
+				toMap.Begin(at)
+				for _, record := range records {
+					toMap.Local().Push(record)
+				}
+			}
+		})
+
+		// map(call)
+		run.Define(1, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[int](node, true)
+			toSink := engine.NewSender[int](node, 2)
+			queue.Read = func(at lattice.Time, records []int) {
+				engine.BeginSeries(calls, records, func(i int) (int, error) {
+					copied := records[i]
+//line watching.df:100
+					result, err := call(run.Context(), copied)
+//line watching_df.go:1923
+					return result, err
+				})
+				toSink.Begin(at)
+				for i := range records {
+					// map(call)
+					mapped, err := calls.Result(i)
+					if err != nil {
+						run.Fail("watching.df:100:19: map", err)
+					} else {
+						toSink.First().Push(mapped)
+					}
+				}
+			}
+		})
+
+		// sink(write)
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[struct{}](node, false)
+			queue.Read = func(_ lattice.Time, records []int) {
+				engine.BeginSeries(calls, records, func(i int) (struct{}, error) {
+					copied := records[i]
+//line watching.df:101
+					_, err := write(run.Context(), copied)
+//line watching_df.go:1948
+					return struct{}{}, err
+				})
+				for i := range records {
+					// sink(write)
+					_, err := calls.Result(i)
+					if err != nil {
+						run.Fail("watching.df:101:5: sink", err)
+					}
+				}
+			}
+		})
+	})
+}
+
+// waitsGraph has the nodes of Waits, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var waitsGraph = engine.Graph{
+	Name: "Waits",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "watching.df:100:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "watching.df:100:19: map", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "watching.df:101:5: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@100:2.out", Depth: 1, Initial: true},
+			1: {Name: "map@100:19.in", Depth: 1},
+			2: {Name: "sink@101:5.in", Depth: 1},
+		},
+		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Waits"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "watching.df:100:2: input", Role: "input", Call: "input(numbers)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "watching.df:100:19: map", Role: "stateless", Call: "map(call)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "watching.df:101:5: sink", Role: "sink", Call: "sink(write)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
 // If this does not compile, the runtime has changed: run "go generate".
 const _ = engine.FitsVersion2

@@ -111,11 +111,7 @@ func (n *Node) carryOn() {
 // for it, and the worker does not.
 func (n *Node) Await(code func()) {
 	w := n.Worker
-	if n.errands == nil {
-		n.errands = make(chan func(), 1)
-		n.Listen()
-		w.run.Go(n.Site, n.runErrands)
-	}
+	n.openErrands()
 	n.flushSenders()
 	n.Expect(1)
 	n.calls++
@@ -132,6 +128,14 @@ func (n *Node) Await(code func()) {
 	}
 	n.awaiting, n.resting = false, false
 	n.Expect(-1)
+}
+
+func (n *Node) openErrands() {
+	if n.errands == nil {
+		n.errands = make(chan func(), 1)
+		n.Listen()
+		n.Worker.run.Go(n.Site, n.runErrands)
+	}
 }
 
 func (n *Node) runErrands() {
