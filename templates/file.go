@@ -73,6 +73,9 @@ func (p *printer) function(plan *planner.Plan) {
 	if len(plan.Doc) == 0 {
 		p.file.Commentf("%s gives the dataflow of that name in %s.", plan.Name, p.source)
 	}
+	// Go inlines nothing into the closures of a function that has itself been inlined, and those are all the loops.
+	p.file.Comment("//")
+	p.file.Comment("//go:noinline")
 	defer p.scope()()
 	params := make([]jen.Code, len(plan.Params))
 	for i, param := range plan.Params {

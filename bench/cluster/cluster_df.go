@@ -14,13 +14,15 @@ import (
 )
 
 // keyedLarge sums by a million keys.
+//
+//go:noinline
 func keyedLarge(workers int, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&keyedLargeGraph, func(run *engine.Run) {
 		// input(deal(workload.KeyedRecords, workers))
 		inputSource := ops.NewSource[uint64](run, "cluster.df:7:2: input")
 //line cluster.df:7
 		for _, split := range deal(workload.KeyedRecords, workers) {
-//line cluster_df.go:24
+//line cluster_df.go:26
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -47,7 +49,7 @@ func keyedLarge(workers int, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line cluster.df:9
 					value := record & 255
-//line cluster_df.go:51
+//line cluster_df.go:53
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -98,7 +100,7 @@ func keyedLarge(workers int, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line cluster.df:10
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line cluster_df.go:102
+//line cluster_df.go:104
 					total += value
 					started = true
 				}
@@ -140,7 +142,7 @@ func keyedLarge(workers int, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line cluster.df:11
 					add(record)
-//line cluster_df.go:144
+//line cluster_df.go:146
 				}
 			}
 		})
@@ -227,13 +229,15 @@ var keyedLargeGraph = engine.Graph{
 }
 
 // epochs starts each epoch when the last has reached the sink.
+//
+//go:noinline
 func epochs(workers int, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&epochsGraph, func(run *engine.Run) {
 		// input(deal(uint64(workers)*epochCount, workers), every: 1, ahead: 1)
 		inputSource := ops.NewSource[uint64](run, "cluster.df:16:2: input")
 //line cluster.df:16
 		for _, split := range deal(uint64(workers)*epochCount, workers) {
-//line cluster_df.go:237
+//line cluster_df.go:241
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -247,11 +251,11 @@ func epochs(workers int, add func(uint64)) *flow.Dataflow {
 		}
 //line cluster.df:16
 		inputEvery := uint64(1)
-//line cluster_df.go:251
+//line cluster_df.go:255
 		inputSource.Every = inputEvery
 //line cluster.df:16
 		inputAhead := uint64(1)
-//line cluster_df.go:255
+//line cluster_df.go:259
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -279,7 +283,7 @@ func epochs(workers int, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line cluster.df:19
 					value := mapped5
-//line cluster_df.go:283
+//line cluster_df.go:287
 					total += value
 					started = true
 				}
@@ -323,7 +327,7 @@ func epochs(workers int, add func(uint64)) *flow.Dataflow {
 					// filter(it == uint64(5*workers+4))
 //line cluster.df:21
 					keep := mapped4 == uint64(5*workers+4)
-//line cluster_df.go:327
+//line cluster_df.go:331
 					if keep {
 						toSink.First().Push(mapped4)
 					}
@@ -339,7 +343,7 @@ func epochs(workers int, add func(uint64)) *flow.Dataflow {
 					// sink(func(uint64) { add(1) })
 //line cluster.df:22
 					func(uint64) { add(1) }(record)
-//line cluster_df.go:343
+//line cluster_df.go:347
 				}
 			}
 		})

@@ -14,6 +14,8 @@ import (
 )
 
 // barrier turns a loop that has no data, one complete round after another.
+//
+//go:noinline
 func barrier(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&barrierGraph, func(run *engine.Run) {
 		// Rounds(&Rounds{report: add})
@@ -21,7 +23,7 @@ func barrier(args workload.Args, add func(uint64)) *flow.Dataflow {
 			rounds := ops.NewOperator[ops.Whole](node, func() *Rounds {
 //line coordination.df:13
 				return &Rounds{report: add}
-//line coordination_df.go:25
+//line coordination_df.go:27
 			}, "back")
 			rounds.NotifyAfter(0)
 			onwardPort := ops.NewOutput[struct{}](rounds, 0)
@@ -113,13 +115,15 @@ var barrierGraph = engine.Graph{
 }
 
 // epochs starts each epoch when the last has reached the sink.
+//
+//go:noinline
 func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&epochsGraph, func(run *engine.Run) {
 		// input(onesForEach(args.Workers, workload.EpochCount), every: 1, ahead: 1)
 		inputSource := ops.NewSource[uint64](run, "coordination.df:19:2: input")
 //line coordination.df:19
 		for _, split := range onesForEach(args.Workers, workload.EpochCount) {
-//line coordination_df.go:123
+//line coordination_df.go:127
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -133,11 +137,11 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 		}
 //line coordination.df:19
 		inputEvery := uint64(1)
-//line coordination_df.go:137
+//line coordination_df.go:141
 		inputSource.Every = inputEvery
 //line coordination.df:19
 		inputAhead := uint64(1)
-//line coordination_df.go:141
+//line coordination_df.go:145
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -162,7 +166,7 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line coordination.df:21
 					value := mapped4
-//line coordination_df.go:166
+//line coordination_df.go:170
 					total += value
 					started = true
 				}
@@ -203,7 +207,7 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// map(it + 1)
 //line coordination.df:22
 					mapped4 := mapped3 + 1
-//line coordination_df.go:207
+//line coordination_df.go:211
 					toSink.First().Push(mapped4)
 				}
 			}
@@ -217,7 +221,7 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add(oneIf(it == uint64(5*args.Workers+4))))
 //line coordination.df:23
 					add(oneIf(record == uint64(5*args.Workers+4)))
-//line coordination_df.go:221
+//line coordination_df.go:225
 				}
 			}
 		})

@@ -17,13 +17,15 @@ import (
 )
 
 // chain sums each epoch of numbers after eight stateless operators.
+//
+//go:noinline
 func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&chainGraph, func(run *engine.Run) {
 		// input(below(args.Part(workload.ChainRecords), args.Workers), every: workloa...)
 		inputSource := ops.NewSource[uint64](run, "data.df:12:2: input")
 //line data.df:12
 		for _, split := range below(args.Part(workload.ChainRecords), args.Workers) {
-//line data_df.go:27
+//line data_df.go:29
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -37,7 +39,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 		}
 //line data.df:12
 		inputEvery := ops.AtLeast(run, "data.df:12:2: input", "every", workload.ChainRecordsPerEpoch/args.Workers, 1)
-//line data_df.go:41
+//line data_df.go:43
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -53,7 +55,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// filter(it&7 != 0)
 //line data.df:14
 					keep := mapped&7 != 0
-//line data_df.go:57
+//line data_df.go:59
 					if !keep {
 						continue
 					}
@@ -66,7 +68,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// filter(it&15 != 0)
 //line data.df:17
 					keep2 := mapped3&15 != 0
-//line data_df.go:70
+//line data_df.go:72
 					if !keep2 {
 						continue
 					}
@@ -82,7 +84,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line data.df:21
 					value := mapped6
-//line data_df.go:86
+//line data_df.go:88
 					total += value
 					started = true
 				}
@@ -124,7 +126,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:22
 					add(record)
-//line data_df.go:128
+//line data_df.go:130
 				}
 			}
 		})
@@ -197,13 +199,15 @@ var chainGraph = engine.Graph{
 }
 
 // keyedSmall sums by a thousand keys.
+//
+//go:noinline
 func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&keyedSmallGraph, func(run *engine.Run) {
 		// input(below(workload.KeyedRecords, args.Workers))
 		inputSource := ops.NewSource[uint64](run, "data.df:27:2: input")
 //line data.df:27
 		for _, split := range below(workload.KeyedRecords, args.Workers) {
-//line data_df.go:207
+//line data_df.go:211
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -230,7 +234,7 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line data.df:29
 					value := record & 255
-//line data_df.go:234
+//line data_df.go:238
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -281,7 +285,7 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line data.df:30
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line data_df.go:285
+//line data_df.go:289
 					total += value
 					started = true
 				}
@@ -323,7 +327,7 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:31
 					add(record)
-//line data_df.go:327
+//line data_df.go:331
 				}
 			}
 		})
@@ -410,13 +414,15 @@ var keyedSmallGraph = engine.Graph{
 }
 
 // keyedLarge sums by a million keys.
+//
+//go:noinline
 func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&keyedLargeGraph, func(run *engine.Run) {
 		// input(below(workload.KeyedRecords, args.Workers))
 		inputSource := ops.NewSource[uint64](run, "data.df:36:2: input")
 //line data.df:36
 		for _, split := range below(workload.KeyedRecords, args.Workers) {
-//line data_df.go:420
+//line data_df.go:426
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -443,7 +449,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line data.df:38
 					value := record & 255
-//line data_df.go:447
+//line data_df.go:453
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -494,7 +500,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line data.df:39
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line data_df.go:498
+//line data_df.go:504
 					total += value
 					started = true
 				}
@@ -536,7 +542,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:40
 					add(record)
-//line data_df.go:540
+//line data_df.go:546
 				}
 			}
 		})
@@ -623,13 +629,15 @@ var keyedLargeGraph = engine.Graph{
 }
 
 // keyedInt sums by integers that are far apart.
+//
+//go:noinline
 func keyedInt(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&keyedIntGraph, func(run *engine.Run) {
 		// input(below(workload.TypedRecords, args.Workers))
 		inputSource := ops.NewSource[uint64](run, "data.df:45:2: input")
 //line data.df:45
 		for _, split := range below(workload.TypedRecords, args.Workers) {
-//line data_df.go:633
+//line data_df.go:641
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -656,7 +664,7 @@ func keyedInt(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line data.df:47
 					value := record & 255
-//line data_df.go:660
+//line data_df.go:668
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -707,7 +715,7 @@ func keyedInt(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line data.df:48
 					value := workload.KeyTerm(record.Key, record.Value)
-//line data_df.go:711
+//line data_df.go:719
 					total += value
 					started = true
 				}
@@ -749,7 +757,7 @@ func keyedInt(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:49
 					add(record)
-//line data_df.go:753
+//line data_df.go:761
 				}
 			}
 		})
@@ -836,13 +844,15 @@ var keyedIntGraph = engine.Graph{
 }
 
 // keyedString sums by strings.
+//
+//go:noinline
 func keyedString(args workload.Args, add func(uint64), names workload.Names) *flow.Dataflow {
 	return ops.Dataflow(&keyedStringGraph, func(run *engine.Run) {
 		// input(below(workload.TypedRecords, args.Workers))
 		inputSource := ops.NewSource[uint64](run, "data.df:54:2: input")
 //line data.df:54
 		for _, split := range below(workload.TypedRecords, args.Workers) {
-//line data_df.go:846
+//line data_df.go:856
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -868,7 +878,7 @@ func keyedString(args workload.Args, add func(uint64), names workload.Names) *fl
 					// sum(it & 255)
 //line data.df:56
 					value := record & 255
-//line data_df.go:872
+//line data_df.go:882
 					hash := keyed.String(key)
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -910,7 +920,7 @@ func keyedString(args workload.Args, add func(uint64), names workload.Names) *fl
 					// sum(workload.KeyTerm(workload.FNV(it.Key), it.Value))
 //line data.df:57
 					value := workload.KeyTerm(workload.FNV(record.Key), record.Value)
-//line data_df.go:914
+//line data_df.go:924
 					total += value
 					started = true
 				}
@@ -952,7 +962,7 @@ func keyedString(args workload.Args, add func(uint64), names workload.Names) *fl
 					// sink(add)
 //line data.df:58
 					add(record)
-//line data_df.go:956
+//line data_df.go:966
 				}
 			}
 		})
@@ -1039,13 +1049,15 @@ var keyedStringGraph = engine.Graph{
 }
 
 // keyedStruct sums by structs.
+//
+//go:noinline
 func keyedStruct(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&keyedStructGraph, func(run *engine.Run) {
 		// input(below(workload.TypedRecords, args.Workers))
 		inputSource := ops.NewSource[uint64](run, "data.df:63:2: input")
 //line data.df:63
 		for _, split := range below(workload.TypedRecords, args.Workers) {
-//line data_df.go:1049
+//line data_df.go:1061
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1071,7 +1083,7 @@ func keyedStruct(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line data.df:65
 					value := record & 255
-//line data_df.go:1075
+//line data_df.go:1087
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(0, key.Shop), uint64(key.Aisle)), uint64(key.Level))
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -1112,7 +1124,7 @@ func keyedStruct(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key.Number(), it.Value))
 //line data.df:66
 					value := workload.KeyTerm(record.Key.Number(), record.Value)
-//line data_df.go:1116
+//line data_df.go:1128
 					total += value
 					started = true
 				}
@@ -1154,7 +1166,7 @@ func keyedStruct(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:67
 					add(record)
-//line data_df.go:1158
+//line data_df.go:1170
 				}
 			}
 		})
@@ -1241,13 +1253,15 @@ var keyedStructGraph = engine.Graph{
 }
 
 // wordCount counts the words of a file.
+//
+//go:noinline
 func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&wordCountGraph, func(run *engine.Run) {
 		// input(file.Lines(args.File))
 		inputSource := ops.NewSource[string](run, "data.df:72:2: input")
 //line data.df:72
 		for _, split := range ops.Splits(run, "data.df:72:2: input", file.Lines(args.File)) {
-//line data_df.go:1251
+//line data_df.go:1265
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1267,7 +1281,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 			toCount.Rekey = func(text string) (uint64, string) {
 //line data.df:74
 				key := strings.ToLower(text)
-//line data_df.go:1271
+//line data_df.go:1285
 				return keyed.String(key), key
 			}
 			input.Read = func(at lattice.Time, records []string) {
@@ -1282,7 +1296,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 						if !toCount.On {
 //line data.df:74
 							key := strings.ToLower(element)
-//line data_df.go:1286
+//line data_df.go:1300
 							hash2 := keyed.String(key)
 							toCount.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 							continue
@@ -1324,7 +1338,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.WordTerm(it.Key, it.Value))
 //line data.df:76
 					value := workload.WordTerm(record.Key, record.Value)
-//line data_df.go:1328
+//line data_df.go:1342
 					total += value
 					started = true
 				}
@@ -1366,7 +1380,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:77
 					add(record)
-//line data_df.go:1370
+//line data_df.go:1384
 				}
 			}
 		})

@@ -14,13 +14,15 @@ import (
 )
 
 // bfs sums the distances from node 0. A node's distance is the round that first reaches it.
+//
+//go:noinline
 func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&bfsGraph, func(run *engine.Run) {
 		// input(below(workload.Edges, args.Workers))
 		inputSource := ops.NewSource[uint64](run, "graph.df:7:10: input")
 //line graph.df:7
 		for _, split := range below(workload.Edges, args.Workers) {
-//line graph_df.go:24
+//line graph_df.go:26
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -46,7 +48,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// graph = key(it.from)
 //line graph.df:7
 					key := mapped.from
-//line graph_df.go:50
+//line graph_df.go:52
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, mapped.to))
@@ -58,7 +60,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 		rootSource := ops.NewSource[uint32](run, "graph.df:8:9: input")
 //line graph.df:8
 		rootBody := []uint32{0}
-//line graph_df.go:62
+//line graph_df.go:64
 		ops.AddSlice[uint32](rootSource, rootBody)
 		run.Define(1, func(node *engine.Node) {
 			root := ops.NewInput(node, rootSource)
@@ -94,14 +96,14 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it)
 //line graph.df:11
 					key := record.Key
-//line graph_df.go:98
+//line graph_df.go:100
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
 					// distances = sum(now.Round())
 //line graph.df:12
 					value := flow.Time(at.In(2)).Round()
-//line graph_df.go:105
+//line graph_df.go:107
 					total += value
 					started = true
 				}
@@ -124,7 +126,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// map(it.Right.to)
 //line graph.df:11
 					mapped := record.Right
-//line graph_df.go:128
+//line graph_df.go:130
 					// next = feedback()
 					if !advanced {
 						run.Fail("graph.df:11:74: feedback", ops.ErrLastRound)
@@ -174,7 +176,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line graph.df:14
 					add(record)
-//line graph_df.go:178
+//line graph_df.go:180
 				}
 			}
 		})
@@ -309,13 +311,15 @@ var bfsGraph = engine.Graph{
 }
 
 // bfsCustom is bfs with a custom operator in place of the join and the distinct.
+//
+//go:noinline
 func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&bfsCustomGraph, func(run *engine.Run) {
 		// input(below(workload.Edges, args.Workers))
 		inputSource := ops.NewSource[uint64](run, "graph.df:25:10: input")
 //line graph.df:25
 		for _, split := range below(workload.Edges, args.Workers) {
-//line graph_df.go:319
+//line graph_df.go:323
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -341,7 +345,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// graph = exchange(it.from / blockNodes)
 //line graph.df:25
 					target := mapped.from / blockNodes
-//line graph_df.go:345
+//line graph_df.go:349
 					// search = Search(&Search{arrived: map[flow.Time]*nodeSet{}}, nodes: arriving)
 					toSearchEdges.Modulo(uint64(target)).Push(mapped)
 				}
@@ -352,7 +356,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 		rootSource := ops.NewSource[uint32](run, "graph.df:26:9: input")
 //line graph.df:26
 		rootBody := []uint32{0}
-//line graph_df.go:356
+//line graph_df.go:360
 		ops.AddSlice[uint32](rootSource, rootBody)
 		run.Define(1, func(node *engine.Node) {
 			root := ops.NewInput(node, rootSource)
@@ -366,7 +370,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// arriving = exchange(it / blockNodes)
 //line graph.df:28
 					target := record / blockNodes
-//line graph_df.go:370
+//line graph_df.go:374
 					// search = Search(&Search{arrived: map[flow.Time]*nodeSet{}}, nodes: arriving)
 					toSearchNodes.Modulo(uint64(target)).Push(record)
 				}
@@ -378,7 +382,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 			search := ops.NewOperator[ops.Whole](node, func() *Search {
 //line graph.df:29
 				return &Search{arrived: map[flow.Time]*nodeSet{}}
-//line graph_df.go:382
+//line graph_df.go:386
 			}, "edges", "nodes")
 			search.NotifyAfter(0, 1)
 			reachedPort := ops.NewOutput[uint32](search, 0)
@@ -419,7 +423,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// arriving = exchange(it / blockNodes)
 //line graph.df:28
 					target := record / blockNodes
-//line graph_df.go:423
+//line graph_df.go:427
 					// search = Search(&Search{arrived: map[flow.Time]*nodeSet{}}, nodes: arriving)
 					toSearchNodes.Modulo(uint64(target)).Push(record)
 				}
@@ -445,7 +449,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line graph.df:32
 					add(record)
-//line graph_df.go:449
+//line graph_df.go:453
 				}
 				node.EndTurn()
 			}
@@ -543,13 +547,15 @@ var bfsCustomGraph = engine.Graph{
 }
 
 // pageRank sends a record along every edge in every round.
+//
+//go:noinline
 func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&pageRankGraph, func(run *engine.Run) {
 		// input(below(workload.Edges, args.Workers))
 		inputSource := ops.NewSource[uint64](run, "graph.df:37:10: input")
 //line graph.df:37
 		for _, split := range below(workload.Edges, args.Workers) {
-//line graph_df.go:553
+//line graph_df.go:559
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -575,7 +581,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.from)
 //line graph.df:37
 					key := mapped.from
-//line graph_df.go:579
+//line graph_df.go:585
 					// fold(addTarget)
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -591,7 +597,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line graph.df:37
 						addTarget(total, entry.Value)
-//line graph_df.go:595
+//line graph_df.go:601
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -600,7 +606,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					}
 //line graph.df:37
 					addTarget(total, entry.Value)
-//line graph_df.go:604
+//line graph_df.go:610
 				}
 			}
 
@@ -612,7 +618,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// links = key(it.Key)
 //line graph.df:37
 					key := record.Key
-//line graph_df.go:616
+//line graph_df.go:622
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -629,7 +635,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[uint64](run, "graph.df:38:12: input")
 //line graph.df:38
 		for _, split := range below(workload.Nodes, args.Workers) {
-//line graph_df.go:633
+//line graph_df.go:639
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -666,7 +672,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value)
 //line graph.df:43
 					value := base.Value
-//line graph_df.go:670
+//line graph_df.go:676
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -688,7 +694,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line graph.df:42
 					key2 := initial.Key
-//line graph_df.go:692
+//line graph_df.go:698
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial.Value))
@@ -710,7 +716,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line graph.df:42
 					for sent := range shares(record.Left, record.Right) {
-//line graph_df.go:714
+//line graph_df.go:720
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
@@ -719,7 +725,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// sum(it.Value)
 //line graph.df:43
 						value := sent.Value
-//line graph_df.go:723
+//line graph_df.go:729
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(key, value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -746,7 +752,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		// sum(it.Value)
 //line graph.df:43
 		nextLimit := uint64(workload.RankRounds)
-//line graph_df.go:750
+//line graph_df.go:756
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint32, uint32, uint32](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint32, uint32], entries []keyed.Entry[uint32, uint32]) {
@@ -783,7 +789,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// sum(workload.RankTerm(it.Key, it.Value))
 //line graph.df:45
 						value := workload.RankTerm(record.Key, record.Value)
-//line graph_df.go:787
+//line graph_df.go:793
 						total += value
 						started = true
 						continue
@@ -802,7 +808,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value)
 //line graph.df:43
 					value := base.Value
-//line graph_df.go:806
+//line graph_df.go:812
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total2 := toSum.Groups.Index(uint64(key)); total2 != nil {
@@ -824,7 +830,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line graph.df:42
 					key2 := record.Key
-//line graph_df.go:828
+//line graph_df.go:834
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record.Value))
@@ -867,7 +873,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line graph.df:45
 					add(record)
-//line graph_df.go:871
+//line graph_df.go:877
 				}
 			}
 		})

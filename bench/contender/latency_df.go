@@ -14,13 +14,15 @@ import (
 )
 
 // paced sums each epoch by key, and gives one total for it.
+//
+//go:noinline
 func paced(splits []*pacer, arrive func(flow.Time, uint64)) *flow.Dataflow {
 	return ops.Dataflow(&pacedGraph, func(run *engine.Run) {
 		// input(splits)
 		inputSource := ops.NewSource[uint64](run, "latency.df:7:2: input")
 //line latency.df:7
 		for _, split := range splits {
-//line latency_df.go:24
+//line latency_df.go:26
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -47,7 +49,7 @@ func paced(splits []*pacer, arrive func(flow.Time, uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line latency.df:9
 					value := record & 255
-//line latency_df.go:51
+//line latency_df.go:53
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -98,7 +100,7 @@ func paced(splits []*pacer, arrive func(flow.Time, uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line latency.df:10
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line latency_df.go:102
+//line latency_df.go:104
 					total += value
 					started = true
 				}
@@ -140,7 +142,7 @@ func paced(splits []*pacer, arrive func(flow.Time, uint64)) *flow.Dataflow {
 					// sink(arrive)
 //line latency.df:11
 					arrive(flow.Time(at.In(1)), record)
-//line latency_df.go:144
+//line latency_df.go:146
 				}
 			}
 		})

@@ -15,13 +15,15 @@ import (
 )
 
 // readCSV reads orders from a CSV file.
+//
+//go:noinline
 func readCSV(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&readCSVGraph, func(run *engine.Run) {
 		// input(file.CSV[workload.Order](args.File))
 		inputSource := ops.NewSource[workload.Order](run, "orders.df:10:2: input")
 //line orders.df:10
 		for _, split := range ops.Splits(run, "orders.df:10:2: input", file.CSV[workload.Order](args.File)) {
-//line orders_df.go:25
+//line orders_df.go:27
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []workload.Order) int {
 				for i := range into {
 					record := split.Next(c)
@@ -44,7 +46,7 @@ func readCSV(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.OrderTerm(it))
 //line orders.df:10
 					value := workload.OrderTerm(records[i])
-//line orders_df.go:48
+//line orders_df.go:50
 					total += value
 					started = true
 				}
@@ -86,7 +88,7 @@ func readCSV(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line orders.df:10
 					add(record)
-//line orders_df.go:90
+//line orders_df.go:92
 				}
 			}
 		})
@@ -151,13 +153,15 @@ var readCSVGraph = engine.Graph{
 }
 
 // readJSONL reads orders from a JSON Lines file.
+//
+//go:noinline
 func readJSONL(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&readJSONLGraph, func(run *engine.Run) {
 		// input(file.JSONL[workload.Order](args.File))
 		inputSource := ops.NewSource[workload.Order](run, "orders.df:15:2: input")
 //line orders.df:15
 		for _, split := range ops.Splits(run, "orders.df:15:2: input", file.JSONL[workload.Order](args.File)) {
-//line orders_df.go:161
+//line orders_df.go:165
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []workload.Order) int {
 				for i := range into {
 					record := split.Next(c)
@@ -180,7 +184,7 @@ func readJSONL(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.OrderTerm(it))
 //line orders.df:15
 					value := workload.OrderTerm(records[i])
-//line orders_df.go:184
+//line orders_df.go:188
 					total += value
 					started = true
 				}
@@ -222,7 +226,7 @@ func readJSONL(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line orders.df:15
 					add(record)
-//line orders_df.go:226
+//line orders_df.go:230
 				}
 			}
 		})

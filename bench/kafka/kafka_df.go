@@ -16,13 +16,15 @@ import (
 )
 
 // total adds up a term for each message.
+//
+//go:noinline
 func total(in kafka.Input, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&totalGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[kafka.Message](run, "kafka.df:11:2: input")
 //line kafka.df:11
 		for _, split := range ops.Splits(run, "kafka.df:11:2: input", in) {
-//line kafka_df.go:26
+//line kafka_df.go:28
 			ops.AddGrowing(inputSource, split, func(source *ops.Source[kafka.Message], found *kafka.Partition) {
 				ops.AddBody(source, found, func(c *flow.Control, into []kafka.Message) int {
 					for i := range into {
@@ -49,7 +51,7 @@ func total(in kafka.Input, add func(uint64)) *flow.Dataflow {
 					// sum(term(it.Offset, it.Value))
 //line kafka.df:11
 					value := term(records[i].Offset, records[i].Value)
-//line kafka_df.go:53
+//line kafka_df.go:55
 					total += value
 					started = true
 				}
@@ -95,7 +97,7 @@ func total(in kafka.Input, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line kafka.df:11
 					add(record)
-//line kafka_df.go:99
+//line kafka_df.go:101
 				}
 			}
 		})
@@ -161,13 +163,15 @@ var totalGraph = engine.Graph{
 }
 
 // bySecond is total, through a window for each second of the messages' own times.
+//
+//go:noinline
 func bySecond(in kafka.Input, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&bySecondGraph, func(run *engine.Run) {
 		// input(in, time: it.Time, lateness: 0)
 		inputSource := ops.NewSource[kafka.Message](run, "kafka.df:16:2: input")
 //line kafka.df:16
 		for _, split := range ops.Splits(run, "kafka.df:16:2: input", in) {
-//line kafka_df.go:171
+//line kafka_df.go:175
 			ops.AddGrowing(inputSource, split, func(source *ops.Source[kafka.Message], found *kafka.Partition) {
 				ops.AddBody(source, found, func(c *flow.Control, into []kafka.Message) int {
 					for i := range into {
@@ -184,11 +188,11 @@ func bySecond(in kafka.Input, add func(uint64)) *flow.Dataflow {
 		}
 //line kafka.df:16
 		inputLateness := ops.Span(run, "kafka.df:16:2: input", "lateness", 0, 0)
-//line kafka_df.go:188
+//line kafka_df.go:192
 		inputSource.EventTime(inputLateness, 0)
 //line kafka.df:16
 		windowSize := ops.Span(run, "kafka.df:16:42: window", "size", time.Second, 1)
-//line kafka_df.go:192
+//line kafka_df.go:196
 		windows := ops.NewWindows(run, "kafka.df:16:42: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -203,7 +207,7 @@ func bySecond(in kafka.Input, add func(uint64)) *flow.Dataflow {
 				for i := range records {
 //line kafka.df:16
 					instant := records[i].Time
-//line kafka_df.go:207
+//line kafka_df.go:211
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -219,7 +223,7 @@ func bySecond(in kafka.Input, add func(uint64)) *flow.Dataflow {
 					// sum(term(it.Offset, it.Value))
 //line kafka.df:16
 					value := term(records[i].Offset, records[i].Value)
-//line kafka_df.go:223
+//line kafka_df.go:227
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if !toSum.On {
@@ -279,7 +283,7 @@ func bySecond(in kafka.Input, add func(uint64)) *flow.Dataflow {
 					// sink(add(it.Value))
 //line kafka.df:16
 					add(records[i].Value)
-//line kafka_df.go:283
+//line kafka_df.go:287
 				}
 			}
 		})

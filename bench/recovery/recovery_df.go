@@ -17,6 +17,8 @@ import (
 )
 
 // serve reads one file at a time on each worker.
+//
+//go:noinline
 func serve(requests chan request) *flow.Dataflow {
 	return ops.Dataflow(&serveGraph, func(run *engine.Run) {
 		// input(requests, every: 1)
@@ -25,7 +27,7 @@ func serve(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](inputSource, requests)
 //line recovery.df:11
 		inputEvery := uint64(1)
-//line recovery_df.go:29
+//line recovery_df.go:31
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -50,7 +52,7 @@ func serve(requests chan request) *flow.Dataflow {
 					copied := records[i]
 //line recovery.df:11
 					result, err := read(run.Context(), copied)
-//line recovery_df.go:54
+//line recovery_df.go:56
 					return result, err
 				})
 				toSink.Begin(at)
@@ -75,7 +77,7 @@ func serve(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:11
 					reply(records[i])
-//line recovery_df.go:79
+//line recovery_df.go:81
 				}
 				node.EndTurn()
 			}
@@ -129,6 +131,8 @@ var serveGraph = engine.Graph{
 }
 
 // serveStable gives the dataflow of that name in recovery.df.
+//
+//go:noinline
 func serveStable(requests chan request) *flow.Dataflow {
 	return ops.Dataflow(&serveStableGraph, func(run *engine.Run) {
 		// accepted = input(requests, every: 1)
@@ -137,7 +141,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](acceptedSource, requests)
 //line recovery.df:15
 		acceptedEvery := uint64(1)
-//line recovery_df.go:141
+//line recovery_df.go:145
 		acceptedSource.Every = acceptedEvery
 		run.Define(0, func(node *engine.Node) {
 			accepted := ops.NewInput(node, acceptedSource)
@@ -154,7 +158,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 		block := run.Stable(0, "recovery.df:16:2: stable", 1)
 //line recovery.df:16
 		stableTimeout := ops.Span(run, "recovery.df:16:2: stable", "timeout", time.Second, 1)
-//line recovery_df.go:158
+//line recovery_df.go:162
 		block.Timeout = stableTimeout
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[request](node, 0)
@@ -189,7 +193,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 					node.Await(func() {
 //line recovery.df:17
 						pages, err = read(node.Context(), record)
-//line recovery_df.go:193
+//line recovery_df.go:197
 					})
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:17:22: map", err)
@@ -230,7 +234,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:19
 					reply(records[i])
-//line recovery_df.go:234
+//line recovery_df.go:238
 				}
 				node.EndTurn()
 			}
@@ -336,6 +340,8 @@ var serveStableGraph = engine.Graph{
 }
 
 // serveMany reads many at once.
+//
+//go:noinline
 func serveMany(requests chan request) *flow.Dataflow {
 	return ops.Dataflow(&serveManyGraph, func(run *engine.Run) {
 		// input(requests, every: 1)
@@ -344,13 +350,13 @@ func serveMany(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](inputSource, requests)
 //line recovery.df:24
 		inputEvery := uint64(1)
-//line recovery_df.go:348
+//line recovery_df.go:354
 		inputSource.Every = inputEvery
 //line recovery.df:24
 		mapConcurrency := uint64(64)
 //line recovery.df:24
 		mapTimeout := ops.Span(run, "recovery.df:24:30: map", "timeout", time.Second, 1)
-//line recovery_df.go:354
+//line recovery_df.go:360
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		mapPolicy.Timeout = mapTimeout
 		run.Define(0, func(node *engine.Node) {
@@ -372,7 +378,7 @@ func serveMany(requests chan request) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record request) (page, error) {
 //line recovery.df:24
 				result, err := read(ctx, record)
-//line recovery_df.go:376
+//line recovery_df.go:382
 				return result, err
 			})
 
@@ -399,7 +405,7 @@ func serveMany(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:24
 					reply(records[i])
-//line recovery_df.go:403
+//line recovery_df.go:409
 				}
 				node.EndTurn()
 			}
@@ -454,6 +460,8 @@ var serveManyGraph = engine.Graph{
 }
 
 // serveManyStable gives the dataflow of that name in recovery.df.
+//
+//go:noinline
 func serveManyStable(requests chan request) *flow.Dataflow {
 	return ops.Dataflow(&serveManyStableGraph, func(run *engine.Run) {
 		// accepted = input(requests, every: 1)
@@ -462,7 +470,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](acceptedSource, requests)
 //line recovery.df:28
 		acceptedEvery := uint64(1)
-//line recovery_df.go:466
+//line recovery_df.go:474
 		acceptedSource.Every = acceptedEvery
 		run.Define(0, func(node *engine.Node) {
 			accepted := ops.NewInput(node, acceptedSource)
@@ -479,11 +487,11 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 		block := run.Stable(0, "recovery.df:29:2: stable", 1)
 //line recovery.df:29
 		stableTimeout := ops.Span(run, "recovery.df:29:2: stable", "timeout", time.Second, 1)
-//line recovery_df.go:483
+//line recovery_df.go:491
 		block.Timeout = stableTimeout
 //line recovery.df:29
 		stableConcurrency := uint64(64)
-//line recovery_df.go:487
+//line recovery_df.go:495
 		block.Concurrency = stableConcurrency
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[request](node, 0)
@@ -518,7 +526,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 					node.Await(func() {
 //line recovery.df:30
 						pages, err = read(node.Context(), record)
-//line recovery_df.go:522
+//line recovery_df.go:530
 					})
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:30:22: map", err)
@@ -559,7 +567,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:32
 					reply(records[i])
-//line recovery_df.go:563
+//line recovery_df.go:571
 				}
 				node.EndTurn()
 			}
@@ -665,13 +673,15 @@ var serveManyStableGraph = engine.Graph{
 }
 
 // sums is keyed-large, in epochs.
+//
+//go:noinline
 func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&sumsGraph, func(run *engine.Run) {
 		// input(numbers, every: perEpoch/len(numbers))
 		inputSource := ops.NewSource[uint64](run, "recovery.df:37:2: input")
 //line recovery.df:37
 		for _, split := range numbers {
-//line recovery_df.go:675
+//line recovery_df.go:685
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -685,7 +695,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:37
 		inputEvery := ops.AtLeast(run, "recovery.df:37:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:689
+//line recovery_df.go:699
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -702,7 +712,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line recovery.df:39
 					value := record & 255
-//line recovery_df.go:706
+//line recovery_df.go:716
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -753,7 +763,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:40
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:757
+//line recovery_df.go:767
 					total += value
 					started = true
 				}
@@ -795,7 +805,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:41
 					add(record)
-//line recovery_df.go:799
+//line recovery_df.go:809
 				}
 			}
 		})
@@ -882,13 +892,15 @@ var sumsGraph = engine.Graph{
 }
 
 // sumsStable gives the dataflow of that name in recovery.df.
+//
+//go:noinline
 func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&sumsStableGraph, func(run *engine.Run) {
 		// entered = input(numbers, every: perEpoch/len(numbers))
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:45:12: input")
 //line recovery.df:45
 		for _, split := range numbers {
-//line recovery_df.go:892
+//line recovery_df.go:904
 			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -902,7 +914,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:45
 		enteredEvery := ops.AtLeast(run, "recovery.df:45:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:906
+//line recovery_df.go:918
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -932,7 +944,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line recovery.df:49
 					value := record & 255
-//line recovery_df.go:936
+//line recovery_df.go:948
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -990,7 +1002,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:50
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:994
+//line recovery_df.go:1006
 					total += value
 					started = true
 				}
@@ -1051,7 +1063,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:52
 					add(record)
-//line recovery_df.go:1055
+//line recovery_df.go:1067
 				}
 			}
 		})
@@ -1194,13 +1206,15 @@ var sumsStableGraph = engine.Graph{
 }
 
 // running keeps each key's total across the epochs, so that a section has old values to keep.
+//
+//go:noinline
 func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&runningGraph, func(run *engine.Run) {
 		// input(numbers, every: perEpoch/len(numbers))
 		inputSource := ops.NewSource[uint64](run, "recovery.df:57:2: input")
 //line recovery.df:57
 		for _, split := range numbers {
-//line recovery_df.go:1204
+//line recovery_df.go:1218
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1214,7 +1228,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:57
 		inputEvery := ops.AtLeast(run, "recovery.df:57:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1218
+//line recovery_df.go:1232
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1231,7 +1245,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:59
 					value := record & 255
-//line recovery_df.go:1235
+//line recovery_df.go:1249
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1283,7 +1297,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:60
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1287
+//line recovery_df.go:1301
 					total += value
 					started = true
 				}
@@ -1325,7 +1339,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:61
 					add(record)
-//line recovery_df.go:1329
+//line recovery_df.go:1343
 				}
 			}
 		})
@@ -1413,13 +1427,15 @@ var runningGraph = engine.Graph{
 }
 
 // runningStable gives the dataflow of that name in recovery.df.
+//
+//go:noinline
 func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&runningStableGraph, func(run *engine.Run) {
 		// entered = input(numbers, every: perEpoch/len(numbers))
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:65:12: input")
 //line recovery.df:65
 		for _, split := range numbers {
-//line recovery_df.go:1423
+//line recovery_df.go:1439
 			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1433,7 +1449,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:65
 		enteredEvery := ops.AtLeast(run, "recovery.df:65:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1437
+//line recovery_df.go:1453
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -1463,7 +1479,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:69
 					value := record & 255
-//line recovery_df.go:1467
+//line recovery_df.go:1483
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1522,7 +1538,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:70
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1526
+//line recovery_df.go:1542
 					total += value
 					started = true
 				}
@@ -1583,7 +1599,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:72
 					add(record)
-//line recovery_df.go:1587
+//line recovery_df.go:1603
 				}
 			}
 		})
@@ -1727,13 +1743,15 @@ var runningStableGraph = engine.Graph{
 }
 
 // hot writes a million keys once, and then a hundredth of them again and again.
+//
+//go:noinline
 func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&hotGraph, func(run *engine.Run) {
 		// input(numbers, every: perEpoch/len(numbers))
 		inputSource := ops.NewSource[uint64](run, "recovery.df:77:2: input")
 //line recovery.df:77
 		for _, split := range numbers {
-//line recovery_df.go:1737
+//line recovery_df.go:1755
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1747,7 +1765,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:77
 		inputEvery := ops.AtLeast(run, "recovery.df:77:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1751
+//line recovery_df.go:1769
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1764,7 +1782,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:79
 					value := record & 255
-//line recovery_df.go:1768
+//line recovery_df.go:1786
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -1816,7 +1834,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:80
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:1820
+//line recovery_df.go:1838
 					total += value
 					started = true
 				}
@@ -1858,7 +1876,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:81
 					add(record)
-//line recovery_df.go:1862
+//line recovery_df.go:1880
 				}
 			}
 		})
@@ -1946,13 +1964,15 @@ var hotGraph = engine.Graph{
 }
 
 // hotDurable gives the dataflow of that name in recovery.df.
+//
+//go:noinline
 func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&hotDurableGraph, func(run *engine.Run) {
 		// input(numbers, every: perEpoch/len(numbers))
 		inputSource := ops.NewSource[uint64](run, "recovery.df:85:2: input")
 //line recovery.df:85
 		for _, split := range numbers {
-//line recovery_df.go:1956
+//line recovery_df.go:1976
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1967,7 +1987,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:85
 		inputEvery := ops.AtLeast(run, "recovery.df:85:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1971
+//line recovery_df.go:1991
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1985,7 +2005,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:87
 					value := record & 255
-//line recovery_df.go:1989
+//line recovery_df.go:2009
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -2039,7 +2059,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:88
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:2043
+//line recovery_df.go:2063
 					total += value
 					started = true
 				}
@@ -2085,7 +2105,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:89
 					add(record)
-//line recovery_df.go:2089
+//line recovery_df.go:2109
 				}
 			}
 		})
@@ -2174,6 +2194,8 @@ var hotDurableGraph = engine.Graph{
 }
 
 // rollbacks has each section after the first fail once, when it has written its keys.
+//
+//go:noinline
 func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done func(flow.Time, int64)) *flow.Dataflow {
 	return ops.Dataflow(&rollbacksGraph, func(run *engine.Run) {
 		// entered = input(keys)
@@ -2183,7 +2205,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			for i := range into {
 //line recovery.df:94
 				record := keys.Next(c)
-//line recovery_df.go:2187
+//line recovery_df.go:2209
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -2191,7 +2213,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			}
 			return ops.Filled
 		})
-//line recovery_df.go:2195
+//line recovery_df.go:2217
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
 
@@ -2217,7 +2239,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// key(it)
 //line recovery.df:96
 					key := record
-//line recovery_df.go:2221
+//line recovery_df.go:2243
 					// count(over: all)
 					if key < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -2307,7 +2329,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// written = map(check)
 //line recovery.df:96
 					written, err := check(flow.Time(at.In(1)), record.Value)
-//line recovery_df.go:2311
+//line recovery_df.go:2333
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:96:62: map", err)
 						if !dropped {
@@ -2346,7 +2368,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// sink(done)
 //line recovery.df:98
 					done(flow.Time(at.In(1)), record)
-//line recovery_df.go:2350
+//line recovery_df.go:2372
 				}
 			}
 		})

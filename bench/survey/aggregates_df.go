@@ -16,17 +16,19 @@ import (
 )
 
 // sumByInteger gives the dataflow of that name in aggregates.df.
+//
+//go:noinline
 func sumByInteger(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&sumByIntegerGraph, func(run *engine.Run) {
 		// input(d.records, every: d.every)
 		inputSource := ops.NewSource[row](run, "aggregates.df:6:2: input")
 //line aggregates.df:6
 		inputBody := d.records
-//line aggregates_df.go:26
+//line aggregates_df.go:28
 		ops.AddSlice[row](inputSource, inputBody)
 //line aggregates.df:6
 		inputEvery := ops.AtLeast(run, "aggregates.df:6:2: input", "every", d.every, 1)
-//line aggregates_df.go:30
+//line aggregates_df.go:32
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -43,7 +45,7 @@ func sumByInteger(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(uint64(it.Value))
 //line aggregates.df:6
 					value := uint64(record.Value)
-//line aggregates_df.go:47
+//line aggregates_df.go:49
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total2 := toSum.Groups.Index(key); total2 != nil {
@@ -94,7 +96,7 @@ func sumByInteger(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(pair(it.Key, it.Value))
 //line aggregates.df:6
 					value := pair(record.Key, record.Value)
-//line aggregates_df.go:98
+//line aggregates_df.go:100
 					total2 += value
 					started = true
 				}
@@ -136,7 +138,7 @@ func sumByInteger(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line aggregates.df:6
 					add(record)
-//line aggregates_df.go:140
+//line aggregates_df.go:142
 				}
 			}
 		})
@@ -223,13 +225,15 @@ var sumByIntegerGraph = engine.Graph{
 }
 
 // sumByString gives the dataflow of that name in aggregates.df.
+//
+//go:noinline
 func sumByString(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&sumByStringGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "aggregates.df:10:2: input")
 //line aggregates.df:10
 		inputBody := d.records
-//line aggregates_df.go:233
+//line aggregates_df.go:237
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -245,7 +249,7 @@ func sumByString(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(uint64(it.Value))
 //line aggregates.df:10
 					value := uint64(record.Value)
-//line aggregates_df.go:249
+//line aggregates_df.go:253
 					hash := keyed2.String(key)
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed2.Pair(hash, key, value))
@@ -287,7 +291,7 @@ func sumByString(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(pair(workload.FNV(it.Key), it.Value))
 //line aggregates.df:10
 					value := pair(workload.FNV(record.Key), record.Value)
-//line aggregates_df.go:291
+//line aggregates_df.go:295
 					total2 += value
 					started = true
 				}
@@ -329,7 +333,7 @@ func sumByString(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line aggregates.df:10
 					add(record)
-//line aggregates_df.go:333
+//line aggregates_df.go:337
 				}
 			}
 		})
@@ -416,13 +420,15 @@ var sumByStringGraph = engine.Graph{
 }
 
 // sumByStruct gives the dataflow of that name in aggregates.df.
+//
+//go:noinline
 func sumByStruct(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&sumByStructGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "aggregates.df:14:2: input")
 //line aggregates.df:14
 		inputBody := d.records
-//line aggregates_df.go:426
+//line aggregates_df.go:432
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -438,7 +444,7 @@ func sumByStruct(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(uint64(it.Value))
 //line aggregates.df:14
 					value := uint64(record.Value)
-//line aggregates_df.go:442
+//line aggregates_df.go:448
 					hash := keyed2.Hash(keyed2.Hash(keyed2.Hash(0, key.Shop), uint64(key.Aisle)), uint64(key.Level))
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed2.Pair(hash, key, value))
@@ -479,7 +485,7 @@ func sumByStruct(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(pair(it.Key.Number(), it.Value))
 //line aggregates.df:14
 					value := pair(record.Key.Number(), record.Value)
-//line aggregates_df.go:483
+//line aggregates_df.go:489
 					total2 += value
 					started = true
 				}
@@ -521,7 +527,7 @@ func sumByStruct(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line aggregates.df:14
 					add(record)
-//line aggregates_df.go:525
+//line aggregates_df.go:531
 				}
 			}
 		})
@@ -608,17 +614,19 @@ var sumByStructGraph = engine.Graph{
 }
 
 // runningSum gives the dataflow of that name in aggregates.df.
+//
+//go:noinline
 func runningSum(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&runningSumGraph, func(run *engine.Run) {
 		// input(d.records, every: d.every)
 		inputSource := ops.NewSource[row](run, "aggregates.df:18:2: input")
 //line aggregates.df:18
 		inputBody := d.records
-//line aggregates_df.go:618
+//line aggregates_df.go:626
 		ops.AddSlice[row](inputSource, inputBody)
 //line aggregates.df:18
 		inputEvery := ops.AtLeast(run, "aggregates.df:18:2: input", "every", d.every, 1)
-//line aggregates_df.go:622
+//line aggregates_df.go:630
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -635,7 +643,7 @@ func runningSum(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(uint64(it.Value)+1, over: all)
 //line aggregates.df:18
 					value := uint64(record.Value) + 1
-//line aggregates_df.go:639
+//line aggregates_df.go:647
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total2 := toSum.Groups.Index(key); total2 != nil {
@@ -687,7 +695,7 @@ func runningSum(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(pair(it.Key, it.Value))
 //line aggregates.df:18
 					value := pair(record.Key, record.Value)
-//line aggregates_df.go:691
+//line aggregates_df.go:699
 					total2 += value
 					started = true
 				}
@@ -729,7 +737,7 @@ func runningSum(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line aggregates.df:18
 					add(record)
-//line aggregates_df.go:733
+//line aggregates_df.go:741
 				}
 			}
 		})
@@ -817,13 +825,15 @@ var runningSumGraph = engine.Graph{
 }
 
 // extremes gives the dataflow of that name in aggregates.df.
+//
+//go:noinline
 func extremes(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&extremesGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "aggregates.df:22:9: input")
 //line aggregates.df:22
 		inputBody := d.records
-//line aggregates_df.go:827
+//line aggregates_df.go:837
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -841,7 +851,7 @@ func extremes(d *data, add func(uint64)) *flow.Dataflow {
 					// rows = key(it.Key)
 //line aggregates.df:22
 					key := record.Key
-//line aggregates_df.go:845
+//line aggregates_df.go:855
 					// count()
 					if key < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -864,7 +874,7 @@ func extremes(d *data, add func(uint64)) *flow.Dataflow {
 					// min(int64(it.Value))
 //line aggregates.df:24
 					value := int64(record.Value)
-//line aggregates_df.go:868
+//line aggregates_df.go:878
 					if total2 := toMin.Groups.Index(key); total2 != nil {
 						*total2 = ops.Min(*total2, value)
 					} else {
@@ -889,7 +899,7 @@ func extremes(d *data, add func(uint64)) *flow.Dataflow {
 					// max(int64(it.Value))
 //line aggregates.df:25
 					value2 := int64(record.Value)
-//line aggregates_df.go:893
+//line aggregates_df.go:903
 					if total2 := toMax.Groups.Index(key); total2 != nil {
 						*total2 = ops.Max(*total2, value2)
 						continue
@@ -947,7 +957,7 @@ func extremes(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:26
 					value := counts
-//line aggregates_df.go:951
+//line aggregates_df.go:961
 					total2 += value
 					started = true
 				}
@@ -992,7 +1002,7 @@ func extremes(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:26
 					value := least
-//line aggregates_df.go:996
+//line aggregates_df.go:1006
 					total2 += value
 					started = true
 				}
@@ -1037,7 +1047,7 @@ func extremes(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:26
 					value := greatest
-//line aggregates_df.go:1041
+//line aggregates_df.go:1051
 					total2 += value
 					started = true
 				}
@@ -1079,7 +1089,7 @@ func extremes(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line aggregates.df:26
 					add(record)
-//line aggregates_df.go:1083
+//line aggregates_df.go:1093
 				}
 			}
 		})
@@ -1215,13 +1225,15 @@ var extremesGraph = engine.Graph{
 }
 
 // reduced gives the dataflow of that name in aggregates.df.
+//
+//go:noinline
 func reduced(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&reducedGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "aggregates.df:30:2: input")
 //line aggregates.df:30
 		inputBody := d.records
-//line aggregates_df.go:1225
+//line aggregates_df.go:1237
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1234,12 +1246,12 @@ func reduced(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line aggregates.df:30
 					key := record.Key
-//line aggregates_df.go:1238
+//line aggregates_df.go:1250
 					// reduce(later)
 					if total2 := toReduce.Groups.Index(key); total2 != nil {
 //line aggregates.df:30
 						*total2 = later(*total2, record)
-//line aggregates_df.go:1243
+//line aggregates_df.go:1255
 						continue
 					}
 					hash := keyed2.Integer(key)
@@ -1264,7 +1276,7 @@ func reduced(d *data, add func(uint64)) *flow.Dataflow {
 					} else {
 //line aggregates.df:30
 						*total2 = later(*total2, record)
-//line aggregates_df.go:1268
+//line aggregates_df.go:1280
 					}
 				}
 			}
@@ -1278,7 +1290,7 @@ func reduced(d *data, add func(uint64)) *flow.Dataflow {
 					if total2 := groups.Index(entries[i].Key); total2 != nil {
 //line aggregates.df:30
 						*total2 = later(*total2, entries[i].Value)
-//line aggregates_df.go:1282
+//line aggregates_df.go:1294
 						continue
 					}
 					total2 := groups.Find(entries[i].Hash, entries[i].Key)
@@ -1291,14 +1303,14 @@ func reduced(d *data, add func(uint64)) *flow.Dataflow {
 					} else {
 //line aggregates.df:30
 						*total2 = later(*total2, entries[i].Value)
-//line aggregates_df.go:1295
+//line aggregates_df.go:1307
 					}
 				}
 			}
 			reduce.Merge = func(into *row, from row) {
 //line aggregates.df:30
 				*into = later(*into, from)
-//line aggregates_df.go:1302
+//line aggregates_df.go:1314
 			}
 
 			// What reads the output of reduce.
@@ -1309,7 +1321,7 @@ func reduced(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value.term())
 //line aggregates.df:30
 					value := record.Value.term()
-//line aggregates_df.go:1313
+//line aggregates_df.go:1325
 					total2 += value
 					started = true
 				}
@@ -1351,7 +1363,7 @@ func reduced(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line aggregates.df:30
 					add(record)
-//line aggregates_df.go:1355
+//line aggregates_df.go:1367
 				}
 			}
 		})
@@ -1438,13 +1450,15 @@ var reducedGraph = engine.Graph{
 }
 
 // grouped gives the dataflow of that name in aggregates.df.
+//
+//go:noinline
 func grouped(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&groupedGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "aggregates.df:34:2: input")
 //line aggregates.df:34
 		inputBody := d.records
-//line aggregates_df.go:1448
+//line aggregates_df.go:1462
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1457,7 +1471,7 @@ func grouped(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line aggregates.df:34
 					key := record.Key
-//line aggregates_df.go:1461
+//line aggregates_df.go:1475
 					// fold(collect)
 					hash := keyed2.Integer(key)
 					lane := toFold.Owner(hash)
@@ -1478,7 +1492,7 @@ func grouped(d *data, add func(uint64)) *flow.Dataflow {
 					if total2 := groups.Index(entries[i].Key); total2 != nil {
 //line aggregates.df:34
 						collect(total2, entries[i].Value)
-//line aggregates_df.go:1482
+//line aggregates_df.go:1496
 						continue
 					}
 					total2 := groups.Find(entries[i].Hash, entries[i].Key)
@@ -1487,7 +1501,7 @@ func grouped(d *data, add func(uint64)) *flow.Dataflow {
 					}
 //line aggregates.df:34
 					collect(total2, entries[i].Value)
-//line aggregates_df.go:1491
+//line aggregates_df.go:1505
 				}
 			}
 
@@ -1499,7 +1513,7 @@ func grouped(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(pair(it.Key, total(it.Value)))
 //line aggregates.df:34
 					value := pair(record.Key, total(record.Value))
-//line aggregates_df.go:1503
+//line aggregates_df.go:1517
 					total2 += value
 					started = true
 				}
@@ -1541,7 +1555,7 @@ func grouped(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line aggregates.df:34
 					add(record)
-//line aggregates_df.go:1545
+//line aggregates_df.go:1559
 				}
 			}
 		})
@@ -1625,17 +1639,19 @@ var groupedGraph = engine.Graph{
 }
 
 // distinctIntegers gives the dataflow of that name in aggregates.df.
+//
+//go:noinline
 func distinctIntegers(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&distinctIntegersGraph, func(run *engine.Run) {
 		// input(d.records, every: d.every)
 		inputSource := ops.NewSource[row](run, "aggregates.df:38:2: input")
 //line aggregates.df:38
 		inputBody := d.records
-//line aggregates_df.go:1635
+//line aggregates_df.go:1651
 		ops.AddSlice[row](inputSource, inputBody)
 //line aggregates.df:38
 		inputEvery := ops.AtLeast(run, "aggregates.df:38:2: input", "every", d.every, 1)
-//line aggregates_df.go:1639
+//line aggregates_df.go:1655
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1650,7 +1666,7 @@ func distinctIntegers(d *data, add func(uint64)) *flow.Dataflow {
 					// map(it.Key)
 //line aggregates.df:38
 					mapped := record.Key
-//line aggregates_df.go:1654
+//line aggregates_df.go:1670
 					// distinct()
 					if distinctSieve.Passes(mapped) {
 						hash := keyed2.Integer(mapped)
@@ -1672,7 +1688,7 @@ func distinctIntegers(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:38
 					value := record.Key
-//line aggregates_df.go:1676
+//line aggregates_df.go:1692
 					total2 += value
 					started = true
 				}
@@ -1714,7 +1730,7 @@ func distinctIntegers(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line aggregates.df:38
 					add(record)
-//line aggregates_df.go:1718
+//line aggregates_df.go:1734
 				}
 			}
 		})
@@ -1798,13 +1814,15 @@ var distinctIntegersGraph = engine.Graph{
 }
 
 // distinctStrings gives the dataflow of that name in aggregates.df.
+//
+//go:noinline
 func distinctStrings(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&distinctStringsGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "aggregates.df:42:2: input")
 //line aggregates.df:42
 		inputBody := d.records
-//line aggregates_df.go:1808
+//line aggregates_df.go:1826
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1817,7 +1835,7 @@ func distinctStrings(d *data, add func(uint64)) *flow.Dataflow {
 					// map(d.names[it.ID])
 //line aggregates.df:42
 					mapped := d.names[record.ID]
-//line aggregates_df.go:1821
+//line aggregates_df.go:1839
 					// distinct()
 					hash := keyed2.String(mapped)
 					toDistinct.Owner(hash).Push(keyed2.Pair(hash, mapped, struct{}{}))
@@ -1838,7 +1856,7 @@ func distinctStrings(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(workload.FNV)
 //line aggregates.df:42
 					value := workload.FNV(record.Key)
-//line aggregates_df.go:1842
+//line aggregates_df.go:1860
 					total2 += value
 					started = true
 				}
@@ -1880,7 +1898,7 @@ func distinctStrings(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line aggregates.df:42
 					add(record)
-//line aggregates_df.go:1884
+//line aggregates_df.go:1902
 				}
 			}
 		})

@@ -17,17 +17,19 @@ import (
 )
 
 // fromSlice gives the dataflow of that name in ends.df.
+//
+//go:noinline
 func fromSlice(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&fromSliceGraph, func(run *engine.Run) {
 		// input(d.records, every: d.every)
 		inputSource := ops.NewSource[row](run, "ends.df:9:2: input")
 //line ends.df:9
 		inputBody := d.records
-//line ends_df.go:27
+//line ends_df.go:29
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:9
 		inputEvery := ops.AtLeast(run, "ends.df:9:2: input", "every", d.every, 1)
-//line ends_df.go:31
+//line ends_df.go:33
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -40,7 +42,7 @@ func fromSlice(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line ends.df:9
 					value := record.term()
-//line ends_df.go:44
+//line ends_df.go:46
 					total += value
 					started = true
 				}
@@ -82,7 +84,7 @@ func fromSlice(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line ends.df:9
 					add(record)
-//line ends_df.go:86
+//line ends_df.go:88
 				}
 			}
 		})
@@ -147,13 +149,15 @@ var fromSliceGraph = engine.Graph{
 }
 
 // fromSequence gives the dataflow of that name in ends.df.
+//
+//go:noinline
 func fromSequence(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&fromSequenceGraph, func(run *engine.Run) {
 		// input(sequence(d.records))
 		inputSource := ops.NewSource[row](run, "ends.df:13:2: input")
 //line ends.df:13
 		inputBody := sequence(d.records)
-//line ends_df.go:157
+//line ends_df.go:161
 		ops.AddSeq[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -166,7 +170,7 @@ func fromSequence(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line ends.df:13
 					value := record.term()
-//line ends_df.go:170
+//line ends_df.go:174
 					total += value
 					started = true
 				}
@@ -208,7 +212,7 @@ func fromSequence(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line ends.df:13
 					add(record)
-//line ends_df.go:212
+//line ends_df.go:216
 				}
 			}
 		})
@@ -273,13 +277,15 @@ var fromSequenceGraph = engine.Graph{
 }
 
 // fromChannel gives the dataflow of that name in ends.df.
+//
+//go:noinline
 func fromChannel(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&fromChannelGraph, func(run *engine.Run) {
 		// input(channel(d.records))
 		inputSource := ops.NewSource[row](run, "ends.df:17:2: input")
 //line ends.df:17
 		inputBody := channel(d.records)
-//line ends_df.go:283
+//line ends_df.go:289
 		ops.AddChannel[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -292,7 +298,7 @@ func fromChannel(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line ends.df:17
 					value := record.term()
-//line ends_df.go:296
+//line ends_df.go:302
 					total += value
 					started = true
 				}
@@ -334,7 +340,7 @@ func fromChannel(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line ends.df:17
 					add(record)
-//line ends_df.go:338
+//line ends_df.go:344
 				}
 			}
 		})
@@ -399,13 +405,15 @@ var fromChannelGraph = engine.Graph{
 }
 
 // fromFeed gives the dataflow of that name in ends.df.
+//
+//go:noinline
 func fromFeed(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&fromFeedGraph, func(run *engine.Run) {
 		// input(feed(d.records))
 		inputSource := ops.NewSource[row](run, "ends.df:21:2: input")
 //line ends.df:21
 		inputBody := feed(d.records)
-//line ends_df.go:409
+//line ends_df.go:417
 		ops.AddFeed[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -418,7 +426,7 @@ func fromFeed(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line ends.df:21
 					value := record.term()
-//line ends_df.go:422
+//line ends_df.go:430
 					total += value
 					started = true
 				}
@@ -460,7 +468,7 @@ func fromFeed(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line ends.df:21
 					add(record)
-//line ends_df.go:464
+//line ends_df.go:472
 				}
 			}
 		})
@@ -525,13 +533,15 @@ var fromFeedGraph = engine.Graph{
 }
 
 // fromFunction gives the dataflow of that name in ends.df.
+//
+//go:noinline
 func fromFunction(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&fromFunctionGraph, func(run *engine.Run) {
 		// input(function(d.records))
 		inputSource := ops.NewSource[row](run, "ends.df:25:2: input")
 //line ends.df:25
 		inputBody := function(d.records)
-//line ends_df.go:535
+//line ends_df.go:545
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []row) int {
 			for i := range into {
 				record := inputBody(c)
@@ -553,7 +563,7 @@ func fromFunction(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line ends.df:25
 					value := record.term()
-//line ends_df.go:557
+//line ends_df.go:567
 					total += value
 					started = true
 				}
@@ -595,7 +605,7 @@ func fromFunction(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line ends.df:25
 					add(record)
-//line ends_df.go:599
+//line ends_df.go:609
 				}
 			}
 		})
@@ -660,13 +670,15 @@ var fromFunctionGraph = engine.Graph{
 }
 
 // fromValue gives the dataflow of that name in ends.df.
+//
+//go:noinline
 func fromValue(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&fromValueGraph, func(run *engine.Run) {
 		// input(&cursor{d.records})
 		inputSource := ops.NewSource[row](run, "ends.df:29:2: input")
 //line ends.df:29
 		inputBody := &cursor{d.records}
-//line ends_df.go:670
+//line ends_df.go:682
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []row) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -688,7 +700,7 @@ func fromValue(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line ends.df:29
 					value := record.term()
-//line ends_df.go:692
+//line ends_df.go:704
 					total += value
 					started = true
 				}
@@ -730,7 +742,7 @@ func fromValue(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line ends.df:29
 					add(record)
-//line ends_df.go:734
+//line ends_df.go:746
 				}
 			}
 		})
@@ -795,13 +807,15 @@ var fromValueGraph = engine.Graph{
 }
 
 // fromBlocking gives the dataflow of that name in ends.df.
+//
+//go:noinline
 func fromBlocking(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&fromBlockingGraph, func(run *engine.Run) {
 		// input(&patientCursor{cursor{d.records}})
 		inputSource := ops.NewSource[row](run, "ends.df:33:2: input")
 //line ends.df:33
 		inputBody := &patientCursor{cursor{d.records}}
-//line ends_df.go:805
+//line ends_df.go:819
 		ops.AddBlocking(inputSource, inputBody, func(ctx context.Context, c *flow.Control) row {
 			record := inputBody.Next(ctx, c)
 			return record
@@ -817,7 +831,7 @@ func fromBlocking(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line ends.df:33
 					value := record.term()
-//line ends_df.go:821
+//line ends_df.go:835
 					total += value
 					started = true
 				}
@@ -859,7 +873,7 @@ func fromBlocking(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line ends.df:33
 					add(record)
-//line ends_df.go:863
+//line ends_df.go:877
 				}
 			}
 		})
@@ -924,13 +938,15 @@ var fromBlockingGraph = engine.Graph{
 }
 
 // fromSplits gives the dataflow of that name in ends.df.
+//
+//go:noinline
 func fromSplits(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&fromSplitsGraph, func(run *engine.Run) {
 		// input(cursors(slices.Chunk(d.records, 100)))
 		inputSource := ops.NewSource[row](run, "ends.df:37:2: input")
 //line ends.df:37
 		for _, split := range cursors(slices.Chunk(d.records, 100)) {
-//line ends_df.go:934
+//line ends_df.go:950
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []row) int {
 				for i := range into {
 					record := split.Next(c)
@@ -953,7 +969,7 @@ func fromSplits(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line ends.df:37
 					value := record.term()
-//line ends_df.go:957
+//line ends_df.go:973
 					total += value
 					started = true
 				}
@@ -995,7 +1011,7 @@ func fromSplits(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line ends.df:37
 					add(record)
-//line ends_df.go:999
+//line ends_df.go:1015
 				}
 			}
 		})
@@ -1060,21 +1076,23 @@ var fromSplitsGraph = engine.Graph{
 }
 
 // fromTimed gives the dataflow of that name in ends.df.
+//
+//go:noinline
 func fromTimed(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&fromTimedGraph, func(run *engine.Run) {
 		// input(d.records, time: it.At, unit: time.Millisecond, lateness: 0)
 		inputSource := ops.NewSource[row](run, "ends.df:41:2: input")
 //line ends.df:41
 		inputBody := d.records
-//line ends_df.go:1070
+//line ends_df.go:1088
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:41
 		inputUnit := ops.Span(run, "ends.df:41:2: input", "unit", time.Millisecond, 1)
-//line ends_df.go:1074
+//line ends_df.go:1092
 		unit := ops.NewUnit(inputUnit)
 //line ends.df:41
 		inputLateness := ops.Span(run, "ends.df:41:2: input", "lateness", 0, 0)
-//line ends_df.go:1078
+//line ends_df.go:1096
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1087,7 +1105,7 @@ func fromTimed(d *data, add func(uint64)) *flow.Dataflow {
 				for _, record := range records {
 //line ends.df:41
 					instant := record.At
-//line ends_df.go:1091
+//line ends_df.go:1109
 					if instant != clock.Count {
 						clock.Stamp(instant, unit.Epoch(instant))
 					}
@@ -1115,7 +1133,7 @@ func fromTimed(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add(it.term()))
 //line ends.df:41
 					add(record.term())
-//line ends_df.go:1119
+//line ends_df.go:1137
 				}
 				node.EndTurn()
 			}
@@ -1170,17 +1188,19 @@ var fromTimedGraph = engine.Graph{
 }
 
 // toExpression gives the dataflow of that name in ends.df.
+//
+//go:noinline
 func toExpression(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&toExpressionGraph, func(run *engine.Run) {
 		// input(d.records, every: d.every)
 		inputSource := ops.NewSource[row](run, "ends.df:45:2: input")
 //line ends.df:45
 		inputBody := d.records
-//line ends_df.go:1180
+//line ends_df.go:1200
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:45
 		inputEvery := ops.AtLeast(run, "ends.df:45:2: input", "every", d.every, 1)
-//line ends_df.go:1184
+//line ends_df.go:1204
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1204,7 +1224,7 @@ func toExpression(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add(it.term()))
 //line ends.df:45
 					add(record.term())
-//line ends_df.go:1208
+//line ends_df.go:1228
 				}
 				node.EndTurn()
 			}
@@ -1251,13 +1271,15 @@ var toExpressionGraph = engine.Graph{
 }
 
 // toBlocking gives the dataflow of that name in ends.df.
+//
+//go:noinline
 func toBlocking(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&toBlockingGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "ends.df:49:2: input")
 //line ends.df:49
 		inputBody := d.records
-//line ends_df.go:1261
+//line ends_df.go:1283
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1281,7 +1303,7 @@ func toBlocking(d *data, add func(uint64)) *flow.Dataflow {
 					copied := records[i]
 //line ends.df:49
 					add(termUnlessEnded(run.Context(), copied))
-//line ends_df.go:1285
+//line ends_df.go:1307
 					return struct{}{}, nil
 				})
 				for i := range records {
@@ -1332,17 +1354,19 @@ var toBlockingGraph = engine.Graph{
 }
 
 // toChannel gives the dataflow of that name in ends.df.
+//
+//go:noinline
 func toChannel(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&toChannelGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "ends.df:53:2: input")
 //line ends.df:53
 		inputBody := d.records
-//line ends_df.go:1342
+//line ends_df.go:1366
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:53
 		sinkWriter := ops.OpenChannel[row](run, "ends.df:53:21: sink", d.receiver(add))
-//line ends_df.go:1346
+//line ends_df.go:1370
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1410,21 +1434,23 @@ var toChannelGraph = engine.Graph{
 }
 
 // toWriter gives the dataflow of that name in ends.df.
+//
+//go:noinline
 func toWriter(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&toWriterGraph, func(run *engine.Run) {
 		// input(d.records, every: d.every)
 		inputSource := ops.NewSource[row](run, "ends.df:57:2: input")
 //line ends.df:57
 		inputBody := d.records
-//line ends_df.go:1420
+//line ends_df.go:1446
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:57
 		inputEvery := ops.AtLeast(run, "ends.df:57:2: input", "every", d.every, 1)
-//line ends_df.go:1424
+//line ends_df.go:1450
 		inputSource.Every = inputEvery
 //line ends.df:57
 		sinkWriter := ops.OpenWriter[row](run, "ends.df:57:37: sink", writer{add})
-//line ends_df.go:1428
+//line ends_df.go:1454
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1492,17 +1518,19 @@ var toWriterGraph = engine.Graph{
 }
 
 // toProbe gives the dataflow of that name in ends.df.
+//
+//go:noinline
 func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&toProbeGraph, func(run *engine.Run) {
 		// input(d.records, every: d.every)
 		inputSource := ops.NewSource[row](run, "ends.df:61:2: input")
 //line ends.df:61
 		inputBody := d.records
-//line ends_df.go:1502
+//line ends_df.go:1530
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:61
 		inputEvery := ops.AtLeast(run, "ends.df:61:2: input", "every", d.every, 1)
-//line ends_df.go:1506
+//line ends_df.go:1534
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1515,7 +1543,7 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line ends.df:61
 					value := record.term()
-//line ends_df.go:1519
+//line ends_df.go:1547
 					total += value
 					started = true
 				}
@@ -1526,7 +1554,7 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 		// sum(it.term())
 //line ends.df:61
 		sinkProbe := ops.OpenProbe(run, "ends.df:61:69: sink", new(flow.Probe))
-//line ends_df.go:1530
+//line ends_df.go:1558
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, uint64, uint64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed2.Table[ops.Whole, uint64], entries []keyed2.Entry[ops.Whole, uint64]) {
@@ -1548,7 +1576,7 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 					// inspect(add)
 //line ends.df:61
 					add(record.Value)
-//line ends_df.go:1552
+//line ends_df.go:1580
 					// sink(new(flow.Probe))
 				}
 			}

@@ -14,13 +14,15 @@ import (
 )
 
 // readLines gives the dataflow of that name in files.df.
+//
+//go:noinline
 func readLines(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&readLinesGraph, func(run *engine.Run) {
 		// input(file.Lines(d.path("lines.txt")))
 		inputSource := ops.NewSource[string](run, "files.df:6:2: input")
 //line files.df:6
 		for _, split := range ops.Splits(run, "files.df:6:2: input", file.Lines(d.path("lines.txt"))) {
-//line files_df.go:24
+//line files_df.go:26
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -43,7 +45,7 @@ func readLines(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(lineTerm)
 //line files.df:6
 					value := lineTerm(record)
-//line files_df.go:47
+//line files_df.go:49
 					total += value
 					started = true
 				}
@@ -85,7 +87,7 @@ func readLines(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line files.df:6
 					add(record)
-//line files_df.go:89
+//line files_df.go:91
 				}
 			}
 		})
@@ -150,13 +152,15 @@ var readLinesGraph = engine.Graph{
 }
 
 // readGzip gives the dataflow of that name in files.df.
+//
+//go:noinline
 func readGzip(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&readGzipGraph, func(run *engine.Run) {
 		// input(file.Lines(d.path("lines.gz")))
 		inputSource := ops.NewSource[string](run, "files.df:10:2: input")
 //line files.df:10
 		for _, split := range ops.Splits(run, "files.df:10:2: input", file.Lines(d.path("lines.gz"))) {
-//line files_df.go:160
+//line files_df.go:164
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -179,7 +183,7 @@ func readGzip(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(lineTerm)
 //line files.df:10
 					value := lineTerm(record)
-//line files_df.go:183
+//line files_df.go:187
 					total += value
 					started = true
 				}
@@ -221,7 +225,7 @@ func readGzip(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line files.df:10
 					add(record)
-//line files_df.go:225
+//line files_df.go:229
 				}
 			}
 		})
@@ -286,13 +290,15 @@ var readGzipGraph = engine.Graph{
 }
 
 // readMany gives the dataflow of that name in files.df.
+//
+//go:noinline
 func readMany(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&readManyGraph, func(run *engine.Run) {
 		// input(file.Lines(d.path("part-*")))
 		inputSource := ops.NewSource[string](run, "files.df:14:2: input")
 //line files.df:14
 		for _, split := range ops.Splits(run, "files.df:14:2: input", file.Lines(d.path("part-*"))) {
-//line files_df.go:296
+//line files_df.go:302
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -315,7 +321,7 @@ func readMany(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(lineTerm)
 //line files.df:14
 					value := lineTerm(record)
-//line files_df.go:319
+//line files_df.go:325
 					total += value
 					started = true
 				}
@@ -357,7 +363,7 @@ func readMany(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line files.df:14
 					add(record)
-//line files_df.go:361
+//line files_df.go:367
 				}
 			}
 		})
@@ -422,13 +428,15 @@ var readManyGraph = engine.Graph{
 }
 
 // readParagraphs gives the dataflow of that name in files.df.
+//
+//go:noinline
 func readParagraphs(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&readParagraphsGraph, func(run *engine.Run) {
 		// input(file.Paragraphs(d.path("paragraphs.txt")))
 		inputSource := ops.NewSource[string](run, "files.df:18:2: input")
 //line files.df:18
 		for _, split := range ops.Splits(run, "files.df:18:2: input", file.Paragraphs(d.path("paragraphs.txt"))) {
-//line files_df.go:432
+//line files_df.go:440
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -451,7 +459,7 @@ func readParagraphs(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(lineTerm)
 //line files.df:18
 					value := lineTerm(record)
-//line files_df.go:455
+//line files_df.go:463
 					total += value
 					started = true
 				}
@@ -493,7 +501,7 @@ func readParagraphs(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line files.df:18
 					add(record)
-//line files_df.go:497
+//line files_df.go:505
 				}
 			}
 		})
@@ -558,13 +566,15 @@ var readParagraphsGraph = engine.Graph{
 }
 
 // readCSV gives the dataflow of that name in files.df.
+//
+//go:noinline
 func readCSV(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&readCSVGraph, func(run *engine.Run) {
 		// input(file.CSV[sale](d.path("sales.csv")))
 		inputSource := ops.NewSource[sale](run, "files.df:22:2: input")
 //line files.df:22
 		for _, split := range ops.Splits(run, "files.df:22:2: input", file.CSV[sale](d.path("sales.csv"))) {
-//line files_df.go:568
+//line files_df.go:578
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []sale) int {
 				for i := range into {
 					record := split.Next(c)
@@ -587,7 +597,7 @@ func readCSV(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line files.df:22
 					value := record.term()
-//line files_df.go:591
+//line files_df.go:601
 					total += value
 					started = true
 				}
@@ -629,7 +639,7 @@ func readCSV(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line files.df:22
 					add(record)
-//line files_df.go:633
+//line files_df.go:643
 				}
 			}
 		})
@@ -694,13 +704,15 @@ var readCSVGraph = engine.Graph{
 }
 
 // readJSONL gives the dataflow of that name in files.df.
+//
+//go:noinline
 func readJSONL(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&readJSONLGraph, func(run *engine.Run) {
 		// input(file.JSONL[sale](d.path("sales.jsonl")))
 		inputSource := ops.NewSource[sale](run, "files.df:26:2: input")
 //line files.df:26
 		for _, split := range ops.Splits(run, "files.df:26:2: input", file.JSONL[sale](d.path("sales.jsonl"))) {
-//line files_df.go:704
+//line files_df.go:716
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []sale) int {
 				for i := range into {
 					record := split.Next(c)
@@ -723,7 +735,7 @@ func readJSONL(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line files.df:26
 					value := record.term()
-//line files_df.go:727
+//line files_df.go:739
 					total += value
 					started = true
 				}
@@ -765,7 +777,7 @@ func readJSONL(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line files.df:26
 					add(record)
-//line files_df.go:769
+//line files_df.go:781
 				}
 			}
 		})
@@ -830,13 +842,15 @@ var readJSONLGraph = engine.Graph{
 }
 
 // readParquet gives the dataflow of that name in files.df.
+//
+//go:noinline
 func readParquet(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&readParquetGraph, func(run *engine.Run) {
 		// input(file.Parquet[sale](d.path("sales.parquet")))
 		inputSource := ops.NewSource[sale](run, "files.df:30:2: input")
 //line files.df:30
 		for _, split := range ops.Splits(run, "files.df:30:2: input", file.Parquet[sale](d.path("sales.parquet"))) {
-//line files_df.go:840
+//line files_df.go:854
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []sale) int {
 				for i := range into {
 					record := split.Next(c)
@@ -859,7 +873,7 @@ func readParquet(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line files.df:30
 					value := record.term()
-//line files_df.go:863
+//line files_df.go:877
 					total += value
 					started = true
 				}
@@ -901,7 +915,7 @@ func readParquet(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line files.df:30
 					add(record)
-//line files_df.go:905
+//line files_df.go:919
 				}
 			}
 		})
@@ -966,17 +980,19 @@ var readParquetGraph = engine.Graph{
 }
 
 // writeLines gives the dataflow of that name in files.df.
+//
+//go:noinline
 func writeLines(d *data, _ func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&writeLinesGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "files.df:34:2: input")
 //line files.df:34
 		inputBody := d.records
-//line files_df.go:976
+//line files_df.go:992
 		ops.AddSlice[row](inputSource, inputBody)
 //line files.df:34
 		sinkWriter := ops.OpenWriter[string](run, "files.df:34:43: sink", file.WriteLines(d.path("lines.txt")))
-//line files_df.go:980
+//line files_df.go:996
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -988,7 +1004,7 @@ func writeLines(d *data, _ func(uint64)) *flow.Dataflow {
 					// map(d.names[it.ID])
 //line files.df:34
 					mapped := d.names[record.ID]
-//line files_df.go:992
+//line files_df.go:1008
 					// sink(file.WriteLines(d.path("lines.txt")))
 					toSink.First().Push(mapped)
 				}
@@ -1049,17 +1065,19 @@ var writeLinesGraph = engine.Graph{
 }
 
 // writeCSV gives the dataflow of that name in files.df.
+//
+//go:noinline
 func writeCSV(d *data, _ func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&writeCSVGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "files.df:38:2: input")
 //line files.df:38
 		inputBody := d.records
-//line files_df.go:1059
+//line files_df.go:1077
 		ops.AddSlice[row](inputSource, inputBody)
 //line files.df:38
 		sinkWriter := ops.OpenWriter[sale](run, "files.df:38:39: sink", file.WriteCSV[sale](d.path("sales.csv")))
-//line files_df.go:1063
+//line files_df.go:1081
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1071,7 +1089,7 @@ func writeCSV(d *data, _ func(uint64)) *flow.Dataflow {
 					// map(d.sale(it))
 //line files.df:38
 					mapped := d.sale(record)
-//line files_df.go:1075
+//line files_df.go:1093
 					// sink(file.WriteCSV[sale](d.path("sales.csv")))
 					toSink.First().Push(mapped)
 				}
@@ -1132,17 +1150,19 @@ var writeCSVGraph = engine.Graph{
 }
 
 // writeJSONL gives the dataflow of that name in files.df.
+//
+//go:noinline
 func writeJSONL(d *data, _ func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&writeJSONLGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "files.df:42:2: input")
 //line files.df:42
 		inputBody := d.records
-//line files_df.go:1142
+//line files_df.go:1162
 		ops.AddSlice[row](inputSource, inputBody)
 //line files.df:42
 		sinkWriter := ops.OpenWriter[sale](run, "files.df:42:39: sink", file.WriteJSONL[sale](d.path("sales.jsonl")))
-//line files_df.go:1146
+//line files_df.go:1166
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1154,7 +1174,7 @@ func writeJSONL(d *data, _ func(uint64)) *flow.Dataflow {
 					// map(d.sale(it))
 //line files.df:42
 					mapped := d.sale(record)
-//line files_df.go:1158
+//line files_df.go:1178
 					// sink(file.WriteJSONL[sale](d.path("sales.jsonl")))
 					toSink.First().Push(mapped)
 				}
@@ -1215,17 +1235,19 @@ var writeJSONLGraph = engine.Graph{
 }
 
 // writeParquet gives the dataflow of that name in files.df.
+//
+//go:noinline
 func writeParquet(d *data, _ func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&writeParquetGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "files.df:46:2: input")
 //line files.df:46
 		inputBody := d.records
-//line files_df.go:1225
+//line files_df.go:1247
 		ops.AddSlice[row](inputSource, inputBody)
 //line files.df:46
 		sinkWriter := ops.OpenWriter[sale](run, "files.df:46:39: sink", file.WriteParquet[sale](d.path("sales.parquet")))
-//line files_df.go:1229
+//line files_df.go:1251
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1237,7 +1259,7 @@ func writeParquet(d *data, _ func(uint64)) *flow.Dataflow {
 					// map(d.sale(it))
 //line files.df:46
 					mapped := d.sale(record)
-//line files_df.go:1241
+//line files_df.go:1263
 					// sink(file.WriteParquet[sale](d.path("sales.parquet")))
 					toSink.First().Push(mapped)
 				}

@@ -16,21 +16,23 @@ import (
 )
 
 // topTen gives the dataflow of that name in order.df.
+//
+//go:noinline
 func topTen(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&topTenGraph, func(run *engine.Run) {
 		// input(d.records, every: d.every)
 		inputSource := ops.NewSource[row](run, "order.df:4:2: input")
 //line order.df:4
 		inputBody := d.records
-//line order_df.go:26
+//line order_df.go:28
 		ops.AddSlice[row](inputSource, inputBody)
 //line order.df:4
 		inputEvery := ops.AtLeast(run, "order.df:4:2: input", "every", d.every, 1)
-//line order_df.go:30
+//line order_df.go:32
 		inputSource.Every = inputEvery
 //line order.df:4
 		topN := uint64(10)
-//line order_df.go:34
+//line order_df.go:36
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -43,7 +45,7 @@ func topTen(d *data, add func(uint64)) *flow.Dataflow {
 					// top(10, it.Value)
 //line order.df:4
 					by := record.Value
-//line order_df.go:47
+//line order_df.go:49
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[uint32](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -77,7 +79,7 @@ func topTen(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(uint64(it.Value))
 //line order.df:4
 					value := uint64(record.Value)
-//line order_df.go:81
+//line order_df.go:83
 					total += value
 					started = true
 				}
@@ -119,7 +121,7 @@ func topTen(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line order.df:4
 					add(record)
-//line order_df.go:123
+//line order_df.go:125
 				}
 			}
 		})
@@ -202,17 +204,19 @@ var topTenGraph = engine.Graph{
 }
 
 // topByKey gives the dataflow of that name in order.df.
+//
+//go:noinline
 func topByKey(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&topByKeyGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "order.df:8:2: input")
 //line order.df:8
 		inputBody := d.records
-//line order_df.go:212
+//line order_df.go:216
 		ops.AddSlice[row](inputSource, inputBody)
 //line order.df:8
 		topN := uint64(3)
-//line order_df.go:216
+//line order_df.go:220
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -227,7 +231,7 @@ func topByKey(d *data, add func(uint64)) *flow.Dataflow {
 					// top(3, it.Value)
 //line order.df:8
 					by := record.Value
-//line order_df.go:231
+//line order_df.go:235
 					hash := keyed2.Integer(key)
 					lane := toTop.Owner(hash)
 					entry := lane.Next()
@@ -263,7 +267,7 @@ func topByKey(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(pair(it.Key, it.Value))
 //line order.df:8
 					value := pair(record.Key, record.Value)
-//line order_df.go:267
+//line order_df.go:271
 					total += value
 					started = true
 				}
@@ -305,7 +309,7 @@ func topByKey(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line order.df:8
 					add(record)
-//line order_df.go:309
+//line order_df.go:313
 				}
 			}
 		})
@@ -389,17 +393,19 @@ var topByKeyGraph = engine.Graph{
 }
 
 // sorted gives the dataflow of that name in order.df.
+//
+//go:noinline
 func sorted(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&sortedGraph, func(run *engine.Run) {
 		// input(d.records, every: d.every)
 		inputSource := ops.NewSource[row](run, "order.df:12:2: input")
 //line order.df:12
 		inputBody := d.records
-//line order_df.go:399
+//line order_df.go:405
 		ops.AddSlice[row](inputSource, inputBody)
 //line order.df:12
 		inputEvery := ops.AtLeast(run, "order.df:12:2: input", "every", d.every, 1)
-//line order_df.go:403
+//line order_df.go:409
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -412,7 +418,7 @@ func sorted(d *data, add func(uint64)) *flow.Dataflow {
 					// sort(it.Value)
 //line order.df:12
 					by := record.Value
-//line order_df.go:416
+//line order_df.go:422
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -446,7 +452,7 @@ func sorted(d *data, add func(uint64)) *flow.Dataflow {
 		// sink(byPlace(add, func(r row) uint64 { return uint64(r.Value) }))
 //line order.df:12
 		sinkFunc := byPlace(add, func(r row) uint64 { return uint64(r.Value) })
-//line order_df.go:450
+//line order_df.go:456
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[row](node, 0)
 			queue.Read = func(at lattice.Time, records []row) {
@@ -454,7 +460,7 @@ func sorted(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(byPlace(add, func(r row) uint64 { return uint64(r.Value) }))
 //line order.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:458
+//line order_df.go:464
 				}
 			}
 		})
@@ -516,13 +522,15 @@ var sortedGraph = engine.Graph{
 }
 
 // sortedByString gives the dataflow of that name in order.df.
+//
+//go:noinline
 func sortedByString(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&sortedByStringGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "order.df:16:2: input")
 //line order.df:16
 		inputBody := d.records
-//line order_df.go:526
+//line order_df.go:534
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -535,7 +543,7 @@ func sortedByString(d *data, add func(uint64)) *flow.Dataflow {
 					// sort(d.names[it.ID])
 //line order.df:16
 					by := d.names[record.ID]
-//line order_df.go:539
+//line order_df.go:547
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -569,7 +577,7 @@ func sortedByString(d *data, add func(uint64)) *flow.Dataflow {
 		// sink(byPlace(add, func(r row) uint64 { return r.Key }))
 //line order.df:16
 		sinkFunc := byPlace(add, func(r row) uint64 { return r.Key })
-//line order_df.go:573
+//line order_df.go:581
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[row](node, 0)
 			queue.Read = func(at lattice.Time, records []row) {
@@ -577,7 +585,7 @@ func sortedByString(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(byPlace(add, func(r row) uint64 { return r.Key }))
 //line order.df:16
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:581
+//line order_df.go:589
 				}
 			}
 		})
@@ -639,13 +647,15 @@ var sortedByStringGraph = engine.Graph{
 }
 
 // joined gives the dataflow of that name in order.df.
+//
+//go:noinline
 func joined(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&joinedGraph, func(run *engine.Run) {
 		// input(d.table)
 		inputSource := ops.NewSource[row](run, "order.df:20:10: input")
 //line order.df:20
 		inputBody := d.table
-//line order_df.go:649
+//line order_df.go:659
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -658,7 +668,7 @@ func joined(d *data, add func(uint64)) *flow.Dataflow {
 					// table = key(it.Key)
 //line order.df:20
 					key := record.Key
-//line order_df.go:662
+//line order_df.go:672
 					// join(table)
 					hash := keyed2.Integer(key)
 					lane := toJoinRight.Owner(hash)
@@ -675,7 +685,7 @@ func joined(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[row](run, "order.df:21:2: input")
 //line order.df:21
 		inputBody2 := d.records
-//line order_df.go:679
+//line order_df.go:689
 		ops.AddSlice[row](inputSource2, inputBody2)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -688,7 +698,7 @@ func joined(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line order.df:21
 					key := record.Key
-//line order_df.go:692
+//line order_df.go:702
 					// join(table)
 					hash := keyed2.Integer(key)
 					lane := toJoinLeft.Owner(hash)
@@ -713,7 +723,7 @@ func joined(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(match(it.Left, it.Right))
 //line order.df:21
 					value := match(records[i].Left, records[i].Right)
-//line order_df.go:717
+//line order_df.go:727
 					total += value
 					started = true
 				}
@@ -755,7 +765,7 @@ func joined(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line order.df:21
 					add(record)
-//line order_df.go:759
+//line order_df.go:769
 				}
 			}
 		})
@@ -856,13 +866,15 @@ var joinedGraph = engine.Graph{
 }
 
 // joinedByString gives the dataflow of that name in order.df.
+//
+//go:noinline
 func joinedByString(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&joinedByStringGraph, func(run *engine.Run) {
 		// input(d.table)
 		inputSource := ops.NewSource[row](run, "order.df:25:10: input")
 //line order.df:25
 		inputBody := d.table
-//line order_df.go:866
+//line order_df.go:878
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -875,7 +887,7 @@ func joinedByString(d *data, add func(uint64)) *flow.Dataflow {
 					// table = key(d.names[it.ID])
 //line order.df:25
 					key := d.names[record.ID]
-//line order_df.go:879
+//line order_df.go:891
 					// join(table)
 					hash := keyed2.String(key)
 					lane := toJoinRight.Owner(hash)
@@ -892,7 +904,7 @@ func joinedByString(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[row](run, "order.df:26:2: input")
 //line order.df:26
 		inputBody2 := d.records
-//line order_df.go:896
+//line order_df.go:908
 		ops.AddSlice[row](inputSource2, inputBody2)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -905,7 +917,7 @@ func joinedByString(d *data, add func(uint64)) *flow.Dataflow {
 					// key(d.names[it.ID])
 //line order.df:26
 					key := d.names[record.ID]
-//line order_df.go:909
+//line order_df.go:921
 					// join(table)
 					hash := keyed2.String(key)
 					lane := toJoinLeft.Owner(hash)
@@ -931,7 +943,7 @@ func joinedByString(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(match(it.Left, it.Right))
 //line order.df:26
 					value := match(records[i].Left, records[i].Right)
-//line order_df.go:935
+//line order_df.go:947
 					total += value
 					started = true
 				}
@@ -973,7 +985,7 @@ func joinedByString(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line order.df:26
 					add(record)
-//line order_df.go:977
+//line order_df.go:989
 				}
 			}
 		})
@@ -1074,13 +1086,15 @@ var joinedByStringGraph = engine.Graph{
 }
 
 // joinedWide gives the dataflow of that name in order.df.
+//
+//go:noinline
 func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&joinedWideGraph, func(run *engine.Run) {
 		// input(d.table)
 		inputSource := ops.NewSource[row](run, "order.df:30:10: input")
 //line order.df:30
 		inputBody := d.table
-//line order_df.go:1084
+//line order_df.go:1098
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1093,7 +1107,7 @@ func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 					// table = key(it.Key)
 //line order.df:30
 					key := record.Key
-//line order_df.go:1097
+//line order_df.go:1111
 					// join(table)
 					hash := keyed2.Integer(key)
 					lane := toJoinRight.Owner(hash)
@@ -1110,7 +1124,7 @@ func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[wideRow](run, "order.df:31:2: input")
 //line order.df:31
 		inputBody2 := d.wide
-//line order_df.go:1114
+//line order_df.go:1128
 		ops.AddSlice[wideRow](inputSource2, inputBody2)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1123,7 +1137,7 @@ func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line order.df:31
 					key := records[i].Key
-//line order_df.go:1127
+//line order_df.go:1141
 					// join(table)
 					hash := keyed2.Integer(key)
 					lane := toJoinLeft.Owner(hash)
@@ -1149,7 +1163,7 @@ func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 					copied := records[i]
 //line order.df:31
 					value := copied.Left.term() * copied.Right.term()
-//line order_df.go:1153
+//line order_df.go:1167
 					total += value
 					started = true
 				}
@@ -1191,7 +1205,7 @@ func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line order.df:31
 					add(record)
-//line order_df.go:1195
+//line order_df.go:1209
 				}
 			}
 		})
@@ -1292,13 +1306,15 @@ var joinedWideGraph = engine.Graph{
 }
 
 // unmatched gives the dataflow of that name in order.df.
+//
+//go:noinline
 func unmatched(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&unmatchedGraph, func(run *engine.Run) {
 		// input(d.table)
 		inputSource := ops.NewSource[row](run, "order.df:35:10: input")
 //line order.df:35
 		inputBody := d.table
-//line order_df.go:1302
+//line order_df.go:1318
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1311,7 +1327,7 @@ func unmatched(d *data, add func(uint64)) *flow.Dataflow {
 					// table = key(it.Key)
 //line order.df:35
 					key := record.Key
-//line order_df.go:1315
+//line order_df.go:1331
 					// both = join(table)
 					hash := keyed2.Integer(key)
 					lane := toBothRight.Owner(hash)
@@ -1328,7 +1344,7 @@ func unmatched(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[row](run, "order.df:36:9: input")
 //line order.df:36
 		inputBody2 := d.records
-//line order_df.go:1332
+//line order_df.go:1348
 		ops.AddSlice[row](inputSource2, inputBody2)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1341,7 +1357,7 @@ func unmatched(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line order.df:36
 					key := record.Key
-//line order_df.go:1345
+//line order_df.go:1361
 					// both = join(table)
 					hash := keyed2.Integer(key)
 					lane := toBothLeft.Owner(hash)
@@ -1373,7 +1389,7 @@ func unmatched(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line order.df:38
 					value := record.term()
-//line order_df.go:1377
+//line order_df.go:1393
 					total += value
 					started = true
 				}
@@ -1415,7 +1431,7 @@ func unmatched(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line order.df:38
 					add(record)
-//line order_df.go:1419
+//line order_df.go:1435
 				}
 			}
 		})

@@ -16,13 +16,15 @@ import (
 )
 
 // mapFilter gives the dataflow of that name in records.df.
+//
+//go:noinline
 func mapFilter(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&mapFilterGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "records.df:14:2: input")
 //line records.df:14
 		inputBody := d.records
-//line records_df.go:26
+//line records_df.go:28
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -41,14 +43,14 @@ func mapFilter(d *data, add func(uint64)) *flow.Dataflow {
 					// filter(it&15 != 0)
 //line records.df:14
 					keep := mapped&15 != 0
-//line records_df.go:45
+//line records_df.go:47
 					if !keep {
 						continue
 					}
 					// sum(it)
 //line records.df:14
 					value := mapped
-//line records_df.go:52
+//line records_df.go:54
 					total += value
 					started = true
 				}
@@ -90,7 +92,7 @@ func mapFilter(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:14
 					add(record)
-//line records_df.go:94
+//line records_df.go:96
 				}
 			}
 		})
@@ -158,13 +160,15 @@ var mapFilterGraph = engine.Graph{
 }
 
 // branches gives the dataflow of that name in records.df.
+//
+//go:noinline
 func branches(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&branchesGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "records.df:18:10: input")
 //line records.df:18
 		inputBody := d.records
-//line records_df.go:168
+//line records_df.go:172
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -177,7 +181,7 @@ func branches(d *data, add func(uint64)) *flow.Dataflow {
 					// terms = map(termUnlessRare)
 //line records.df:18
 					terms, err := termUnlessRare(record)
-//line records_df.go:181
+//line records_df.go:185
 					if err != nil {
 						failed := flow.Failed[row]{Record: record, Err: err}
 						node.CountFailed(1)
@@ -188,7 +192,7 @@ func branches(d *data, add func(uint64)) *flow.Dataflow {
 						// sum(it)
 //line records.df:22
 						value := rare
-//line records_df.go:192
+//line records_df.go:196
 						total += value
 						started = true
 						continue
@@ -196,7 +200,7 @@ func branches(d *data, add func(uint64)) *flow.Dataflow {
 					// even = filter(it&15 != 0)
 //line records.df:19
 					keep := terms&15 != 0
-//line records_df.go:200
+//line records_df.go:204
 					if !keep {
 						// odd = map(it * 3)
 //line records.df:20
@@ -205,7 +209,7 @@ func branches(d *data, add func(uint64)) *flow.Dataflow {
 						// sum(it)
 //line records.df:22
 						value := odd
-//line records_df.go:209
+//line records_df.go:213
 						total += value
 						started = true
 						continue
@@ -214,7 +218,7 @@ func branches(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line records.df:22
 					value := terms
-//line records_df.go:218
+//line records_df.go:222
 					total += value
 					started = true
 				}
@@ -256,7 +260,7 @@ func branches(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:22
 					add(record)
-//line records_df.go:260
+//line records_df.go:264
 				}
 			}
 		})
@@ -340,13 +344,15 @@ var branchesGraph = engine.Graph{
 }
 
 // mapBlocking gives the dataflow of that name in records.df.
+//
+//go:noinline
 func mapBlocking(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&mapBlockingGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "records.df:26:2: input")
 //line records.df:26
 		inputBody := d.records
-//line records_df.go:350
+//line records_df.go:356
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -371,7 +377,7 @@ func mapBlocking(d *data, add func(uint64)) *flow.Dataflow {
 					copied := records[i]
 //line records.df:26
 					result2 := termUnlessEnded(run.Context(), copied)
-//line records_df.go:375
+//line records_df.go:381
 					return result2, nil
 				})
 				total, started := toSum.Begin(at)
@@ -381,7 +387,7 @@ func mapBlocking(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line records.df:26
 					value := mapped
-//line records_df.go:385
+//line records_df.go:391
 					total += value
 					started = true
 				}
@@ -423,7 +429,7 @@ func mapBlocking(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:26
 					add(record)
-//line records_df.go:427
+//line records_df.go:433
 				}
 			}
 		})
@@ -496,17 +502,19 @@ var mapBlockingGraph = engine.Graph{
 }
 
 // mapConcurrent gives the dataflow of that name in records.df.
+//
+//go:noinline
 func mapConcurrent(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&mapConcurrentGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "records.df:30:2: input")
 //line records.df:30
 		inputBody := d.records
-//line records_df.go:506
+//line records_df.go:514
 		ops.AddSlice[row](inputSource, inputBody)
 //line records.df:30
 		mapConcurrency := uint64(callers)
-//line records_df.go:510
+//line records_df.go:518
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -527,7 +535,7 @@ func mapConcurrent(d *data, add func(uint64)) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record row) (uint64, error) {
 //line records.df:30
 				result2 := termUnlessEnded(ctx, record)
-//line records_df.go:531
+//line records_df.go:539
 				return result2, nil
 			})
 
@@ -544,7 +552,7 @@ func mapConcurrent(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line records.df:30
 					value := records[i].Record.Value
-//line records_df.go:548
+//line records_df.go:556
 					toSum.At(own.Epoch())
 					if !toSum.On {
 						toSum.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -595,7 +603,7 @@ func mapConcurrent(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:30
 					add(record)
-//line records_df.go:599
+//line records_df.go:607
 				}
 			}
 		})
@@ -670,13 +678,15 @@ var mapConcurrentGraph = engine.Graph{
 }
 
 // flatSlice gives the dataflow of that name in records.df.
+//
+//go:noinline
 func flatSlice(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&flatSliceGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "records.df:34:2: input")
 //line records.df:34
 		inputBody := d.records
-//line records_df.go:680
+//line records_df.go:690
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -689,12 +699,12 @@ func flatSlice(d *data, add func(uint64)) *flow.Dataflow {
 					// flatmap(d.table[it.ID/2:][:4])
 //line records.df:34
 					for _, element := range d.table[record.ID/2:][:4] {
-//line records_df.go:693
+//line records_df.go:703
 						node.Tick()
 						// sum(it.term())
 //line records.df:34
 						value := element.term()
-//line records_df.go:698
+//line records_df.go:708
 						total += value
 						started = true
 					}
@@ -737,7 +747,7 @@ func flatSlice(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:34
 					add(record)
-//line records_df.go:741
+//line records_df.go:751
 				}
 			}
 		})
@@ -803,13 +813,15 @@ var flatSliceGraph = engine.Graph{
 }
 
 // flatSequence gives the dataflow of that name in records.df.
+//
+//go:noinline
 func flatSequence(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&flatSequenceGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "records.df:38:2: input")
 //line records.df:38
 		inputBody := d.records
-//line records_df.go:813
+//line records_df.go:825
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -822,12 +834,12 @@ func flatSequence(d *data, add func(uint64)) *flow.Dataflow {
 					// flatmap(multiples)
 //line records.df:38
 					for element := range multiples(record) {
-//line records_df.go:826
+//line records_df.go:838
 						node.Tick()
 						// sum(it)
 //line records.df:38
 						value := element
-//line records_df.go:831
+//line records_df.go:843
 						total += value
 						started = true
 					}
@@ -870,7 +882,7 @@ func flatSequence(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:38
 					add(record)
-//line records_df.go:874
+//line records_df.go:886
 				}
 			}
 		})
@@ -936,17 +948,19 @@ var flatSequenceGraph = engine.Graph{
 }
 
 // moved gives the dataflow of that name in records.df.
+//
+//go:noinline
 func moved(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&movedGraph, func(run *engine.Run) {
 		// input(d.records, every: d.every)
 		inputSource := ops.NewSource[row](run, "records.df:42:2: input")
 //line records.df:42
 		inputBody := d.records
-//line records_df.go:946
+//line records_df.go:960
 		ops.AddSlice[row](inputSource, inputBody)
 //line records.df:42
 		inputEvery := ops.AtLeast(run, "records.df:42:2: input", "every", d.every, 1)
-//line records_df.go:950
+//line records_df.go:964
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -972,7 +986,7 @@ func moved(d *data, add func(uint64)) *flow.Dataflow {
 					// exchange(it.Key)
 //line records.df:42
 					target := record.Key
-//line records_df.go:976
+//line records_df.go:990
 					toExchange.Modulo(target).Push(record)
 				}
 			}
@@ -988,7 +1002,7 @@ func moved(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line records.df:42
 					value := record.term()
-//line records_df.go:992
+//line records_df.go:1006
 					total += value
 					started = true
 				}
@@ -1030,7 +1044,7 @@ func moved(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:42
 					add(record)
-//line records_df.go:1034
+//line records_df.go:1048
 				}
 			}
 		})
@@ -1111,13 +1125,15 @@ var movedGraph = engine.Graph{
 }
 
 // movedWide gives the dataflow of that name in records.df.
+//
+//go:noinline
 func movedWide(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&movedWideGraph, func(run *engine.Run) {
 		// input(d.wide)
 		inputSource := ops.NewSource[wideRow](run, "records.df:46:2: input")
 //line records.df:46
 		inputBody := d.wide
-//line records_df.go:1121
+//line records_df.go:1137
 		ops.AddSlice[wideRow](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1130,7 +1146,7 @@ func movedWide(d *data, add func(uint64)) *flow.Dataflow {
 					// exchange(it.Key)
 //line records.df:46
 					target := records[i].Key
-//line records_df.go:1134
+//line records_df.go:1150
 					toExchange.Modulo(target).Push(records[i])
 				}
 			}
@@ -1147,7 +1163,7 @@ func movedWide(d *data, add func(uint64)) *flow.Dataflow {
 					copied := records[i]
 //line records.df:46
 					value := copied.term()
-//line records_df.go:1151
+//line records_df.go:1167
 					total += value
 					started = true
 				}
@@ -1189,7 +1205,7 @@ func movedWide(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:46
 					add(record)
-//line records_df.go:1193
+//line records_df.go:1209
 				}
 			}
 		})
@@ -1262,13 +1278,15 @@ var movedWideGraph = engine.Graph{
 }
 
 // toAll gives the dataflow of that name in records.df.
+//
+//go:noinline
 func toAll(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&toAllGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "records.df:50:2: input")
 //line records.df:50
 		inputBody := d.records
-//line records_df.go:1272
+//line records_df.go:1290
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1294,7 +1312,7 @@ func toAll(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line records.df:50
 					value := record.term()
-//line records_df.go:1298
+//line records_df.go:1316
 					total += value
 					started = true
 				}
@@ -1336,7 +1354,7 @@ func toAll(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:50
 					add(record)
-//line records_df.go:1340
+//line records_df.go:1358
 				}
 			}
 		})
@@ -1409,13 +1427,15 @@ var toAllGraph = engine.Graph{
 }
 
 // delayed gives the dataflow of that name in records.df.
+//
+//go:noinline
 func delayed(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&delayedGraph, func(run *engine.Run) {
 		// input(d.records)
 		inputSource := ops.NewSource[row](run, "records.df:54:2: input")
 //line records.df:54
 		inputBody := d.records
-//line records_df.go:1419
+//line records_df.go:1439
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1428,7 +1448,7 @@ func delayed(d *data, add func(uint64)) *flow.Dataflow {
 					// delay(it.ID)
 //line records.df:54
 					until := record.ID
-//line records_df.go:1432
+//line records_df.go:1452
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("records.df:54:21: delay", err)
@@ -1437,7 +1457,7 @@ func delayed(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line records.df:54
 					value := record.term()
-//line records_df.go:1441
+//line records_df.go:1461
 					toSum.At(delayed.Epoch())
 					if !toSum.On {
 						toSum.Raw.First().At(delayed.Epoch()).Push(ops.Ungrouped(value))
@@ -1488,7 +1508,7 @@ func delayed(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add(pair(now.Epoch(), it)))
 //line records.df:54
 					add(pair(flow.Time(at.In(1)).Epoch(), record))
-//line records_df.go:1492
+//line records_df.go:1512
 				}
 			}
 		})
@@ -1554,17 +1574,19 @@ var delayedGraph = engine.Graph{
 }
 
 // looping gives the dataflow of that name in records.df.
+//
+//go:noinline
 func looping(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&loopingGraph, func(run *engine.Run) {
 		// input(d.records, every: d.every)
 		inputSource := ops.NewSource[row](run, "records.df:58:10: input")
 //line records.df:58
 		inputBody := d.records
-//line records_df.go:1564
+//line records_df.go:1586
 		ops.AddSlice[row](inputSource, inputBody)
 //line records.df:58
 		inputEvery := ops.AtLeast(run, "records.df:58:10: input", "every", d.every, 1)
-//line records_df.go:1568
+//line records_df.go:1590
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1577,7 +1599,7 @@ func looping(d *data, add func(uint64)) *flow.Dataflow {
 					// start = map(it.term())
 //line records.df:58
 					start := record.term()
-//line records_df.go:1581
+//line records_df.go:1603
 					toMerge.Local().Push(start)
 				}
 			}
@@ -1586,7 +1608,7 @@ func looping(d *data, add func(uint64)) *flow.Dataflow {
 		// merge(start, next)
 //line records.df:60
 		nextLimit := uint64(rounds)
-//line records_df.go:1590
+//line records_df.go:1612
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[uint64](node, 0)
 			toMerge := engine.NewSender[uint64](node, 1)
@@ -1601,13 +1623,13 @@ func looping(d *data, add func(uint64)) *flow.Dataflow {
 					// map(workload.Mix)
 //line records.df:60
 					mapped := workload.Mix(record)
-//line records_df.go:1605
+//line records_df.go:1627
 					// next = feedback(limit: rounds)
 					if next.Coord(1) >= nextLimit {
 						// sum(it)
 //line records.df:62
 						value := mapped
-//line records_df.go:1611
+//line records_df.go:1633
 						total += value
 						started = true
 						continue
@@ -1655,7 +1677,7 @@ func looping(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:62
 					add(record)
-//line records_df.go:1659
+//line records_df.go:1681
 				}
 			}
 		})
@@ -1733,17 +1755,19 @@ var loopingGraph = engine.Graph{
 }
 
 // custom gives the dataflow of that name in records.df.
+//
+//go:noinline
 func custom(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&customGraph, func(run *engine.Run) {
 		// input(d.records, every: d.every)
 		inputSource := ops.NewSource[row](run, "records.df:66:2: input")
 //line records.df:66
 		inputBody := d.records
-//line records_df.go:1743
+//line records_df.go:1767
 		ops.AddSlice[row](inputSource, inputBody)
 //line records.df:66
 		inputEvery := ops.AtLeast(run, "records.df:66:2: input", "every", d.every, 1)
-//line records_df.go:1747
+//line records_df.go:1771
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1782,7 +1806,7 @@ func custom(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line records.df:66
 					value := record
-//line records_df.go:1786
+//line records_df.go:1810
 					total += value
 					started = true
 				}
@@ -1824,7 +1848,7 @@ func custom(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:66
 					add(record)
-//line records_df.go:1828
+//line records_df.go:1852
 				}
 			}
 		})
@@ -1908,17 +1932,19 @@ var customGraph = engine.Graph{
 }
 
 // customKeyed gives the dataflow of that name in records.df.
+//
+//go:noinline
 func customKeyed(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&customKeyedGraph, func(run *engine.Run) {
 		// input(d.records, every: d.every)
 		inputSource := ops.NewSource[row](run, "records.df:70:2: input")
 //line records.df:70
 		inputBody := d.records
-//line records_df.go:1918
+//line records_df.go:1944
 		ops.AddSlice[row](inputSource, inputBody)
 //line records.df:70
 		inputEvery := ops.AtLeast(run, "records.df:70:2: input", "every", d.every, 1)
-//line records_df.go:1922
+//line records_df.go:1948
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1931,7 +1957,7 @@ func customKeyed(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line records.df:70
 					key := record.Key
-//line records_df.go:1935
+//line records_df.go:1961
 					// Tally()
 					hash := keyed2.Integer(key)
 					lane := toTally.Owner(hash)
@@ -1968,7 +1994,7 @@ func customKeyed(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line records.df:70
 					value := record
-//line records_df.go:1972
+//line records_df.go:1998
 					total += value
 					started = true
 				}
@@ -2010,7 +2036,7 @@ func customKeyed(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:70
 					add(record)
-//line records_df.go:2014
+//line records_df.go:2040
 				}
 			}
 		})

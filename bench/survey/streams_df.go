@@ -15,21 +15,23 @@ import (
 )
 
 // scanned gives the dataflow of that name in streams.df.
+//
+//go:noinline
 func scanned(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&scannedGraph, func(run *engine.Run) {
 		// input(d.records, time: it.At, unit: time.Millisecond, lateness: 0)
 		inputSource := ops.NewSource[row](run, "streams.df:6:2: input")
 //line streams.df:6
 		inputBody := d.records
-//line streams_df.go:25
+//line streams_df.go:27
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:6
 		inputUnit := ops.Span(run, "streams.df:6:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:29
+//line streams_df.go:31
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:6
 		inputLateness := ops.Span(run, "streams.df:6:2: input", "lateness", 0, 0)
-//line streams_df.go:33
+//line streams_df.go:35
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -42,7 +44,7 @@ func scanned(d *data, add func(uint64)) *flow.Dataflow {
 				for _, record := range records {
 //line streams.df:6
 					instant := record.At
-//line streams_df.go:46
+//line streams_df.go:48
 					if instant != clock.Count {
 						clock.Stamp(instant, unit.Epoch(instant))
 					}
@@ -59,7 +61,7 @@ func scanned(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line streams.df:6
 					key := record.Key
-//line streams_df.go:63
+//line streams_df.go:65
 					// scan(number)
 					hash := keyed2.Integer(key)
 					lane := toScan.Owner(hash).At(stamped.Epoch())
@@ -78,7 +80,7 @@ func scanned(d *data, add func(uint64)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *uint64, record row) (uint64, error) {
 //line streams.df:6
 				result2 := number(state, record)
-//line streams_df.go:82
+//line streams_df.go:84
 				return result2, nil
 			}
 
@@ -106,7 +108,7 @@ func scanned(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:6
 					add(record)
-//line streams_df.go:110
+//line streams_df.go:112
 				}
 				node.EndTurn()
 			}
@@ -179,21 +181,23 @@ var scannedGraph = engine.Graph{
 }
 
 // lookedUp gives the dataflow of that name in streams.df.
+//
+//go:noinline
 func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&lookedUpGraph, func(run *engine.Run) {
 		// input(d.table, time: it.At, unit: time.Millisecond, lateness: 0)
 		inputSource := ops.NewSource[row](run, "streams.df:10:10: input")
 //line streams.df:10
 		inputBody := d.table
-//line streams_df.go:189
+//line streams_df.go:193
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:10
 		inputUnit := ops.Span(run, "streams.df:10:10: input", "unit", time.Millisecond, 1)
-//line streams_df.go:193
+//line streams_df.go:197
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:10
 		inputLateness := ops.Span(run, "streams.df:10:10: input", "lateness", 0, 0)
-//line streams_df.go:197
+//line streams_df.go:201
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
@@ -208,7 +212,7 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 				for _, record := range records {
 //line streams.df:10
 					instant := record.At
-//line streams_df.go:212
+//line streams_df.go:216
 					if instant != clock.Count {
 						clock.Stamp(instant, unit.Epoch(instant))
 					}
@@ -225,7 +229,7 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 					// table = key(it.Key)
 //line streams.df:10
 					key := record.Key
-//line streams_df.go:229
+//line streams_df.go:233
 					// found = lookup(table)
 					hash := keyed2.Integer(key)
 					lane := toFoundRight.Owner(hash).At(stamped.Epoch())
@@ -242,15 +246,15 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[row](run, "streams.df:11:10: input")
 //line streams.df:11
 		inputBody2 := d.records
-//line streams_df.go:246
+//line streams_df.go:250
 		ops.AddSlice[row](inputSource2, inputBody2)
 //line streams.df:11
 		inputUnit2 := ops.Span(run, "streams.df:11:10: input", "unit", time.Millisecond, 1)
-//line streams_df.go:250
+//line streams_df.go:254
 		unit2 := ops.NewUnit(inputUnit2)
 //line streams.df:11
 		inputLateness2 := ops.Span(run, "streams.df:11:10: input", "lateness", 0, 0)
-//line streams_df.go:254
+//line streams_df.go:258
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -264,7 +268,7 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 				for _, record := range records {
 //line streams.df:11
 					instant := record.At
-//line streams_df.go:268
+//line streams_df.go:272
 					if instant != clock.Count {
 						clock.Stamp(instant, unit2.Epoch(instant))
 					}
@@ -281,7 +285,7 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line streams.df:11
 					key := record.Key
-//line streams_df.go:285
+//line streams_df.go:289
 					// found = lookup(table)
 					hash := keyed2.Integer(key)
 					lane := toFoundLeft.Owner(hash).At(stamped.Epoch())
@@ -306,7 +310,7 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 					// map(match(it.Left, it.Right))
 //line streams.df:12
 					mapped := match(record.Left.Value, (*record.Right))
-//line streams_df.go:310
+//line streams_df.go:314
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -322,7 +326,7 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:12
 					add(record)
-//line streams_df.go:326
+//line streams_df.go:330
 				}
 				node.EndTurn()
 			}
@@ -428,25 +432,27 @@ var lookedUpGraph = engine.Graph{
 }
 
 // joinedWithin gives the dataflow of that name in streams.df.
+//
+//go:noinline
 func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&joinedWithinGraph, func(run *engine.Run) {
 		// rows = input(d.records, time: it.At, unit: time.Millisecond, lateness: 0)
 		rowsSource := ops.NewSource[row](run, "streams.df:17:9: input")
 //line streams.df:17
 		rowsBody := d.records
-//line streams_df.go:438
+//line streams_df.go:444
 		ops.AddSlice[row](rowsSource, rowsBody)
 //line streams.df:17
 		rowsUnit := ops.Span(run, "streams.df:17:9: input", "unit", time.Millisecond, 1)
-//line streams_df.go:442
+//line streams_df.go:448
 		unit := ops.NewUnit(rowsUnit)
 //line streams.df:17
 		rowsLateness := ops.Span(run, "streams.df:17:9: input", "lateness", 0, 0)
-//line streams_df.go:446
+//line streams_df.go:452
 		rowsSource.EventTime(rowsLateness, 0)
 //line streams.df:19
 		joinWithin := ops.Span(run, "streams.df:19:46: join", "within", nearMillis*time.Millisecond, 0)
-//line streams_df.go:450
+//line streams_df.go:456
 		run.Define(0, func(node *engine.Node) {
 			rows := ops.NewInput(node, rowsSource)
 
@@ -460,7 +466,7 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 				for _, record := range records {
 //line streams.df:17
 					instant := record.At
-//line streams_df.go:464
+//line streams_df.go:470
 					if instant != clock.Count {
 						clock.Stamp(instant, unit.Epoch(instant))
 					}
@@ -477,12 +483,12 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 					// filter(it.At&1 == 1)
 //line streams.df:18
 					keep := record.At&1 == 1
-//line streams_df.go:481
+//line streams_df.go:487
 					if keep {
 						// odd = key(it.Key)
 //line streams.df:18
 						key := record.Key
-//line streams_df.go:486
+//line streams_df.go:492
 						// join(odd, within: nearMillis*time.Millisecond)
 						hash := keyed2.Integer(key)
 						lane := toJoinRight.Owner(hash).At(stamped.Epoch())
@@ -495,14 +501,14 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 					// filter(it.At&1 == 0)
 //line streams.df:19
 					keep2 := record.At&1 == 0
-//line streams_df.go:499
+//line streams_df.go:505
 					if !keep2 {
 						continue
 					}
 					// key(it.Key)
 //line streams.df:19
 					key := record.Key
-//line streams_df.go:506
+//line streams_df.go:512
 					// join(odd, within: nearMillis*time.Millisecond)
 					hash := keyed2.Integer(key)
 					lane := toJoinLeft.Owner(hash).At(stamped.Epoch())
@@ -527,7 +533,7 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 					// map(match(it.Left, it.Right))
 //line streams.df:19
 					mapped := match(records[i].Record.Left, records[i].Record.Right)
-//line streams_df.go:531
+//line streams_df.go:537
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -543,7 +549,7 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:19
 					add(record)
-//line streams_df.go:547
+//line streams_df.go:553
 				}
 				node.EndTurn()
 			}
@@ -638,25 +644,27 @@ var joinedWithinGraph = engine.Graph{
 }
 
 // distinctLately gives the dataflow of that name in streams.df.
+//
+//go:noinline
 func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&distinctLatelyGraph, func(run *engine.Run) {
 		// input(d.records, time: it.At, unit: time.Millisecond, lateness: 0)
 		inputSource := ops.NewSource[row](run, "streams.df:23:2: input")
 //line streams.df:23
 		inputBody := d.records
-//line streams_df.go:648
+//line streams_df.go:656
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:23
 		inputUnit := ops.Span(run, "streams.df:23:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:652
+//line streams_df.go:660
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:23
 		inputLateness := ops.Span(run, "streams.df:23:2: input", "lateness", 0, 0)
-//line streams_df.go:656
+//line streams_df.go:664
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:24
 		distinctTtl := ops.Span(run, "streams.df:24:19: distinct", "ttl", windowMillis*time.Millisecond, 1)
-//line streams_df.go:660
+//line streams_df.go:668
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -668,7 +676,7 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 				for _, record := range records {
 //line streams.df:23
 					instant := record.At
-//line streams_df.go:672
+//line streams_df.go:680
 					if instant != clock.Count {
 						clock.Stamp(instant, unit.Epoch(instant))
 					}
@@ -685,7 +693,7 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line streams.df:24
 					key := record.Key
-//line streams_df.go:689
+//line streams_df.go:697
 					// distinct(over: all, ttl: windowMillis*time.Millisecond)
 					hash := keyed2.Integer(key)
 					lane := toDistinct.Owner(hash).At(stamped.Epoch())
@@ -710,7 +718,7 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 					// map(it.term())
 //line streams.df:24
 					mapped := records[i].Record.Value.term()
-//line streams_df.go:714
+//line streams_df.go:722
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -726,7 +734,7 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:24
 					add(record)
-//line streams_df.go:730
+//line streams_df.go:738
 				}
 				node.EndTurn()
 			}
@@ -800,25 +808,27 @@ var distinctLatelyGraph = engine.Graph{
 }
 
 // tumbling gives the dataflow of that name in streams.df.
+//
+//go:noinline
 func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&tumblingGraph, func(run *engine.Run) {
 		// input(d.records, time: it.At, unit: time.Millisecond, lateness: 0)
 		inputSource := ops.NewSource[row](run, "streams.df:28:2: input")
 //line streams.df:28
 		inputBody := d.records
-//line streams_df.go:810
+//line streams_df.go:820
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:28
 		inputUnit := ops.Span(run, "streams.df:28:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:814
+//line streams_df.go:824
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:28
 		inputLateness := ops.Span(run, "streams.df:28:2: input", "lateness", 0, 0)
-//line streams_df.go:818
+//line streams_df.go:828
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:29
 		windowSize := ops.Span(run, "streams.df:29:19: window", "size", windowMillis*time.Millisecond, 1)
-//line streams_df.go:822
+//line streams_df.go:832
 		windows := ops.NewWindows(run, "streams.df:29:19: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -832,7 +842,7 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 				for _, record := range records {
 //line streams.df:28
 					instant := record.At
-//line streams_df.go:836
+//line streams_df.go:846
 					if instant != clock.Count {
 						clock.Stamp(instant, unit.Epoch(instant))
 					}
@@ -853,7 +863,7 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(uint64(it.Value))
 //line streams.df:29
 					value := uint64(record.Value)
-//line streams_df.go:857
+//line streams_df.go:867
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(key); total != nil {
@@ -904,7 +914,7 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 					// map(pair(it.Key, it.Value))
 //line streams.df:29
 					mapped := pair(record.Key, record.Value)
-//line streams_df.go:908
+//line streams_df.go:918
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -920,7 +930,7 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:29
 					add(record)
-//line streams_df.go:924
+//line streams_df.go:934
 				}
 				node.EndTurn()
 			}
@@ -998,27 +1008,29 @@ var tumblingGraph = engine.Graph{
 }
 
 // sliding gives the dataflow of that name in streams.df.
+//
+//go:noinline
 func sliding(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&slidingGraph, func(run *engine.Run) {
 		// input(d.records, time: it.At, unit: time.Millisecond, lateness: 0)
 		inputSource := ops.NewSource[row](run, "streams.df:33:2: input")
 //line streams.df:33
 		inputBody := d.records
-//line streams_df.go:1008
+//line streams_df.go:1020
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:33
 		inputUnit := ops.Span(run, "streams.df:33:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:1012
+//line streams_df.go:1024
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:33
 		inputLateness := ops.Span(run, "streams.df:33:2: input", "lateness", 0, 0)
-//line streams_df.go:1016
+//line streams_df.go:1028
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:34
 		windowSize := ops.Span(run, "streams.df:34:19: window", "size", windowMillis*time.Millisecond, 1)
 //line streams.df:34
 		windowSlide := ops.Span(run, "streams.df:34:19: window", "slide", slideMillis*time.Millisecond, 1)
-//line streams_df.go:1022
+//line streams_df.go:1034
 		windows := ops.NewWindows(run, "streams.df:34:19: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1032,7 +1044,7 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 				for _, record := range records {
 //line streams.df:33
 					instant := record.At
-//line streams_df.go:1036
+//line streams_df.go:1048
 					if instant != clock.Count {
 						clock.Stamp(instant, unit.Epoch(instant))
 					}
@@ -1053,7 +1065,7 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(uint64(it.Value))
 //line streams.df:35
 					value := uint64(record.Value)
-//line streams_df.go:1057
+//line streams_df.go:1069
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(key); total != nil {
@@ -1105,7 +1117,7 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 					// map(pair(it.Key, it.Value))
 //line streams.df:35
 					mapped := pair(record.Key, record.Value)
-//line streams_df.go:1109
+//line streams_df.go:1121
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1121,7 +1133,7 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:35
 					add(record)
-//line streams_df.go:1125
+//line streams_df.go:1137
 				}
 				node.EndTurn()
 			}
@@ -1199,25 +1211,27 @@ var slidingGraph = engine.Graph{
 }
 
 // sessions gives the dataflow of that name in streams.df.
+//
+//go:noinline
 func sessions(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&sessionsGraph, func(run *engine.Run) {
 		// input(d.records, time: it.At, unit: time.Millisecond, lateness: 0)
 		inputSource := ops.NewSource[row](run, "streams.df:39:2: input")
 //line streams.df:39
 		inputBody := d.records
-//line streams_df.go:1209
+//line streams_df.go:1223
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:39
 		inputUnit := ops.Span(run, "streams.df:39:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:1213
+//line streams_df.go:1227
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:39
 		inputLateness := ops.Span(run, "streams.df:39:2: input", "lateness", 0, 0)
-//line streams_df.go:1217
+//line streams_df.go:1231
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:40
 		windowGap := ops.Span(run, "streams.df:40:19: window", "gap", nearMillis*time.Millisecond, 1)
-//line streams_df.go:1221
+//line streams_df.go:1235
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1229,7 +1243,7 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 				for _, record := range records {
 //line streams.df:39
 					instant := record.At
-//line streams_df.go:1233
+//line streams_df.go:1247
 					if instant != clock.Count {
 						clock.Stamp(instant, unit.Epoch(instant))
 					}
@@ -1250,7 +1264,7 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(uint64(it.Value))
 //line streams.df:40
 					value := uint64(record.Value)
-//line streams_df.go:1254
+//line streams_df.go:1268
 					hash := keyed2.Integer(key)
 					toSum.Owner(hash).At(stamped.Epoch()).Push(keyed2.Pair(hash, key, value))
 				}
@@ -1272,7 +1286,7 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 					// map(pair(it.Key, it.Value))
 //line streams.df:40
 					mapped := pair(records[i].Record.Key, records[i].Record.Value)
-//line streams_df.go:1276
+//line streams_df.go:1290
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1288,7 +1302,7 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:40
 					add(record)
-//line streams_df.go:1292
+//line streams_df.go:1306
 				}
 				node.EndTurn()
 			}
@@ -1363,25 +1377,27 @@ var sessionsGraph = engine.Graph{
 }
 
 // windowDistinct gives the dataflow of that name in streams.df.
+//
+//go:noinline
 func windowDistinct(d *data, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&windowDistinctGraph, func(run *engine.Run) {
 		// input(d.records, time: it.At, unit: time.Millisecond, lateness: 0)
 		inputSource := ops.NewSource[row](run, "streams.df:44:2: input")
 //line streams.df:44
 		inputBody := d.records
-//line streams_df.go:1373
+//line streams_df.go:1389
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:44
 		inputUnit := ops.Span(run, "streams.df:44:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:1377
+//line streams_df.go:1393
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:44
 		inputLateness := ops.Span(run, "streams.df:44:2: input", "lateness", 0, 0)
-//line streams_df.go:1381
+//line streams_df.go:1397
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:45
 		windowSize := ops.Span(run, "streams.df:45:19: window", "size", windowMillis*time.Millisecond, 1)
-//line streams_df.go:1385
+//line streams_df.go:1401
 		windows := ops.NewWindows(run, "streams.df:45:19: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1395,7 +1411,7 @@ func windowDistinct(d *data, add func(uint64)) *flow.Dataflow {
 				for _, record := range records {
 //line streams.df:44
 					instant := record.At
-//line streams_df.go:1399
+//line streams_df.go:1415
 					if instant != clock.Count {
 						clock.Stamp(instant, unit.Epoch(instant))
 					}
@@ -1412,7 +1428,7 @@ func windowDistinct(d *data, add func(uint64)) *flow.Dataflow {
 					// map(it.Key)
 //line streams.df:45
 					mapped := record.Key
-//line streams_df.go:1416
+//line streams_df.go:1432
 					// window(windowMillis * time.Millisecond)
 					// distinct()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1446,7 +1462,7 @@ func windowDistinct(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:45
 					add(record)
-//line streams_df.go:1450
+//line streams_df.go:1466
 				}
 				node.EndTurn()
 			}

@@ -16,6 +16,8 @@ import (
 )
 
 // epochs has little but coordination: each starts when the last has reached the sink.
+//
+//go:noinline
 func epochs(numbers []uint64, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&epochsGraph, func(run *engine.Run) {
 		// input(numbers, every: 1, ahead: 1)
@@ -24,11 +26,11 @@ func epochs(numbers []uint64, add func(uint64)) *flow.Dataflow {
 		ops.AddSlice[uint64](inputSource, numbers)
 //line watching.df:7
 		inputEvery := uint64(1)
-//line watching_df.go:28
+//line watching_df.go:30
 		inputSource.Every = inputEvery
 //line watching.df:7
 		inputAhead := uint64(1)
-//line watching_df.go:32
+//line watching_df.go:34
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 5)
@@ -54,7 +56,7 @@ func epochs(numbers []uint64, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line watching.df:7
 					value := record
-//line watching_df.go:58
+//line watching_df.go:60
 					total += value
 					started = true
 				}
@@ -96,7 +98,7 @@ func epochs(numbers []uint64, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line watching.df:7
 					add(record)
-//line watching_df.go:100
+//line watching_df.go:102
 				}
 			}
 		})
@@ -179,13 +181,15 @@ var epochsGraph = engine.Graph{
 }
 
 // sums keeps a total for each of a million keys.
+//
+//go:noinline
 func sums(numbers []uint64, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&sumsGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[uint64](run, "watching.df:12:2: input")
 //line watching.df:12
 		ops.AddSlice[uint64](inputSource, numbers)
-//line watching_df.go:189
+//line watching_df.go:193
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -201,7 +205,7 @@ func sums(numbers []uint64, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line watching.df:12
 					value := record & 255
-//line watching_df.go:205
+//line watching_df.go:209
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -252,7 +256,7 @@ func sums(numbers []uint64, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line watching.df:12
 					value := workload.KeyTerm(record.Key, record.Value)
-//line watching_df.go:256
+//line watching_df.go:260
 					total += value
 					started = true
 				}
@@ -294,7 +298,7 @@ func sums(numbers []uint64, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line watching.df:12
 					add(record)
-//line watching_df.go:298
+//line watching_df.go:302
 				}
 			}
 		})
@@ -381,6 +385,8 @@ var sumsGraph = engine.Graph{
 }
 
 // leaders keeps a list for each of a million keys.
+//
+//go:noinline
 func leaders(numbers []uint64, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&leadersGraph, func(run *engine.Run) {
 		// input(numbers)
@@ -389,7 +395,7 @@ func leaders(numbers []uint64, add func(uint64)) *flow.Dataflow {
 		ops.AddSlice[uint64](inputSource, numbers)
 //line watching.df:17
 		topN := uint64(2)
-//line watching_df.go:393
+//line watching_df.go:399
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -404,7 +410,7 @@ func leaders(numbers []uint64, add func(uint64)) *flow.Dataflow {
 					// top(2, it)
 //line watching.df:17
 					by := record
-//line watching_df.go:408
+//line watching_df.go:414
 					hash := keyed.Integer(key)
 					toTop.Owner(hash).Push(keyed.Pair(hash, key, ops.RankBy(by, record)))
 				}
@@ -424,7 +430,7 @@ func leaders(numbers []uint64, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line watching.df:17
 					value := record
-//line watching_df.go:428
+//line watching_df.go:434
 					total += value
 					started = true
 				}
@@ -466,7 +472,7 @@ func leaders(numbers []uint64, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line watching.df:17
 					add(record)
-//line watching_df.go:470
+//line watching_df.go:476
 				}
 			}
 		})
@@ -550,6 +556,8 @@ var leadersGraph = engine.Graph{
 }
 
 // sections passes each ten records through a stable block.
+//
+//go:noinline
 func sections(numbers []uint64, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&sectionsGraph, func(run *engine.Run) {
 		// input(numbers, every: 10)
@@ -558,7 +566,7 @@ func sections(numbers []uint64, add func(uint64)) *flow.Dataflow {
 		ops.AddSlice[uint64](inputSource, numbers)
 //line watching.df:22
 		inputEvery := uint64(10)
-//line watching_df.go:562
+//line watching_df.go:570
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -597,7 +605,7 @@ func sections(numbers []uint64, add func(uint64)) *flow.Dataflow {
 					// totals = sum(it)
 //line watching.df:24
 					value := record
-//line watching_df.go:601
+//line watching_df.go:609
 					total += value
 					started = true
 				}
@@ -664,7 +672,7 @@ func sections(numbers []uint64, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line watching.df:26
 					add(record)
-//line watching_df.go:668
+//line watching_df.go:676
 				}
 			}
 		})

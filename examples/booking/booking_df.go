@@ -14,6 +14,8 @@ import (
 
 // Book books each trip as an open nested transaction. Every step takes effect at
 // once, where others can see it, and registers what cancels it.
+//
+//go:noinline
 func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, error)) *flow.Dataflow {
 	return ops.Dataflow(&bookGraph, func(run *engine.Run) {
 		type sinkPart = struct {
@@ -26,7 +28,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 		ops.AddSlice[Trip](wantedSource, trips)
 //line booking.df:6
 		wantedEvery := uint64(1)
-//line booking_df.go:30
+//line booking_df.go:32
 		wantedSource.Every = wantedEvery
 		run.Define(0, func(node *engine.Node) {
 			wanted := ops.NewInput(node, wantedSource)
@@ -41,7 +43,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					// key(now)
 //line booking.df:19
 					key := flow.Time(at.In(1))
-//line booking_df.go:45
+//line booking_df.go:47
 					// join(givenUp)
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					lane := toJoinLeft.Owner(hash)
@@ -59,7 +61,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 		trip := run.Stable(0, "booking.df:7:2: stable", 1)
 //line booking.df:7
 		tripRetries := uint64(1)
-//line booking_df.go:63
+//line booking_df.go:65
 		trip.Retries = tripRetries
 		trip.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[Trip](node, 0)
@@ -89,7 +91,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					// givenUp = key(now)
 //line booking.df:18
 					key := flow.Time(at.In(1))
-//line booking_df.go:93
+//line booking_df.go:95
 					// join(givenUp)
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					lane := toJoinRight.Owner(hash)
@@ -125,7 +127,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					// sink(decline(it.Left, it.Right.Err))
 //line booking.df:19
 					decline(records[i].Left, records[i].RightErr)
-//line booking_df.go:129
+//line booking_df.go:131
 				}
 				node.EndTurn()
 			}
@@ -145,7 +147,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					node.Await(func() {
 //line booking.df:8
 						err = agency.Reserve(node.Context(), copied.Flight, copied.Traveller)
-//line booking_df.go:149
+//line booking_df.go:151
 					})
 					if err != nil {
 						dropped := node.Stabilize("booking.df:8:21: inspect", err)
@@ -163,7 +165,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 		block := trip.Nest("booking.df:12:3: stable", 1)
 //line booking.df:12
 		stableRetries := uint64(2)
-//line booking_df.go:167
+//line booking_df.go:169
 		block.Retries = stableRetries
 		block.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Trip](node, 0)
@@ -192,7 +194,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					node.Await(func() {
 //line booking.df:13
 						err = agency.Reserve(node.Context(), copied.Hotel, copied.Traveller)
-//line booking_df.go:196
+//line booking_df.go:198
 					})
 					if err != nil {
 						dropped := node.Stabilize("booking.df:13:22: inspect", err)
@@ -233,7 +235,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					// sink(confirm)
 //line booking.df:16
 					confirm(records[i])
-//line booking_df.go:237
+//line booking_df.go:239
 				}
 				node.EndTurn()
 			}

@@ -17,13 +17,15 @@ import (
 )
 
 // Components reports each node, in order, with the least node that it is connected to.
+//
+//go:noinline
 func Components(glob string, found func(node uint64, least uint64)) *flow.Dataflow {
 	return ops.Dataflow(&componentsGraph, func(run *engine.Run) {
 		// input(file.Lines(glob))
 		inputSource := ops.NewSource[string](run, "components.df:10:10: input")
 //line components.df:10
 		for _, split := range ops.Splits(run, "components.df:10:10: input", file.Lines(glob)) {
-//line components_df.go:27
+//line components_df.go:29
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -48,14 +50,14 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// filter(edgelist.HasContent)
 //line components.df:10
 					keep := edgelist.HasContent(record)
-//line components_df.go:52
+//line components_df.go:54
 					if !keep {
 						continue
 					}
 					// edges = map(edgelist.Parse)
 //line components.df:10
 					edges, err := edgelist.Parse(record)
-//line components_df.go:59
+//line components_df.go:61
 					if err != nil {
 						run.Fail("components.df:10:66: map", err)
 						continue
@@ -67,7 +69,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// graph = key(it.From)
 //line components.df:13
 					key := reversed.From
-//line components_df.go:71
+//line components_df.go:73
 					// join(graph, over: epoch)
 					hash := keyed.Integer(key)
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, reversed.To))
@@ -81,7 +83,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// labels = min(it.Label, over: epoch)
 //line components.df:17
 					value := own.Label
-//line components_df.go:85
+//line components_df.go:87
 					if total := toLabels.Groups.Index(key2); total != nil {
 						*total = ops.Min(*total, value)
 					} else {
@@ -107,7 +109,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// graph = key(it.From)
 //line components.df:13
 					key3 := edges.From
-//line components_df.go:111
+//line components_df.go:113
 					// join(graph, over: epoch)
 					hash2 := keyed.Integer(key3)
 					toJoinRight.Owner(hash2).Push(keyed.Pair(hash2, key3, edges.To))
@@ -121,7 +123,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// labels = min(it.Label, over: epoch)
 //line components.df:17
 					value2 := own2.Label
-//line components_df.go:125
+//line components_df.go:127
 					if total := toLabels.Groups.Index(key4); total != nil {
 						*total = ops.Min(*total, value2)
 						continue
@@ -181,7 +183,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// sort(it.Key)
 //line components.df:21
 					by := record.Key
-//line components_df.go:185
+//line components_df.go:187
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -194,7 +196,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// key(it.Key)
 //line components.df:18
 					key := record.Key
-//line components_df.go:198
+//line components_df.go:200
 					// join(graph, over: epoch)
 					hash := keyed.Integer(key)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -215,7 +217,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// map(Offer{Node: it.Right.To, Label: it.Left.Value})
 //line components.df:19
 					mapped := Offer{Node: record.Right, Label: record.Left}
-//line components_df.go:219
+//line components_df.go:221
 					// offers = feedback()
 					if !advanced {
 						run.Fail("components.df:19:60: feedback", ops.ErrLastRound)
@@ -227,7 +229,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// labels = min(it.Label, over: epoch)
 //line components.df:17
 					value := mapped.Label
-//line components_df.go:231
+//line components_df.go:233
 					if total := toLabels.Groups.Index(key); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -280,7 +282,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// sink(found(it.Key, it.Value))
 //line components.df:21
 					found(record.Key, record.Value)
-//line components_df.go:284
+//line components_df.go:286
 				}
 			}
 		})

@@ -18,6 +18,8 @@ import (
 // Serve answers each request with a file. It is the Swerve web server of the
 // Stabilizers paper: the listener and the file reader know nothing of timeouts,
 // and a request that takes too long is rolled back and done again.
+//
+//go:noinline
 func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Dataflow {
 	return ops.Dataflow(&serveGraph, func(run *engine.Run) {
 		type sinkPart = struct {
@@ -30,7 +32,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 		ops.AddChannel[Request](acceptedSource, requests)
 //line server.df:12
 		acceptedEvery := uint64(1)
-//line server_df.go:34
+//line server_df.go:36
 		acceptedSource.Every = acceptedEvery
 		run.Define(0, func(node *engine.Node) {
 			accepted := ops.NewInput(node, acceptedSource)
@@ -45,7 +47,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// key(now)
 //line server.df:23
 					key := flow.Time(at.In(1))
-//line server_df.go:49
+//line server_df.go:51
 					// join(abandoned)
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					lane := toJoinLeft.Owner(hash)
@@ -63,15 +65,15 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 		serve := run.Stable(0, "server.df:15:2: stable", 1)
 //line server.df:15
 		serveRetries := uint64(2)
-//line server_df.go:67
+//line server_df.go:69
 		serve.Retries = serveRetries
 //line server.df:15
 		serveTimeout := ops.Span(run, "server.df:15:2: stable", "timeout", limit, 1)
-//line server_df.go:71
+//line server_df.go:73
 		serve.Timeout = serveTimeout
 //line server.df:15
 		serveConcurrency := uint64(64)
-//line server_df.go:75
+//line server_df.go:77
 		serve.Concurrency = serveConcurrency
 		serve.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[Request](node, 0)
@@ -101,7 +103,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// abandoned = key(now)
 //line server.df:22
 					key := flow.Time(at.In(1))
-//line server_df.go:105
+//line server_df.go:107
 					// join(abandoned)
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					lane := toJoinRight.Owner(hash)
@@ -137,7 +139,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// sink(it.Left.Refuse(it.Right.Err))
 //line server.df:23
 					records[i].Left.Refuse(records[i].RightErr)
-//line server_df.go:141
+//line server_df.go:143
 				}
 				node.EndTurn()
 			}
@@ -159,7 +161,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					node.Await(func() {
 //line server.df:16
 						pages, err = Read(node.Context(), files, record)
-//line server_df.go:163
+//line server_df.go:165
 					})
 					if err != nil {
 						dropped := node.Stabilize("server.df:16:22: map", err)
@@ -203,7 +205,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// sink(it.Send())
 //line server.df:18
 					records[i].Send()
-//line server_df.go:207
+//line server_df.go:209
 				}
 				node.EndTurn()
 			}
@@ -236,7 +238,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// sink(it.Record.Refuse(it.Err))
 //line server.df:19
 					records[i].Record.Refuse(records[i].Err)
-//line server_df.go:240
+//line server_df.go:242
 				}
 				node.EndTurn()
 			}

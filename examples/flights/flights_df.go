@@ -18,13 +18,15 @@ import (
 )
 
 // FromParquet reports each airport's delays for each day.
+//
+//go:noinline
 func FromParquet(flights string, airports string, report string) *flow.Dataflow {
 	return ops.Dataflow(&fromParquetGraph, func(run *engine.Run) {
 		// input(file.Parquet[Flight](flights), time: it.Date, lateness: 24*time.Hour)
 		inputSource := ops.NewSource[Flight](run, "flights.df:11:2: input")
 //line flights.df:11
 		for _, split := range ops.Splits(run, "flights.df:11:2: input", file.Parquet[Flight](flights)) {
-//line flights_df.go:28
+//line flights_df.go:30
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Flight) int {
 				for i := range into {
 					record := split.Next(c)
@@ -38,13 +40,13 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 		}
 //line flights.df:11
 		inputLateness := ops.Span(run, "flights.df:11:2: input", "lateness", 24*time.Hour, 0)
-//line flights_df.go:42
+//line flights_df.go:44
 		inputSource.EventTime(inputLateness, 0)
 //line flights.df:12
 		dailyDelaysPath := ops.Argument[string](airports)
 //line flights.df:23
 		windowSize := ops.Span(run, "flights.df:23:31: window", "size", 24*time.Hour, 1)
-//line flights_df.go:48
+//line flights_df.go:50
 		windows := ops.NewWindows(run, "flights.df:23:31: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -58,7 +60,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 				for i := range records {
 //line flights.df:11
 					instant := records[i].Date
-//line flights_df.go:62
+//line flights_df.go:64
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -74,7 +76,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// key(it.Origin)
 //line flights.df:23
 					key := records[i].Origin
-//line flights_df.go:78
+//line flights_df.go:80
 					// window(24 * time.Hour)
 					// fold((*Delays).Add, merge: (*Delays).Merge)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -97,7 +99,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					}
 //line flights.df:23
 					(*Delays).Add(total, records[i])
-//line flights_df.go:101
+//line flights_df.go:103
 				}
 			}
 		})
@@ -114,13 +116,13 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					}
 //line flights.df:23
 					(*Delays).Add(total, entries[i].Value)
-//line flights_df.go:118
+//line flights_df.go:120
 				}
 			}
 			fold.Merge = func(into *Delays, from Delays) {
 //line flights.df:23
 				(*Delays).Merge(into, from)
-//line flights_df.go:124
+//line flights_df.go:126
 			}
 
 			// What reads the output of fold.
@@ -133,7 +135,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// key(it.Key)
 //line flights.df:24
 					key := records[i].Key
-//line flights_df.go:137
+//line flights_df.go:139
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysLeft.Owner(hash)
@@ -150,7 +152,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 		inputSource2 := ops.NewSource[Airport](run, "flights.df:22:13: input")
 //line flights.df:22
 		for _, split := range ops.Splits(run, "flights.df:22:13: input", file.CSV[Airport](dailyDelaysPath)) {
-//line flights_df.go:154
+//line flights_df.go:156
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []Airport) int {
 				for i := range into {
 					record := split.Next(c)
@@ -173,7 +175,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// airports = key(it.IATA)
 //line flights.df:22
 					key := records[i].IATA
-//line flights_df.go:177
+//line flights_df.go:179
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysRight.Owner(hash)
@@ -204,7 +206,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := known.IATA
-//line flights_df.go:208
+//line flights_df.go:210
 					toOut.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, known)))
 				}
 			}
@@ -222,7 +224,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := unknown.IATA
-//line flights_df.go:226
+//line flights_df.go:228
 					toOut2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, unknown)))
 				}
 			}
@@ -231,7 +233,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 		// out = sort(it.IATA)
 //line flights.df:12
 		sinkWriter := ops.OpenWriter[Row](run, "flights.df:12:29: sink", file.WriteCSV[Row](report))
-//line flights_df.go:235
+//line flights_df.go:237
 		run.Define(4, func(node *engine.Node) {
 			out := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Row, b Row) int {
 				if order := cmp.Compare(a.Day, b.Day); order != 0 {
@@ -430,13 +432,15 @@ var fromParquetGraph = engine.Graph{
 }
 
 // FromCSV is FromParquet for flights in CSV files.
+//
+//go:noinline
 func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 	return ops.Dataflow(&fromCSVGraph, func(run *engine.Run) {
 		// input(file.CSV[Flight](flights), time: it.Date, lateness: 24*time.Hour)
 		inputSource := ops.NewSource[Flight](run, "flights.df:17:2: input")
 //line flights.df:17
 		for _, split := range ops.Splits(run, "flights.df:17:2: input", file.CSV[Flight](flights)) {
-//line flights_df.go:440
+//line flights_df.go:444
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Flight) int {
 				for i := range into {
 					record := split.Next(c)
@@ -450,13 +454,13 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		}
 //line flights.df:17
 		inputLateness := ops.Span(run, "flights.df:17:2: input", "lateness", 24*time.Hour, 0)
-//line flights_df.go:454
+//line flights_df.go:458
 		inputSource.EventTime(inputLateness, 0)
 //line flights.df:18
 		dailyDelaysPath := ops.Argument[string](airports)
 //line flights.df:23
 		windowSize := ops.Span(run, "flights.df:23:31: window", "size", 24*time.Hour, 1)
-//line flights_df.go:460
+//line flights_df.go:464
 		windows := ops.NewWindows(run, "flights.df:23:31: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -470,7 +474,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 				for i := range records {
 //line flights.df:17
 					instant := records[i].Date
-//line flights_df.go:474
+//line flights_df.go:478
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -486,7 +490,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// key(it.Origin)
 //line flights.df:23
 					key := records[i].Origin
-//line flights_df.go:490
+//line flights_df.go:494
 					// window(24 * time.Hour)
 					// fold((*Delays).Add, merge: (*Delays).Merge)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -509,7 +513,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					}
 //line flights.df:23
 					(*Delays).Add(total, records[i])
-//line flights_df.go:513
+//line flights_df.go:517
 				}
 			}
 		})
@@ -526,13 +530,13 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					}
 //line flights.df:23
 					(*Delays).Add(total, entries[i].Value)
-//line flights_df.go:530
+//line flights_df.go:534
 				}
 			}
 			fold.Merge = func(into *Delays, from Delays) {
 //line flights.df:23
 				(*Delays).Merge(into, from)
-//line flights_df.go:536
+//line flights_df.go:540
 			}
 
 			// What reads the output of fold.
@@ -545,7 +549,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// key(it.Key)
 //line flights.df:24
 					key := records[i].Key
-//line flights_df.go:549
+//line flights_df.go:553
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysLeft.Owner(hash)
@@ -562,7 +566,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		inputSource2 := ops.NewSource[Airport](run, "flights.df:22:13: input")
 //line flights.df:22
 		for _, split := range ops.Splits(run, "flights.df:22:13: input", file.CSV[Airport](dailyDelaysPath)) {
-//line flights_df.go:566
+//line flights_df.go:570
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []Airport) int {
 				for i := range into {
 					record := split.Next(c)
@@ -585,7 +589,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// airports = key(it.IATA)
 //line flights.df:22
 					key := records[i].IATA
-//line flights_df.go:589
+//line flights_df.go:593
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysRight.Owner(hash)
@@ -616,7 +620,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := known.IATA
-//line flights_df.go:620
+//line flights_df.go:624
 					toOut.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, known)))
 				}
 			}
@@ -634,7 +638,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := unknown.IATA
-//line flights_df.go:638
+//line flights_df.go:642
 					toOut2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, unknown)))
 				}
 			}
@@ -643,7 +647,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		// out = sort(it.IATA)
 //line flights.df:18
 		sinkWriter := ops.OpenWriter[Row](run, "flights.df:18:29: sink", file.WriteCSV[Row](report))
-//line flights_df.go:647
+//line flights_df.go:651
 		run.Define(4, func(node *engine.Node) {
 			out := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Row, b Row) int {
 				if order := cmp.Compare(a.Day, b.Day); order != 0 {

@@ -17,13 +17,15 @@ import (
 
 // Monitor totals each sensor's readings by epoch. It reports those over the
 // limit, and answers queries about a sensor.
+//
+//go:noinline
 func Monitor(m *monitor, limit int) *flow.Dataflow {
 	return ops.Dataflow(&monitorGraph, func(run *engine.Run) {
 		// input(&m.queries)
 		inputSource := ops.NewSource[string](run, "gate.df:13:12: input")
 //line gate.df:13
 		inputBody := &m.queries
-//line gate_df.go:27
+//line gate_df.go:29
 		ops.AddFeed[string](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -36,7 +38,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// queries = key(it)
 //line gate.df:13
 					key := record
-//line gate_df.go:40
+//line gate_df.go:42
 					// gate = Gate(newGate(limit), diag: queries)
 					hash := keyed.String(key)
 					lane := toGateDiag.Owner(hash)
@@ -53,7 +55,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 		inputSource2 := ops.NewSource[Reading](run, "gate.df:14:9: input")
 //line gate.df:14
 		inputBody2 := &m.readings
-//line gate_df.go:57
+//line gate_df.go:59
 		ops.AddFeed[Reading](inputSource2, inputBody2)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -66,7 +68,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// key(it.Sensor)
 //line gate.df:14
 					key := record.Sensor
-//line gate_df.go:70
+//line gate_df.go:72
 					// gate = Gate(newGate(limit), diag: queries)
 					hash := keyed.String(key)
 					lane := toGateData.Owner(hash)
@@ -84,7 +86,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 			gate := ops.NewOperator[string](node, func() *Gate {
 //line gate.df:14
 				return newGate(limit)
-//line gate_df.go:88
+//line gate_df.go:90
 			}, "data", "diag")
 			gate.PerKey(strings.Clone)
 			gate.NotifyAfter(0)
@@ -128,7 +130,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// sort(it.Sensor)
 //line gate.df:15
 					by := record.Sensor
-//line gate_df.go:132
+//line gate_df.go:134
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -141,7 +143,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// sort(it)
 //line gate.df:16
 					by := record
-//line gate_df.go:145
+//line gate_df.go:147
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -150,7 +152,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 		// sort(it.Sensor)
 //line gate.df:15
 		sinkProbe := ops.OpenProbe(run, "gate.df:15:66: sink", &m.totalled)
-//line gate_df.go:154
+//line gate_df.go:156
 		run.Define(3, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Reading, b Reading) int {
 				if order := cmp.Compare(a.Sensor, b.Sensor); order != 0 {
@@ -165,7 +167,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// inspect(m.showTotal(now, it))
 //line gate.df:15
 					err := m.showTotal(flow.Time(at.In(1)), record)
-//line gate_df.go:169
+//line gate_df.go:171
 					if err != nil {
 						run.Fail("gate.df:15:34: inspect", err)
 					}
@@ -195,7 +197,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 		// sink(m.showReport)
 //line gate.df:16
 		sinkFunc := m.showReport
-//line gate_df.go:199
+//line gate_df.go:201
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -203,7 +205,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// sink(m.showReport)
 //line gate.df:16
 					err := sinkFunc(flow.Time(at.In(1)), record)
-//line gate_df.go:207
+//line gate_df.go:209
 					if err != nil {
 						run.Fail("gate.df:16:27: sink", err)
 					}

@@ -17,13 +17,15 @@ import (
 )
 
 // Hops reports each node that root leads to, in order, with the fewest edges on the way.
+//
+//go:noinline
 func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 	return ops.Dataflow(&hopsGraph, func(run *engine.Run) {
 		// input(file.Lines(glob))
 		inputSource := ops.NewSource[string](run, "hops.df:10:10: input")
 //line hops.df:10
 		for _, split := range ops.Splits(run, "hops.df:10:10: input", file.Lines(glob)) {
-//line hops_df.go:27
+//line hops_df.go:29
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -46,14 +48,14 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// filter(edgelist.HasContent)
 //line hops.df:10
 					keep := edgelist.HasContent(record)
-//line hops_df.go:50
+//line hops_df.go:52
 					if !keep {
 						continue
 					}
 					// map(edgelist.Parse)
 //line hops.df:10
 					mapped, err := edgelist.Parse(record)
-//line hops_df.go:57
+//line hops_df.go:59
 					if err != nil {
 						run.Fail("hops.df:10:66: map", err)
 						continue
@@ -61,7 +63,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// graph = key(it.From)
 //line hops.df:10
 					key := mapped.From
-//line hops_df.go:65
+//line hops_df.go:67
 					// join(graph, over: epoch)
 					hash := keyed.Integer(key)
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, mapped.To))
@@ -73,7 +75,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 		startSource := ops.NewSource[Visit](run, "hops.df:11:10: input")
 //line hops.df:11
 		startBody := []Visit{{Node: root}}
-//line hops_df.go:77
+//line hops_df.go:79
 		ops.AddSlice[Visit](startSource, startBody)
 		run.Define(1, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -89,7 +91,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// key(it.Node)
 //line hops.df:14
 					key := record.Node
-//line hops_df.go:93
+//line hops_df.go:95
 					// fresh = distinct(over: epoch)
 					if freshSieve.Passes(key) {
 						hash := keyed.Integer(key)
@@ -114,14 +116,14 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// key(it.Node)
 //line hops.df:15
 					key := record.Value.Node
-//line hops_df.go:118
+//line hops_df.go:120
 					// join(graph, over: epoch)
 					hash := keyed.Integer(key)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value.Hops))
 					// sort(it.Node)
 //line hops.df:18
 					by := record.Value.Node
-//line hops_df.go:125
+//line hops_df.go:127
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Value)))
 				}
 			}
@@ -142,7 +144,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// map(Visit{it.Right.To, it.Left.Hops + 1})
 //line hops.df:16
 					mapped := Visit{record.Right, record.Left + 1}
-//line hops_df.go:146
+//line hops_df.go:148
 					// next = feedback()
 					if !advanced {
 						run.Fail("hops.df:16:50: feedback", ops.ErrLastRound)
@@ -151,7 +153,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// key(it.Node)
 //line hops.df:14
 					key := mapped.Node
-//line hops_df.go:155
+//line hops_df.go:157
 					// fresh = distinct(over: epoch)
 					if freshSieve.Passes(key) {
 						hash := keyed.Integer(key)
@@ -188,7 +190,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// sink(found)
 //line hops.df:18
 					found(record)
-//line hops_df.go:192
+//line hops_df.go:194
 				}
 			}
 		})

@@ -18,13 +18,15 @@ import (
 
 // Unpaid writes the orders that have no payment within 15 minutes. The rows of
 // each file may be up to a minute out of order.
+//
+//go:noinline
 func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 	return ops.Dataflow(&unpaidGraph, func(run *engine.Run) {
 		// input(file.CSV[Payment](payments), time: it.Paid, lateness: time.Minute)
 		inputSource := ops.NewSource[Payment](run, "orders.df:12:9: input")
 //line orders.df:12
 		for _, split := range ops.Splits(run, "orders.df:12:9: input", file.CSV[Payment](payments)) {
-//line orders_df.go:28
+//line orders_df.go:30
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Payment) int {
 				for i := range into {
 					record := split.Next(c)
@@ -38,13 +40,13 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 		}
 //line orders.df:12
 		inputLateness := ops.Span(run, "orders.df:12:9: input", "lateness", time.Minute, 0)
-//line orders_df.go:42
+//line orders_df.go:44
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line orders.df:15
 		matchedWithin := ops.Span(run, "orders.df:15:5: join", "within", 15*time.Minute, 0)
-//line orders_df.go:48
+//line orders_df.go:50
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -56,7 +58,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 				for i := range records {
 //line orders.df:12
 					instant := records[i].Paid
-//line orders_df.go:60
+//line orders_df.go:62
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -71,7 +73,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 					// paid = key(it.Order)
 //line orders.df:12
 					key := records[i].Order
-//line orders_df.go:75
+//line orders_df.go:77
 					// matched = join(paid, within: 15*time.Minute)
 					hash := keyed.String(key)
 					lane := toMatchedRight.Owner(hash).At(stamped.Epoch())
@@ -88,7 +90,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 		inputSource2 := ops.NewSource[Order](run, "orders.df:13:12: input")
 //line orders.df:13
 		for _, split := range ops.Splits(run, "orders.df:13:12: input", file.CSV[Order](orders)) {
-//line orders_df.go:92
+//line orders_df.go:94
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []Order) int {
 				for i := range into {
 					record := split.Next(c)
@@ -102,7 +104,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 		}
 //line orders.df:13
 		inputLateness2 := ops.Span(run, "orders.df:13:12: input", "lateness", time.Minute, 0)
-//line orders_df.go:106
+//line orders_df.go:108
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -116,7 +118,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 				for i := range records {
 //line orders.df:13
 					instant := records[i].Placed
-//line orders_df.go:120
+//line orders_df.go:122
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -131,7 +133,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 					// key(it.ID)
 //line orders.df:14
 					key := records[i].ID
-//line orders_df.go:135
+//line orders_df.go:137
 					// matched = join(paid, within: 15*time.Minute)
 					hash := keyed.String(key)
 					lane := toMatchedLeft.Owner(hash).At(stamped.Epoch())
@@ -147,7 +149,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 		// matched = join(paid, within: 15*time.Minute)
 //line orders.df:17
 		sinkWriter := ops.OpenWriter[Order](run, "orders.df:17:17: sink", file.WriteCSV[Order](report))
-//line orders_df.go:151
+//line orders_df.go:153
 		run.Define(2, func(node *engine.Node) {
 			matched := ops.NewWithin[string, Order, Payment](node, matchedWithin)
 			matched.Own = strings.Clone

@@ -17,13 +17,15 @@ import (
 )
 
 // Dependents reports what depends on a package, nearest first, with the fewest links between them.
+//
+//go:noinline
 func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow {
 	return ops.Dataflow(&dependentsGraph, func(run *engine.Run) {
 		// input(file.Paragraphs(index))
 		inputSource := ops.NewSource[string](run, "packages.df:14:13: input")
 //line packages.df:14
 		for _, split := range ops.Splits(run, "packages.df:14:13: input", file.Paragraphs(index)) {
-//line packages_df.go:27
+//line packages_df.go:29
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -37,7 +39,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 		}
 //line packages.df:16
 		startValue := Dependent{Name: name}
-//line packages_df.go:41
+//line packages_df.go:43
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -53,7 +55,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// packages = map(Parse)
 //line packages.df:14
 					packages, err := Parse(record)
-//line packages_df.go:57
+//line packages_df.go:59
 					if err != nil {
 						run.Fail("packages.df:14:45: map", err)
 						continue
@@ -62,12 +64,12 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// flatmap(it.Offers())
 //line packages.df:7
 					for _, element := range packages.Offers() {
-//line packages_df.go:66
+//line packages_df.go:68
 						node.Tick()
 						// offers = key(it.Name)
 //line packages.df:7
 						key := element.Name
-//line packages_df.go:71
+//line packages_df.go:73
 						// join(offers)
 						hash := keyed.String(key)
 						lane := toJoinRight.Owner(hash)
@@ -80,12 +82,12 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// flatmap(it.Needs())
 //line packages.df:8
 					for _, element := range packages.Needs() {
-//line packages_df.go:84
+//line packages_df.go:86
 						node.Tick()
 						// key(it.Name)
 //line packages.df:8
 						key := element.Name
-//line packages_df.go:89
+//line packages_df.go:91
 						// join(offers)
 						hash := keyed.String(key)
 						lane := toJoinLeft.Owner(hash)
@@ -98,7 +100,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// filter(it.Name == name)
 //line packages.df:16
 					keep := packages.Name == name
-//line packages_df.go:102
+//line packages_df.go:104
 					if !keep {
 						continue
 					}
@@ -109,7 +111,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// key(it.Name)
 //line packages.df:18
 					key := start.Name
-//line packages_df.go:113
+//line packages_df.go:115
 					// fresh = distinct(over: epoch)
 					hash := keyed.String(key)
 					lane := toFresh.Owner(hash)
@@ -135,7 +137,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// map(Link{User: it.Left.By, Used: it.Right.By})
 //line packages.df:9
 					mapped := Link{User: records[i].Left, Used: records[i].Right}
-//line packages_df.go:139
+//line packages_df.go:141
 					// out = distinct()
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(mapped.User)), keyed.String(mapped.Used))
 					lane := toOut.Owner(hash)
@@ -166,7 +168,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// users = key(it.Used)
 //line packages.df:15
 					key := records[i].Key.Used
-//line packages_df.go:170
+//line packages_df.go:172
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					lane := toJoinRight.Owner(hash)
@@ -195,14 +197,14 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// key(it.Name)
 //line packages.df:19
 					key := records[i].Value.Name
-//line packages_df.go:199
+//line packages_df.go:201
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, records[i].Value.Links))
 					// sort(it.Links)
 //line packages.df:22
 					by := records[i].Value.Links
-//line packages_df.go:206
+//line packages_df.go:208
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, records[i].Value)))
 				}
 			}
@@ -222,7 +224,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// map(Dependent{it.Right.User, it.Left.Links + 1})
 //line packages.df:20
 					mapped := Dependent{records[i].Right, records[i].Left + 1}
-//line packages_df.go:226
+//line packages_df.go:228
 					// next = feedback()
 					if !advanced {
 						run.Fail("packages.df:20:57: feedback", ops.ErrLastRound)
@@ -231,7 +233,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// key(it.Name)
 //line packages.df:18
 					key := mapped.Name
-//line packages_df.go:235
+//line packages_df.go:237
 					// fresh = distinct(over: epoch)
 					hash := keyed.String(key)
 					lane := toFresh.Owner(hash)
@@ -271,7 +273,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// sink(found)
 //line packages.df:22
 					found(record)
-//line packages_df.go:275
+//line packages_df.go:277
 				}
 			}
 		})
@@ -474,13 +476,15 @@ var dependentsGraph = engine.Graph{
 }
 
 // Central reports the n packages that the most others depend on, directly or not.
+//
+//go:noinline
 func Central(index string, n int, show func(name string, dependents int64)) *flow.Dataflow {
 	return ops.Dataflow(&centralGraph, func(run *engine.Run) {
 		// input(file.Paragraphs(index))
 		inputSource := ops.NewSource[string](run, "packages.df:27:10: input")
 //line packages.df:27
 		for _, split := range ops.Splits(run, "packages.df:27:10: input", file.Paragraphs(index)) {
-//line packages_df.go:484
+//line packages_df.go:488
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -505,7 +509,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// map(Parse)
 //line packages.df:27
 					mapped, err := Parse(record)
-//line packages_df.go:509
+//line packages_df.go:513
 					if err != nil {
 						run.Fail("packages.df:27:42: map", err)
 						continue
@@ -514,12 +518,12 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// flatmap(it.Offers())
 //line packages.df:7
 					for _, element := range mapped.Offers() {
-//line packages_df.go:518
+//line packages_df.go:522
 						node.Tick()
 						// offers = key(it.Name)
 //line packages.df:7
 						key := element.Name
-//line packages_df.go:523
+//line packages_df.go:527
 						// join(offers)
 						hash := keyed.String(key)
 						lane := toJoinRight.Owner(hash)
@@ -532,12 +536,12 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// flatmap(it.Needs())
 //line packages.df:8
 					for _, element := range mapped.Needs() {
-//line packages_df.go:536
+//line packages_df.go:540
 						node.Tick()
 						// key(it.Name)
 //line packages.df:8
 						key := element.Name
-//line packages_df.go:541
+//line packages_df.go:545
 						// join(offers)
 						hash := keyed.String(key)
 						lane := toJoinLeft.Owner(hash)
@@ -564,7 +568,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// map(Link{User: it.Left.By, Used: it.Right.By})
 //line packages.df:9
 					mapped := Link{User: records[i].Left, Used: records[i].Right}
-//line packages_df.go:568
+//line packages_df.go:572
 					// out = distinct()
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(mapped.User)), keyed.String(mapped.Used))
 					lane := toOut.Owner(hash)
@@ -597,7 +601,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// users = key(it.Used)
 //line packages.df:28
 					key := records[i].Key.Used
-//line packages_df.go:601
+//line packages_df.go:605
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					lane := toJoinRight.Owner(hash)
@@ -639,7 +643,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// key(it.User)
 //line packages.df:31
 					key := records[i].Key.User
-//line packages_df.go:643
+//line packages_df.go:647
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					lane := toJoinLeft.Owner(hash)
@@ -651,14 +655,14 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// filter(it.User != it.Used)
 //line packages.df:34
 					keep := records[i].Key.User != records[i].Key.Used
-//line packages_df.go:655
+//line packages_df.go:659
 					if !keep {
 						continue
 					}
 					// key(it.Used)
 //line packages.df:34
 					key2 := records[i].Key.Used
-//line packages_df.go:662
+//line packages_df.go:666
 					// count()
 					hash2 := keyed.String(key2)
 					if !toCount.On {
@@ -690,7 +694,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// map(Link{User: it.Right.User, Used: it.Left.Used})
 //line packages.df:32
 					mapped := Link{User: records[i].Right, Used: records[i].Left}
-//line packages_df.go:694
+//line packages_df.go:698
 					// next = feedback()
 					if !advanced {
 						run.Fail("packages.df:32:59: feedback", ops.ErrLastRound)
@@ -711,7 +715,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 		// count()
 //line packages.df:34
 		topN := ops.AtLeast(run, "packages.df:34:64: top", "n", n, 0)
-//line packages_df.go:715
+//line packages_df.go:719
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -737,7 +741,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// top(n, it.Value)
 //line packages.df:34
 					by := record.Value
-//line packages_df.go:741
+//line packages_df.go:745
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -775,7 +779,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// sink(show(it.Key, it.Value))
 //line packages.df:34
 					show(record.Key, record.Value)
-//line packages_df.go:779
+//line packages_df.go:783
 				}
 			}
 		})

@@ -17,13 +17,15 @@ import (
 )
 
 // PageRank reports the n nodes of highest rank. The ranks of all nodes add up to one.
+//
+//go:noinline
 func PageRank(glob string, rounds int, n int, show func(node uint64, rank float64)) *flow.Dataflow {
 	return ops.Dataflow(&pageRankGraph, func(run *engine.Run) {
 		// input(file.Lines(glob))
 		inputSource := ops.NewSource[string](run, "pagerank.df:10:10: input")
 //line pagerank.df:10
 		for _, split := range ops.Splits(run, "pagerank.df:10:10: input", file.Lines(glob)) {
-//line pagerank_df.go:27
+//line pagerank_df.go:29
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -50,14 +52,14 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// filter(edgelist.HasContent)
 //line pagerank.df:10
 					keep := edgelist.HasContent(record)
-//line pagerank_df.go:54
+//line pagerank_df.go:56
 					if !keep {
 						continue
 					}
 					// edges = map(edgelist.Parse)
 //line pagerank.df:10
 					edges, err := edgelist.Parse(record)
-//line pagerank_df.go:61
+//line pagerank_df.go:63
 					if err != nil {
 						run.Fail("pagerank.df:10:66: map", err)
 						continue
@@ -65,14 +67,14 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.From)
 //line pagerank.df:11
 					key := edges.From
-//line pagerank_df.go:69
+//line pagerank_df.go:71
 					// fold(addTarget)
 					hash := keyed.Integer(key)
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, edges))
 					// flatmap([]uint64{it.From, it.To})
 //line pagerank.df:12
 					for _, element := range []uint64{edges.From, edges.To} {
-//line pagerank_df.go:76
+//line pagerank_df.go:78
 						node.Tick()
 						// distinct()
 						if distinctSieve.Passes(element) {
@@ -92,7 +94,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					if total := groups.Index(entry.Key); total != nil {
 //line pagerank.df:11
 						addTarget(total, entry.Value)
-//line pagerank_df.go:96
+//line pagerank_df.go:98
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -101,7 +103,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					}
 //line pagerank.df:11
 					addTarget(total, entry.Value)
-//line pagerank_df.go:105
+//line pagerank_df.go:107
 				}
 			}
 
@@ -113,7 +115,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// links = key(it.Key)
 //line pagerank.df:11
 					key := record.Key
-//line pagerank_df.go:117
+//line pagerank_df.go:119
 					// join(links, over: epoch)
 					hash := keyed.Integer(key)
 					lane := toJoinRight.Owner(hash)
@@ -152,7 +154,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:156
+//line pagerank_df.go:158
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -174,7 +176,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := initial.Key
-//line pagerank_df.go:178
+//line pagerank_df.go:180
 					// join(links, over: epoch)
 					hash := keyed.Integer(key2)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial.Value))
@@ -196,7 +198,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line pagerank.df:16
 					for sent := range shares(records[i].Left, records[i].Right) {
-//line pagerank_df.go:200
+//line pagerank_df.go:202
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
@@ -205,7 +207,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:17
 						value := sent.Value
-//line pagerank_df.go:209
+//line pagerank_df.go:211
 						if key < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
 						} else if total := toSum.Groups.Index(key); total != nil {
@@ -234,7 +236,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		nextLimit := ops.AtLeast(run, "pagerank.df:17:60: feedback", "limit", rounds, 0)
 //line pagerank.df:22
 		topN := ops.AtLeast(run, "pagerank.df:22:14: top", "n", n, 0)
-//line pagerank_df.go:238
+//line pagerank_df.go:240
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint64, float64, float64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint64, float64], entries []keyed.Entry[uint64, float64]) {
@@ -274,13 +276,13 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:21
 						value := record.Value
-//line pagerank_df.go:278
+//line pagerank_df.go:280
 						total += value
 						started = true
 						// top(n, it.Value)
 //line pagerank.df:22
 						by := record.Value
-//line pagerank_df.go:284
+//line pagerank_df.go:286
 						floor := shortlist.Floor(outer.Epoch())
 						if (floor == nil) || (cmp.Compare[float64](by, *floor) >= 0) {
 							shortlist.Add(outer.Epoch(), by)
@@ -302,7 +304,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:306
+//line pagerank_df.go:308
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total2 := toSum.Groups.Index(key); total2 != nil {
@@ -324,7 +326,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := record.Key
-//line pagerank_df.go:328
+//line pagerank_df.go:330
 					// join(links, over: epoch)
 					hash := keyed.Integer(key2)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record.Value))
@@ -336,7 +338,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		// sum(it.Value)
 //line pagerank.df:21
 		totalValue := 0
-//line pagerank_df.go:340
+//line pagerank_df.go:342
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, float64, float64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries []keyed.Entry[ops.Whole, float64]) {
@@ -360,7 +362,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// total = key(0)
 //line pagerank.df:21
 					key := totalValue
-//line pagerank_df.go:364
+//line pagerank_df.go:366
 					// join(total)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -371,7 +373,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		// top(n, it.Value)
 //line pagerank.df:22
 		keyValue := 0
-//line pagerank_df.go:375
+//line pagerank_df.go:377
 		run.Define(6, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[float64], func(a flow.Keyed[uint64, float64], b flow.Keyed[uint64, float64]) int {
 				if order := cmp.Compare(a.Key, b.Key); order != 0 {
@@ -389,7 +391,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(0)
 //line pagerank.df:22
 					key := keyValue
-//line pagerank_df.go:393
+//line pagerank_df.go:395
 					// join(total)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -409,7 +411,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sort(-it.Left.Value)
 //line pagerank.df:23
 					by := -record.Left.Value
-//line pagerank_df.go:413
+//line pagerank_df.go:415
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -448,7 +450,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sink(show(it.Left.Key, it.Left.Value/it.Right))
 //line pagerank.df:23
 					show(record.Left.Key, record.Left.Value/record.Right)
-//line pagerank_df.go:452
+//line pagerank_df.go:454
 				}
 			}
 		})

@@ -12,6 +12,8 @@ import (
 )
 
 // Ring holds a capability at the head's output at a time, and then sends a token round with it.
+//
+//go:noinline
 func Ring(at uint64, trace func(event string, t flow.Time)) *flow.Dataflow {
 	return ops.Dataflow(&ringGraph, func(run *engine.Run) {
 		// head = Head(&Head{at: flow.At(at), trace: trace})
@@ -19,7 +21,7 @@ func Ring(at uint64, trace func(event string, t flow.Time)) *flow.Dataflow {
 			head := ops.NewOperator[ops.Whole](node, func() *Head {
 //line ring.df:19
 				return &Head{at: flow.At(at), trace: trace}
-//line ring_df.go:23
+//line ring_df.go:25
 			}, "back")
 			head.NotifyAfter(0)
 			head.NotifiesNoOutput()
@@ -63,7 +65,7 @@ func Ring(at uint64, trace func(event string, t flow.Time)) *flow.Dataflow {
 			relay := ops.NewOperator[ops.Whole](node, func() *Relay {
 //line ring.df:20
 				return &Relay{trace}
-//line ring_df.go:67
+//line ring_df.go:69
 			}, "token")
 			onwardPort := ops.NewOutput[Token](relay, 0)
 			tokenQueue := engine.NewQueue[Token](node, 0)
@@ -93,7 +95,7 @@ func Ring(at uint64, trace func(event string, t flow.Time)) *flow.Dataflow {
 			tail := ops.NewOperator[ops.Whole](node, func() *Tail {
 //line ring.df:21
 				return &Tail{trace}
-//line ring_df.go:97
+//line ring_df.go:99
 			}, "token")
 			backPort := ops.NewOutput[Token](tail, 0)
 			tokenQueue := engine.NewQueue[Token](node, 0)

@@ -16,13 +16,15 @@ import (
 )
 
 // Sales books what each product has earned, second by second.
+//
+//go:noinline
 func Sales(shop *Shop) *flow.Dataflow {
 	return ops.Dataflow(&salesGraph, func(run *engine.Run) {
 		// orders = input(shop.Order, time: it.At, lateness: slack)
 		ordersSource := ops.NewSource[Order](run, "shop.df:7:11: input")
 //line shop.df:7
 		ordersBody := shop.Order
-//line shop_df.go:26
+//line shop_df.go:28
 		ops.AddBody(ordersSource, ordersBody, func(c *flow.Control, into []Order) int {
 			for i := range into {
 				record := ordersBody(c)
@@ -35,13 +37,13 @@ func Sales(shop *Shop) *flow.Dataflow {
 		})
 //line shop.df:7
 		ordersLateness := ops.Span(run, "shop.df:7:11: input", "lateness", slack, 0)
-//line shop_df.go:39
+//line shop_df.go:41
 		ordersSource.EventTime(ordersLateness, 0)
 		convoy := ops.NewConvoy()
 		ordersSource.KeepPace(convoy, 0)
 //line shop.df:12
 		paidWithin := ops.Span(run, "shop.df:12:31: join", "within", slack, 0)
-//line shop_df.go:45
+//line shop_df.go:47
 		run.Define(0, func(node *engine.Node) {
 			orders := ops.NewInput(node, ordersSource)
 
@@ -53,7 +55,7 @@ func Sales(shop *Shop) *flow.Dataflow {
 				for i := range records {
 //line shop.df:7
 					instant := records[i].At
-//line shop_df.go:57
+//line shop_df.go:59
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -69,7 +71,7 @@ func Sales(shop *Shop) *flow.Dataflow {
 					// key(it.ID)
 //line shop.df:12
 					key := records[i].ID
-//line shop_df.go:73
+//line shop_df.go:75
 					// paid = join(settled, within: slack)
 					hash := keyed.Integer(uint64(key))
 					lane := toPaidLeft.Owner(hash).At(stamped.Epoch())
@@ -86,7 +88,7 @@ func Sales(shop *Shop) *flow.Dataflow {
 		paymentsSource := ops.NewSource[Payment](run, "shop.df:8:13: input")
 //line shop.df:8
 		paymentsBody := shop.Pay
-//line shop_df.go:90
+//line shop_df.go:92
 		ops.AddBody(paymentsSource, paymentsBody, func(c *flow.Control, into []Payment) int {
 			for i := range into {
 				record := paymentsBody(c)
@@ -99,7 +101,7 @@ func Sales(shop *Shop) *flow.Dataflow {
 		})
 //line shop.df:8
 		paymentsLateness := ops.Span(run, "shop.df:8:13: input", "lateness", slack, 0)
-//line shop_df.go:103
+//line shop_df.go:105
 		paymentsSource.EventTime(paymentsLateness, 0)
 		paymentsSource.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -113,7 +115,7 @@ func Sales(shop *Shop) *flow.Dataflow {
 				for _, record := range records {
 //line shop.df:8
 					instant := record.At
-//line shop_df.go:117
+//line shop_df.go:119
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -128,7 +130,7 @@ func Sales(shop *Shop) *flow.Dataflow {
 					// settled = key(it.Order)
 //line shop.df:11
 					key := record.Order
-//line shop_df.go:132
+//line shop_df.go:134
 					// paid = join(settled, within: slack)
 					hash := keyed.Integer(uint64(key))
 					toPaidRight.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, struct{}{}))
@@ -139,7 +141,7 @@ func Sales(shop *Shop) *flow.Dataflow {
 		// paid = join(settled, within: slack)
 //line shop.df:16
 		windowSize := ops.Span(run, "shop.df:16:5: window", "size", time.Second, 1)
-//line shop_df.go:143
+//line shop_df.go:145
 		windows := ops.NewWindows(run, "shop.df:16:5: window", windowSize, windowSize)
 		run.Define(2, func(node *engine.Node) {
 			paid := ops.NewWithin[int, Order, struct{}](node, paidWithin)
@@ -161,7 +163,7 @@ func Sales(shop *Shop) *flow.Dataflow {
 					// takings = sum(it.Cents)
 //line shop.df:17
 					value := mapped.Cents
-//line shop_df.go:165
+//line shop_df.go:167
 					last := own.WithEpoch(pane.Last(own.Epoch()))
 					toTakings.At(last.Epoch())
 					hash := keyed.String(key)
@@ -213,7 +215,7 @@ func Sales(shop *Shop) *flow.Dataflow {
 		block := run.Stable(0, "shop.df:18:2: stable", 1)
 //line shop.df:18
 		stableRetries := uint64(3)
-//line shop_df.go:217
+//line shop_df.go:219
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Windowed[string, int]](node, 0)
@@ -249,7 +251,7 @@ func Sales(shop *Shop) *flow.Dataflow {
 					node.Await(func() {
 //line shop.df:19
 						err = shop.Book(node.Context(), copied.Key, copied.Value)
-//line shop_df.go:253
+//line shop_df.go:255
 					})
 					if err != nil {
 						dropped := node.Stabilize("shop.df:19:22: inspect", err)

@@ -18,13 +18,15 @@ import (
 )
 
 // Tally adds up each shop's payments by the minute, for a table and for a topic.
+//
+//go:noinline
 func Tally(in kafka.Input, table *postgres.Sink[Takings], topic *kafka.Sink, warn func(string, ...any)) *flow.Dataflow {
 	return ops.Dataflow(&tallyGraph, func(run *engine.Run) {
 		// payments = input(in, decode: kafka.JSON[Payment], time: it.At, lateness: 10*time.Second)
 		paymentsSource := ops.NewSource[kafka.Message](run, "takings.df:12:13: input")
 //line takings.df:12
 		for _, split := range ops.Splits(run, "takings.df:12:13: input", in) {
-//line takings_df.go:28
+//line takings_df.go:30
 			ops.AddGrowing(paymentsSource, split, func(source *ops.Source[kafka.Message], found *kafka.Partition) {
 				ops.AddBody(source, found, func(c *flow.Control, into []kafka.Message) int {
 					for i := range into {
@@ -41,11 +43,11 @@ func Tally(in kafka.Input, table *postgres.Sink[Takings], topic *kafka.Sink, war
 		}
 //line takings.df:12
 		paymentsLateness := ops.Span(run, "takings.df:12:13: input", "lateness", 10*time.Second, 0)
-//line takings_df.go:45
+//line takings_df.go:47
 		paymentsSource.EventTime(paymentsLateness, 0)
 //line takings.df:18
 		windowSize := ops.Span(run, "takings.df:18:5: window", "size", time.Minute, 1)
-//line takings_df.go:49
+//line takings_df.go:51
 		windows := ops.NewWindows(run, "takings.df:18:5: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			payments := ops.NewInput(node, paymentsSource)
@@ -64,7 +66,7 @@ func Tally(in kafka.Input, table *postgres.Sink[Takings], topic *kafka.Sink, war
 				for i := range records {
 //line takings.df:12
 					decoded, err := kafka.JSON[Payment](records[i])
-//line takings_df.go:68
+//line takings_df.go:70
 					if err != nil {
 						failed := flow.Failed[kafka.Message]{Record: records[i], Err: err}
 						node.CountFailed(0)
@@ -73,7 +75,7 @@ func Tally(in kafka.Input, table *postgres.Sink[Takings], topic *kafka.Sink, war
 					}
 //line takings.df:12
 					instant := decoded.At
-//line takings_df.go:77
+//line takings_df.go:79
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -95,7 +97,7 @@ func Tally(in kafka.Input, table *postgres.Sink[Takings], topic *kafka.Sink, war
 					// sum(it.Cents)
 //line takings.df:19
 					value := decoded.Cents
-//line takings_df.go:99
+//line takings_df.go:101
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					hash := keyed.String(key)
@@ -129,7 +131,7 @@ func Tally(in kafka.Input, table *postgres.Sink[Takings], topic *kafka.Sink, war
 		sinkWriter := ops.OpenWriter[Takings](run, "takings.df:22:12: sink", table)
 //line takings.df:23
 		sinkWriter2 := ops.OpenWriter[kafka.Message](run, "takings.df:23:45: sink", topic)
-//line takings_df.go:133
+//line takings_df.go:135
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[string, int64, int64](node)
 			sum.Own = strings.Clone
@@ -160,13 +162,13 @@ func Tally(in kafka.Input, table *postgres.Sink[Takings], topic *kafka.Sink, war
 					// takings = map(Takings{Shop: it.Key, Minute: it.Start.UTC(), Cents: it.Value})
 //line takings.df:20
 					takings := Takings{Shop: record.Key, Minute: start.UTC(), Cents: record.Value}
-//line takings_df.go:164
+//line takings_df.go:166
 					// sink(table)
 					toSink.First().Push(takings)
 					// map(kafka.ToJSON(it.Shop, it))
 //line takings.df:23
 					mapped, err := kafka.ToJSON(takings.Shop, takings)
-//line takings_df.go:170
+//line takings_df.go:172
 					if err != nil {
 						run.Fail("takings.df:23:12: map", err)
 						continue
@@ -201,7 +203,7 @@ func Tally(in kafka.Input, table *postgres.Sink[Takings], topic *kafka.Sink, war
 					// sink(warn("too late: %+v", it))
 //line takings.df:14
 					warn("too late: %+v", records[i])
-//line takings_df.go:205
+//line takings_df.go:207
 				}
 			}
 		})
@@ -218,7 +220,7 @@ func Tally(in kafka.Input, table *postgres.Sink[Takings], topic *kafka.Sink, war
 					// sink(warn("skipped: %v", it.Err))
 //line takings.df:13
 					warn("skipped: %v", records[i].Err)
-//line takings_df.go:222
+//line takings_df.go:224
 				}
 			}
 		})

@@ -18,13 +18,15 @@ import (
 
 // Watch reports each visit once it is over, and each minute in which too many
 // requests failed. Minutes are looked at every ten seconds.
+//
+//go:noinline
 func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 	return ops.Dataflow(&watchGraph, func(run *engine.Run) {
 		// requests = input(log, decode: ParseRequest, time: it.At, lateness: limits.Lateness, id...)
 		requestsSource := ops.NewSource[string](run, "weblog.df:12:13: input")
 //line weblog.df:12
 		for _, split := range ops.Splits(run, "weblog.df:12:13: input", log) {
-//line weblog_df.go:28
+//line weblog_df.go:30
 			ops.AddBody(requestsSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -40,7 +42,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 		requestsLateness := ops.Span(run, "weblog.df:12:13: input", "lateness", limits.Lateness, 0)
 //line weblog.df:12
 		requestsIdle := ops.Span(run, "weblog.df:12:13: input", "idle", limits.Lateness, 1)
-//line weblog_df.go:44
+//line weblog_df.go:46
 		requestsSource.EventTime(requestsLateness, requestsIdle)
 //line weblog.df:18
 		windowGap := ops.Span(run, "weblog.df:18:5: window", "gap", limits.Gap, 1)
@@ -48,7 +50,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 		windowSize := ops.Span(run, "weblog.df:23:5: window", "size", time.Minute, 1)
 //line weblog.df:23
 		windowSlide := ops.Span(run, "weblog.df:23:5: window", "slide", 10*time.Second, 1)
-//line weblog_df.go:52
+//line weblog_df.go:54
 		windows := ops.NewWindows(run, "weblog.df:23:5: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			requests := ops.NewInput(node, requestsSource)
@@ -68,7 +70,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 				for _, record := range records {
 //line weblog.df:12
 					decoded, err := ParseRequest(record)
-//line weblog_df.go:72
+//line weblog_df.go:74
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(0)
@@ -77,7 +79,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					}
 //line weblog.df:12
 					instant := decoded.At
-//line weblog_df.go:81
+//line weblog_df.go:83
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -95,7 +97,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// key(it.Visitor)
 //line weblog.df:17
 					key := decoded.Visitor
-//line weblog_df.go:99
+//line weblog_df.go:101
 					// window(gap: limits.Gap)
 					// fold((*Tally).Add, merge: (*Tally).Merge)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.Address)), keyed.String(key.Agent))
@@ -121,7 +123,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					}
 //line weblog.df:24
 					(*Tally).Add(total, decoded)
-//line weblog_df.go:125
+//line weblog_df.go:127
 				}
 			}
 
@@ -147,7 +149,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 			fold.Add = func(total *Tally, _ bool, value Request) {
 //line weblog.df:19
 				(*Tally).Add(total, value)
-//line weblog_df.go:151
+//line weblog_df.go:153
 			}
 
 			// What reads the output of fold.
@@ -170,7 +172,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Visit(it.Key, it.Start, it.End.Add(-limits.Gap), it.Value))
 //line weblog.df:20
 					report.Visit(records[i].Key, records[i].Start, records[i].End.Add(-limits.Gap), records[i].Value)
-//line weblog_df.go:174
+//line weblog_df.go:176
 				}
 				node.EndTurn()
 			}
@@ -187,13 +189,13 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					}
 //line weblog.df:24
 					(*Tally).Add(total, entries[i].Value)
-//line weblog_df.go:191
+//line weblog_df.go:193
 				}
 			}
 			fold.Merge = func(into *Tally, from Tally) {
 //line weblog.df:24
 				(*Tally).Merge(into, from)
-//line weblog_df.go:197
+//line weblog_df.go:199
 			}
 			ops.Slide(fold, windows, nil)
 
@@ -207,7 +209,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// filter(limits.Exceeded(it.Value))
 //line weblog.df:25
 					keep := limits.Exceeded(record.Value)
-//line weblog_df.go:211
+//line weblog_df.go:213
 					if keep {
 						toSink.Leading().Push(windowed)
 					}
@@ -225,7 +227,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Alert(it.Start, it.End, it.Value))
 //line weblog.df:26
 					report.Alert(records[i].Start, records[i].End, records[i].Value)
-//line weblog_df.go:229
+//line weblog_df.go:231
 				}
 				node.EndTurn()
 			}
@@ -234,7 +236,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 		// sink(report.Late)
 //line weblog.df:14
 		sinkFunc := report.Late
-//line weblog_df.go:238
+//line weblog_df.go:240
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Request](node, 0)
 			queue.Whole = true
@@ -244,7 +246,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Late)
 //line weblog.df:14
 					sinkFunc(records[i])
-//line weblog_df.go:248
+//line weblog_df.go:250
 				}
 				node.EndTurn()
 			}
@@ -260,7 +262,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Unreadable(it.Record, it.Err))
 //line weblog.df:13
 					report.Unreadable(record.Record, record.Err)
-//line weblog_df.go:264
+//line weblog_df.go:266
 				}
 				node.EndTurn()
 			}

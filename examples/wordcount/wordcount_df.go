@@ -17,13 +17,15 @@ import (
 )
 
 // WordCount reports the ten commonest words.
+//
+//go:noinline
 func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 	return ops.Dataflow(&wordCountGraph, func(run *engine.Run) {
 		// input(file.Lines(glob))
 		inputSource := ops.NewSource[string](run, "wordcount.df:11:2: input")
 //line wordcount.df:11
 		for _, split := range ops.Splits(run, "wordcount.df:11:2: input", file.Lines(glob)) {
-//line wordcount_df.go:27
+//line wordcount_df.go:29
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -43,7 +45,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 			toCount.Rekey = func(text string) (uint64, string) {
 //line wordcount.df:13
 				key := strings.ToLower(text)
-//line wordcount_df.go:47
+//line wordcount_df.go:49
 				return keyed.String(key), key
 			}
 			input.Read = func(at lattice.Time, records []string) {
@@ -58,7 +60,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 						if !toCount.On {
 //line wordcount.df:13
 							key := strings.ToLower(element)
-//line wordcount_df.go:62
+//line wordcount_df.go:64
 							hash2 := keyed.String(key)
 							toCount.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 							continue
@@ -78,7 +80,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 		// count()
 //line wordcount.df:15
 		topN := uint64(10)
-//line wordcount_df.go:82
+//line wordcount_df.go:84
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -104,7 +106,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 					// top(10, it.Value)
 //line wordcount.df:15
 					by := record.Value
-//line wordcount_df.go:108
+//line wordcount_df.go:110
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -142,7 +144,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 					// sink(show(it.Key, it.Value))
 //line wordcount.df:16
 					show(record.Key, record.Value)
-//line wordcount_df.go:146
+//line wordcount_df.go:148
 				}
 			}
 		})

@@ -16,13 +16,15 @@ import (
 )
 
 // Visits groups by keys that hold pointers which each process has its own of.
+//
+//go:noinline
 func Visits(splits []*List[Visit], sink func(flow.Keyed[Visitor, int])) *flow.Dataflow {
 	return ops.Dataflow(&visitsGraph, func(run *engine.Run) {
 		// input(splits)
 		inputSource := ops.NewSource[Visit](run, "across.df:10:2: input")
 //line across.df:10
 		for _, split := range splits {
-//line across_df.go:26
+//line across_df.go:28
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Visit) int {
 				for i := range into {
 					record := split.Next(c)
@@ -59,7 +61,7 @@ func Visits(splits []*List[Visit], sink func(flow.Keyed[Visitor, int])) *flow.Da
 					// sum(it.Page.Size())
 //line across.df:10
 					value := records[i].Page.Size()
-//line across_df.go:63
+//line across_df.go:65
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(0, keyed.Opaque(records[i].Visitor.From)), keyed.Opaque(records[i].Visitor.To)), uint64(records[i].Visitor.At.UnixNano()))
 					if !toSum.On {
 						lane := toSum.Raw.Owner(hash)
@@ -116,7 +118,7 @@ func Visits(splits []*List[Visit], sink func(flow.Keyed[Visitor, int])) *flow.Da
 					// sink(sink)
 //line across.df:10
 					sink(records[i])
-//line across_df.go:120
+//line across_df.go:122
 				}
 				node.EndTurn()
 			}
@@ -191,13 +193,15 @@ var visitsGraph = engine.Graph{
 }
 
 // Boxes gives the dataflow of that name in across.df.
+//
+//go:noinline
 func Boxes(boxes []Box, sink func(Box)) *flow.Dataflow {
 	return ops.Dataflow(&boxesGraph, func(run *engine.Run) {
 		// input(boxes)
 		inputSource := ops.NewSource[Box](run, "across.df:14:2: input")
 //line across.df:14
 		ops.AddSlice[Box](inputSource, boxes)
-//line across_df.go:201
+//line across_df.go:205
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -233,7 +237,7 @@ func Boxes(boxes []Box, sink func(Box)) *flow.Dataflow {
 					// sink(sink)
 //line across.df:14
 					sink(record)
-//line across_df.go:237
+//line across_df.go:241
 				}
 				node.EndTurn()
 			}
@@ -287,13 +291,15 @@ var boxesGraph = engine.Graph{
 }
 
 // Addresses gives the dataflow of that name in across.df.
+//
+//go:noinline
 func Addresses(pages []*Page, sink func(flow.Keyed[*Page, int64])) *flow.Dataflow {
 	return ops.Dataflow(&addressesGraph, func(run *engine.Run) {
 		// input(pages)
 		inputSource := ops.NewSource[*Page](run, "across.df:18:2: input")
 //line across.df:18
 		ops.AddSlice[*Page](inputSource, pages)
-//line across_df.go:297
+//line across_df.go:303
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -305,7 +311,7 @@ func Addresses(pages []*Page, sink func(flow.Keyed[*Page, int64])) *flow.Dataflo
 					// key(it)
 //line across.df:18
 					key := record
-//line across_df.go:309
+//line across_df.go:315
 					// count()
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					if !toCount.On {
@@ -358,7 +364,7 @@ func Addresses(pages []*Page, sink func(flow.Keyed[*Page, int64])) *flow.Dataflo
 					// sink(sink)
 //line across.df:18
 					sink(record)
-//line across_df.go:362
+//line across_df.go:368
 				}
 				node.EndTurn()
 			}
@@ -425,13 +431,15 @@ var addressesGraph = engine.Graph{
 }
 
 // Fed gives the dataflow of that name in across.df.
+//
+//go:noinline
 func Fed(feed *flow.Feed[int], sink func(int), probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&fedGraph, func(run *engine.Run) {
 		// input(feed)
 		inputSource := ops.NewSource[int](run, "across.df:22:10: input")
 //line across.df:22
 		ops.AddFeed[int](inputSource, feed)
-//line across_df.go:435
+//line across_df.go:443
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -456,7 +464,7 @@ func Fed(feed *flow.Feed[int], sink func(int), probe *flow.Probe) *flow.Dataflow
 					// total = sum(it)
 //line across.df:22
 					value := record
-//line across_df.go:460
+//line across_df.go:468
 					total += value
 					started = true
 				}
@@ -467,7 +475,7 @@ func Fed(feed *flow.Feed[int], sink func(int), probe *flow.Probe) *flow.Dataflow
 		// total = sum(it)
 //line across.df:24
 		sinkProbe := ops.OpenProbe(run, "across.df:24:10: sink", probe)
-//line across_df.go:471
+//line across_df.go:479
 		run.Define(2, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -502,7 +510,7 @@ func Fed(feed *flow.Feed[int], sink func(int), probe *flow.Probe) *flow.Dataflow
 					// sink(sink)
 //line across.df:23
 					sink(record)
-//line across_df.go:506
+//line across_df.go:514
 				}
 			}
 		})
@@ -597,13 +605,15 @@ var fedGraph = engine.Graph{
 }
 
 // Paced gives the dataflow of that name in across.df.
+//
+//go:noinline
 func Paced(splits []*Counter, take func(int) error) *flow.Dataflow {
 	return ops.Dataflow(&pacedGraph, func(run *engine.Run) {
 		// input(splits)
 		inputSource := ops.NewSource[int](run, "across.df:28:2: input")
 //line across.df:28
 		for _, split := range splits {
-//line across_df.go:607
+//line across_df.go:617
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -617,7 +627,7 @@ func Paced(splits []*Counter, take func(int) error) *flow.Dataflow {
 		}
 //line across.df:28
 		exchangeValue := uint64(1)
-//line across_df.go:621
+//line across_df.go:631
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -629,7 +639,7 @@ func Paced(splits []*Counter, take func(int) error) *flow.Dataflow {
 					// exchange(uint64(1))
 //line across.df:28
 					target := exchangeValue
-//line across_df.go:633
+//line across_df.go:643
 					toExchange.Modulo(target).Push(record)
 				}
 			}
@@ -643,7 +653,7 @@ func Paced(splits []*Counter, take func(int) error) *flow.Dataflow {
 					// inspect(take)
 //line across.df:28
 					err := take(record)
-//line across_df.go:647
+//line across_df.go:657
 					if err != nil {
 						run.Fail("across.df:28:40: inspect", err)
 					}
@@ -694,13 +704,15 @@ var pacedGraph = engine.Graph{
 }
 
 // Limited gives the dataflow of that name in across.df.
+//
+//go:noinline
 func Limited(splits []*List[int], call func(context.Context, int) int) *flow.Dataflow {
 	return ops.Dataflow(&limitedGraph, func(run *engine.Run) {
 		// input(splits)
 		inputSource := ops.NewSource[int](run, "across.df:32:2: input")
 //line across.df:32
 		for _, split := range splits {
-//line across_df.go:704
+//line across_df.go:716
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -729,7 +741,7 @@ func Limited(splits []*List[int], call func(context.Context, int) int) *flow.Dat
 		// spread()
 //line across.df:32
 		mapConcurrency := uint64(4)
-//line across_df.go:733
+//line across_df.go:745
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
@@ -748,7 +760,7 @@ func Limited(splits []*List[int], call func(context.Context, int) int) *flow.Dat
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line across.df:32
 				result := call(ctx, record)
-//line across_df.go:752
+//line across_df.go:764
 				return result, nil
 			})
 
@@ -812,13 +824,15 @@ var limitedGraph = engine.Graph{
 }
 
 // Minutes gives the dataflow of that name in across.df.
+//
+//go:noinline
 func Minutes(splits []*Ticker, sink func(flow.Windowed[struct{}, int64])) *flow.Dataflow {
 	return ops.Dataflow(&minutesGraph, func(run *engine.Run) {
 		// input(splits, time: it, lateness: 0, idle: time.Second)
 		inputSource := ops.NewSource[time.Time](run, "across.df:36:2: input")
 //line across.df:36
 		for _, split := range splits {
-//line across_df.go:822
+//line across_df.go:836
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []time.Time) int {
 				for i := range into {
 					record := split.Next(c)
@@ -834,11 +848,11 @@ func Minutes(splits []*Ticker, sink func(flow.Windowed[struct{}, int64])) *flow.
 		inputLateness := ops.Span(run, "across.df:36:2: input", "lateness", 0, 0)
 //line across.df:36
 		inputIdle := ops.Span(run, "across.df:36:2: input", "idle", time.Second, 1)
-//line across_df.go:838
+//line across_df.go:852
 		inputSource.EventTime(inputLateness, inputIdle)
 //line across.df:36
 		windowSize := ops.Span(run, "across.df:36:60: window", "size", time.Minute, 1)
-//line across_df.go:842
+//line across_df.go:856
 		windows := ops.NewWindows(run, "across.df:36:60: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -852,7 +866,7 @@ func Minutes(splits []*Ticker, sink func(flow.Windowed[struct{}, int64])) *flow.
 				for _, record := range records {
 //line across.df:36
 					instant := record
-//line across_df.go:856
+//line across_df.go:870
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -920,7 +934,7 @@ func Minutes(splits []*Ticker, sink func(flow.Windowed[struct{}, int64])) *flow.
 					// sink(sink)
 //line across.df:36
 					sink(records[i])
-//line across_df.go:924
+//line across_df.go:938
 				}
 			}
 		})
@@ -995,6 +1009,8 @@ var minutesGraph = engine.Graph{
 }
 
 // Hoarded gives the dataflow of that name in across.df.
+//
+//go:noinline
 func Hoarded(numbers []int) *flow.Dataflow {
 	return ops.Dataflow(&hoardedGraph, func(run *engine.Run) {
 		// input(numbers)
@@ -1003,7 +1019,7 @@ func Hoarded(numbers []int) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, numbers)
 //line across.df:44
 		exchangeValue := uint64(1)
-//line across_df.go:1007
+//line across_df.go:1023
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1015,7 +1031,7 @@ func Hoarded(numbers []int) *flow.Dataflow {
 					// exchange(uint64(1))
 //line across.df:44
 					target := exchangeValue
-//line across_df.go:1019
+//line across_df.go:1035
 					// Hoarder()
 					toHoarder.Modulo(target).Push(record)
 				}
@@ -1148,6 +1164,8 @@ var hoardedGraph = engine.Graph{
 }
 
 // Total gives the dataflow of that name in across.df.
+//
+//go:noinline
 func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&totalGraph, func(run *engine.Run) {
 		// input(body)
@@ -1157,7 +1175,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 			for i := range into {
 //line across.df:48
 				record := body.Next(c)
-//line across_df.go:1161
+//line across_df.go:1179
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1167,7 +1185,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 		})
 //line across.df:48
 		ops.KeepCursor(inputSource, body)
-//line across_df.go:1171
+//line across_df.go:1189
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1196,7 +1214,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 					// total = sum(it)
 //line across.df:48
 					value := record
-//line across_df.go:1200
+//line across_df.go:1218
 					if !toTotal.On {
 						toTotal.Raw.First().Push(ops.Ungrouped(value))
 						continue
@@ -1215,7 +1233,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 		// total = sum(it)
 //line across.df:50
 		sinkProbe := ops.OpenProbe(run, "across.df:50:10: sink", probe)
-//line across_df.go:1219
+//line across_df.go:1237
 		run.Define(2, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1254,7 +1272,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 					// sink(sink)
 //line across.df:49
 					sink(record)
-//line across_df.go:1258
+//line across_df.go:1276
 				}
 			}
 		})

@@ -18,13 +18,15 @@ import (
 )
 
 // Whole aggregates each epoch.
+//
+//go:noinline
 func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&wholeGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "aggregates.df:13:8: input")
 //line aggregates.df:13
 		for _, split := range ops.Splits(run, "aggregates.df:13:8: input", in) {
-//line aggregates_df.go:28
+//line aggregates_df.go:30
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -64,13 +66,13 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:15
 					value := record
-//line aggregates_df.go:68
+//line aggregates_df.go:70
 					total2 += value
 					started2 = true
 					// min(it + 1)
 //line aggregates.df:16
 					value2 := record + 1
-//line aggregates_df.go:74
+//line aggregates_df.go:76
 					if started3 {
 						total3 = ops.Min(total3, value2)
 					} else {
@@ -80,7 +82,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// max(-it - 1)
 //line aggregates.df:17
 					value3 := -record - 1
-//line aggregates_df.go:84
+//line aggregates_df.go:86
 					if started4 {
 						total4 = ops.Max(total4, value3)
 					} else {
@@ -91,7 +93,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					if started5 {
 //line aggregates.df:18
 						total5 = plus(total5, record)
-//line aggregates_df.go:95
+//line aggregates_df.go:97
 					} else {
 						total5 = record
 					}
@@ -110,12 +112,12 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line aggregates.df:20
 						addTo(total7, record)
-//line aggregates_df.go:114
+//line aggregates_df.go:116
 					}
 					// filter(it < 0)
 //line aggregates.df:21
 					keep := record < 0
-//line aggregates_df.go:119
+//line aggregates_df.go:121
 					if !keep {
 						continue
 					}
@@ -156,7 +158,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line aggregates.df:14
 					mapped := int(record.Value)
-//line aggregates_df.go:160
+//line aggregates_df.go:162
 					toSink.First().Push(mapped)
 				}
 			}
@@ -165,7 +167,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("count"))
 //line aggregates.df:14
 		sinkFunc := out("count")
-//line aggregates_df.go:169
+//line aggregates_df.go:171
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -173,7 +175,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("count"))
 //line aggregates.df:14
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:177
+//line aggregates_df.go:179
 				}
 			}
 		})
@@ -207,7 +209,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum"))
 //line aggregates.df:15
 		sinkFunc2 := out("sum")
-//line aggregates_df.go:211
+//line aggregates_df.go:213
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -215,7 +217,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum"))
 //line aggregates.df:15
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:219
+//line aggregates_df.go:221
 				}
 			}
 		})
@@ -254,7 +256,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("min"))
 //line aggregates.df:16
 		sinkFunc3 := out("min")
-//line aggregates_df.go:258
+//line aggregates_df.go:260
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -262,7 +264,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("min"))
 //line aggregates.df:16
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:266
+//line aggregates_df.go:268
 				}
 			}
 		})
@@ -301,7 +303,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("max"))
 //line aggregates.df:17
 		sinkFunc4 := out("max")
-//line aggregates_df.go:305
+//line aggregates_df.go:307
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -309,7 +311,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("max"))
 //line aggregates.df:17
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:313
+//line aggregates_df.go:315
 				}
 			}
 		})
@@ -329,14 +331,14 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line aggregates.df:18
 						*total = plus(*total, entry.Value)
-//line aggregates_df.go:333
+//line aggregates_df.go:335
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line aggregates.df:18
 				*into = plus(*into, from)
-//line aggregates_df.go:340
+//line aggregates_df.go:342
 			}
 
 			// What reads the output of reduce.
@@ -352,7 +354,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce"))
 //line aggregates.df:18
 		sinkFunc5 := out("reduce")
-//line aggregates_df.go:356
+//line aggregates_df.go:358
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -360,7 +362,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce"))
 //line aggregates.df:18
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line aggregates_df.go:364
+//line aggregates_df.go:366
 				}
 			}
 		})
@@ -376,7 +378,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line aggregates.df:19
 					addTo(total, entry.Value)
-//line aggregates_df.go:380
+//line aggregates_df.go:382
 				}
 			}
 
@@ -393,7 +395,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold"))
 //line aggregates.df:19
 		sinkFunc6 := out("fold")
-//line aggregates_df.go:397
+//line aggregates_df.go:399
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -401,7 +403,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold"))
 //line aggregates.df:19
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line aggregates_df.go:405
+//line aggregates_df.go:407
 				}
 			}
 		})
@@ -417,13 +419,13 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line aggregates.df:20
 					addTo(total, entry.Value)
-//line aggregates_df.go:421
+//line aggregates_df.go:423
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line aggregates.df:20
 				addTo(into, from)
-//line aggregates_df.go:427
+//line aggregates_df.go:429
 			}
 
 			// What reads the output of fold.
@@ -439,7 +441,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line aggregates.df:20
 		sinkFunc7 := out("merging fold")
-//line aggregates_df.go:443
+//line aggregates_df.go:445
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -447,7 +449,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line aggregates.df:20
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line aggregates_df.go:451
+//line aggregates_df.go:453
 				}
 			}
 		})
@@ -476,7 +478,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line aggregates.df:21
 					mapped := int(record.Value)
-//line aggregates_df.go:480
+//line aggregates_df.go:482
 					toSink.First().Push(mapped)
 				}
 			}
@@ -485,7 +487,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("nothing"))
 //line aggregates.df:21
 		sinkFunc8 := out("nothing")
-//line aggregates_df.go:489
+//line aggregates_df.go:491
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -493,7 +495,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("nothing"))
 //line aggregates.df:21
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line aggregates_df.go:497
+//line aggregates_df.go:499
 				}
 			}
 		})
@@ -736,13 +738,15 @@ var wholeGraph = engine.Graph{
 }
 
 // PerKey aggregates each epoch by key.
+//
+//go:noinline
 func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 	return ops.Dataflow(&perKeyGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "aggregates.df:26:8: input")
 //line aggregates.df:26
 		for _, split := range ops.Splits(run, "aggregates.df:26:8: input", in) {
-//line aggregates_df.go:746
+//line aggregates_df.go:750
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -779,7 +783,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// all = key(lastDigit)
 //line aggregates.df:26
 					key := lastDigit(record)
-//line aggregates_df.go:783
+//line aggregates_df.go:787
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -802,7 +806,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:28
 					value := record
-//line aggregates_df.go:806
+//line aggregates_df.go:810
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -824,7 +828,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// min(it + 1)
 //line aggregates.df:29
 					value2 := record + 1
-//line aggregates_df.go:828
+//line aggregates_df.go:832
 					if total := toMin.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value2)
 					} else {
@@ -849,7 +853,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// max(-it - 1)
 //line aggregates.df:30
 					value3 := -record - 1
-//line aggregates_df.go:853
+//line aggregates_df.go:857
 					if total := toMax.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Max(*total, value3)
 					} else {
@@ -875,7 +879,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toReduce.Groups.Index(uint64(key)); total != nil {
 //line aggregates.df:31
 						*total = plus(*total, record)
-//line aggregates_df.go:879
+//line aggregates_df.go:883
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce.On {
@@ -893,7 +897,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 							} else {
 //line aggregates.df:31
 								*total2 = plus(*total2, record)
-//line aggregates_df.go:897
+//line aggregates_df.go:901
 							}
 						}
 					}
@@ -904,7 +908,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toFold2.Groups.Index(uint64(key)); total != nil {
 //line aggregates.df:33
 						addTo(total, record)
-//line aggregates_df.go:908
+//line aggregates_df.go:912
 						continue
 					}
 					hash2 := keyed.Integer(uint64(key))
@@ -920,7 +924,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line aggregates.df:33
 					addTo(total, record)
-//line aggregates_df.go:924
+//line aggregates_df.go:928
 				}
 			}
 		})
@@ -953,7 +957,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// map(byKey{Key: it.Key, Value: int(it.Value)})
 //line aggregates.df:27
 					mapped := byKey{Key: record.Key, Value: int(record.Value)}
-//line aggregates_df.go:957
+//line aggregates_df.go:961
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -962,7 +966,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("count"))
 //line aggregates.df:27
 		sinkFunc := out("count")
-//line aggregates_df.go:966
+//line aggregates_df.go:970
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[byKey](node, 0)
 			queue.Read = func(at lattice.Time, records2 []byKey) {
@@ -971,7 +975,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("count"))
 //line aggregates.df:27
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:975
+//line aggregates_df.go:979
 				}
 				node.EndTurn()
 			}
@@ -1010,7 +1014,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("sum"))
 //line aggregates.df:28
 		sinkFunc2 := out("sum")
-//line aggregates_df.go:1014
+//line aggregates_df.go:1018
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1019,7 +1023,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("sum"))
 //line aggregates.df:28
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1023
+//line aggregates_df.go:1027
 				}
 				node.EndTurn()
 			}
@@ -1063,7 +1067,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("min"))
 //line aggregates.df:29
 		sinkFunc3 := out("min")
-//line aggregates_df.go:1067
+//line aggregates_df.go:1071
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1072,7 +1076,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("min"))
 //line aggregates.df:29
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1076
+//line aggregates_df.go:1080
 				}
 				node.EndTurn()
 			}
@@ -1116,7 +1120,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("max"))
 //line aggregates.df:30
 		sinkFunc4 := out("max")
-//line aggregates_df.go:1120
+//line aggregates_df.go:1124
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1125,7 +1129,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("max"))
 //line aggregates.df:30
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1129
+//line aggregates_df.go:1133
 				}
 				node.EndTurn()
 			}
@@ -1139,7 +1143,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:31
 						*total = plus(*total, entry.Value)
-//line aggregates_df.go:1143
+//line aggregates_df.go:1147
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1152,14 +1156,14 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					} else {
 //line aggregates.df:31
 						*total = plus(*total, entry.Value)
-//line aggregates_df.go:1156
+//line aggregates_df.go:1160
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line aggregates.df:31
 				*into = plus(*into, from)
-//line aggregates_df.go:1163
+//line aggregates_df.go:1167
 			}
 
 			// What reads the output of reduce.
@@ -1175,7 +1179,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("reduce"))
 //line aggregates.df:31
 		sinkFunc5 := out("reduce")
-//line aggregates_df.go:1179
+//line aggregates_df.go:1183
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1184,7 +1188,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("reduce"))
 //line aggregates.df:31
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1188
+//line aggregates_df.go:1192
 				}
 				node.EndTurn()
 			}
@@ -1198,7 +1202,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:32
 						addTo(total, entry.Value)
-//line aggregates_df.go:1202
+//line aggregates_df.go:1206
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1207,7 +1211,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line aggregates.df:32
 					addTo(total, entry.Value)
-//line aggregates_df.go:1211
+//line aggregates_df.go:1215
 				}
 			}
 
@@ -1224,7 +1228,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("fold"))
 //line aggregates.df:32
 		sinkFunc6 := out("fold")
-//line aggregates_df.go:1228
+//line aggregates_df.go:1232
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1233,7 +1237,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("fold"))
 //line aggregates.df:32
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1237
+//line aggregates_df.go:1241
 				}
 				node.EndTurn()
 			}
@@ -1247,7 +1251,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:33
 						addTo(total, entry.Value)
-//line aggregates_df.go:1251
+//line aggregates_df.go:1255
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1256,13 +1260,13 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line aggregates.df:33
 					addTo(total, entry.Value)
-//line aggregates_df.go:1260
+//line aggregates_df.go:1264
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line aggregates.df:33
 				addTo(into, from)
-//line aggregates_df.go:1266
+//line aggregates_df.go:1270
 			}
 
 			// What reads the output of fold.
@@ -1278,7 +1282,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line aggregates.df:33
 		sinkFunc7 := out("merging fold")
-//line aggregates_df.go:1282
+//line aggregates_df.go:1286
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1287,7 +1291,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line aggregates.df:33
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1291
+//line aggregates_df.go:1295
 				}
 				node.EndTurn()
 			}
@@ -1502,13 +1506,15 @@ var perKeyGraph = engine.Graph{
 }
 
 // LastingKeys puts the operators that keep a key between it and its aggregate.
+//
+//go:noinline
 func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 	return ops.Dataflow(&lastingKeysGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "aggregates.df:38:8: input")
 //line aggregates.df:38
 		for _, split := range ops.Splits(run, "aggregates.df:38:8: input", in) {
-//line aggregates_df.go:1512
+//line aggregates_df.go:1518
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1549,12 +1555,12 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// small = filter(it < 500)
 //line aggregates.df:39
 					keep := record < 500
-//line aggregates_df.go:1553
+//line aggregates_df.go:1559
 					if !keep {
 						// sum(it)
 //line aggregates.df:42
 						value := record
-//line aggregates_df.go:1558
+//line aggregates_df.go:1564
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1577,7 +1583,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 						// sum(it)
 //line aggregates.df:41
 						value := record
-//line aggregates_df.go:1581
+//line aggregates_df.go:1587
 						if uint64(key) < toSum2.Groups.Postponed {
 							toSum2.Groups.Postpone(uint32(key), value)
 						} else if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -1600,7 +1606,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 						// sum(it)
 //line aggregates.df:43
 						value2 := record
-//line aggregates_df.go:1604
+//line aggregates_df.go:1610
 						if uint64(key) < toSum3.Groups.Postponed {
 							toSum3.Groups.Postpone(uint32(key), value2)
 						} else if total := toSum3.Groups.Index(uint64(key)); total != nil {
@@ -1623,7 +1629,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// filter(it >= 500)
 //line aggregates.df:40
 					keep2 := record >= 500
-//line aggregates_df.go:1627
+//line aggregates_df.go:1633
 					if keep2 {
 						// spread()
 						toSpread.InTurn().Push(record)
@@ -1634,7 +1640,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:44
 					value := record
-//line aggregates_df.go:1638
+//line aggregates_df.go:1644
 					if uint64(key2) < toSum4.Groups.Postponed {
 						toSum4.Groups.Postpone(uint32(key2), value)
 					} else if total := toSum4.Groups.Index(uint64(key2)); total != nil {
@@ -1690,7 +1696,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("filter"))
 //line aggregates.df:41
 		sinkFunc := out("filter")
-//line aggregates_df.go:1694
+//line aggregates_df.go:1700
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1699,7 +1705,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("filter"))
 //line aggregates.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1703
+//line aggregates_df.go:1709
 				}
 				node.EndTurn()
 			}
@@ -1738,7 +1744,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("rest"))
 //line aggregates.df:42
 		sinkFunc2 := out("rest")
-//line aggregates_df.go:1742
+//line aggregates_df.go:1748
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1747,7 +1753,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("rest"))
 //line aggregates.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1751
+//line aggregates_df.go:1757
 				}
 				node.EndTurn()
 			}
@@ -1768,7 +1774,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:43
 					value := record
-//line aggregates_df.go:1772
+//line aggregates_df.go:1778
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1824,7 +1830,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merge"))
 //line aggregates.df:43
 		sinkFunc3 := out("merge")
-//line aggregates_df.go:1828
+//line aggregates_df.go:1834
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1833,7 +1839,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("merge"))
 //line aggregates.df:43
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1837
+//line aggregates_df.go:1843
 				}
 				node.EndTurn()
 			}
@@ -1871,7 +1877,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it.Value)
 //line aggregates.df:44
 					value := record.Value
-//line aggregates_df.go:1875
+//line aggregates_df.go:1881
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1927,7 +1933,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("keyed again"))
 //line aggregates.df:44
 		sinkFunc4 := out("keyed again")
-//line aggregates_df.go:1931
+//line aggregates_df.go:1937
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1936,7 +1942,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("keyed again"))
 //line aggregates.df:44
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1940
+//line aggregates_df.go:1946
 				}
 				node.EndTurn()
 			}
@@ -2127,13 +2133,15 @@ var lastingKeysGraph = engine.Graph{
 }
 
 // ValueTypes has sinks that compile only if each result has its function's type.
+//
+//go:noinline
 func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint8], half fixture.Sink[float64], longest fixture.Sink[time.Duration], first fixture.Sink[string]) *flow.Dataflow {
 	return ops.Dataflow(&valueTypesGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "aggregates.df:50:8: input")
 //line aggregates.df:50
 		for _, split := range ops.Splits(run, "aggregates.df:50:8: input", in) {
-//line aggregates_df.go:2137
+//line aggregates_df.go:2145
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2167,19 +2175,19 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sum(uint8(it))
 //line aggregates.df:52
 					value := uint8(record)
-//line aggregates_df.go:2171
+//line aggregates_df.go:2179
 					total2 += value
 					started2 = true
 					// sum(float64(it) / 2)
 //line aggregates.df:53
 					value2 := float64(record) / 2
-//line aggregates_df.go:2177
+//line aggregates_df.go:2185
 					total3 += value2
 					started3 = true
 					// max(time.Duration(it))
 //line aggregates.df:54
 					value3 := time.Duration(record)
-//line aggregates_df.go:2183
+//line aggregates_df.go:2191
 					if started4 {
 						total4 = ops.Max(total4, value3)
 					} else {
@@ -2189,7 +2197,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// min(strconv.Itoa)
 //line aggregates.df:55
 					value4 := strconv.Itoa(record)
-//line aggregates_df.go:2193
+//line aggregates_df.go:2201
 					if started5 {
 						total5 = ops.Min(total5, value4)
 					} else {
@@ -2239,7 +2247,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(count)
 //line aggregates.df:51
 					count(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2243
+//line aggregates_df.go:2251
 				}
 			}
 		})
@@ -2278,7 +2286,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(wrapped)
 //line aggregates.df:52
 					wrapped(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2282
+//line aggregates_df.go:2290
 				}
 			}
 		})
@@ -2317,7 +2325,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(half)
 //line aggregates.df:53
 					half(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2321
+//line aggregates_df.go:2329
 				}
 			}
 		})
@@ -2361,7 +2369,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(longest)
 //line aggregates.df:54
 					longest(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2365
+//line aggregates_df.go:2373
 				}
 			}
 		})
@@ -2405,7 +2413,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(first)
 //line aggregates.df:55
 					first(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2409
+//line aggregates_df.go:2417
 				}
 			}
 		})
@@ -2570,13 +2578,15 @@ var valueTypesGraph = engine.Graph{
 }
 
 // FloatExtremes gives the least and greatest of each epoch.
+//
+//go:noinline
 func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.Dataflow {
 	return ops.Dataflow(&floatExtremesGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[float64](run, "aggregates.df:60:8: input")
 //line aggregates.df:60
 		for _, split := range ops.Splits(run, "aggregates.df:60:8: input", in) {
-//line aggregates_df.go:2580
+//line aggregates_df.go:2590
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2603,7 +2613,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// min(it)
 //line aggregates.df:61
 					value := record
-//line aggregates_df.go:2607
+//line aggregates_df.go:2617
 					if started {
 						total = ops.Min(total, value)
 					} else {
@@ -2613,7 +2623,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// max(it)
 //line aggregates.df:62
 					value2 := record
-//line aggregates_df.go:2617
+//line aggregates_df.go:2627
 					if started2 {
 						total2 = ops.Max(total2, value2)
 					} else {
@@ -2623,7 +2633,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// max(it, over: all)
 //line aggregates.df:63
 					value3 := record
-//line aggregates_df.go:2627
+//line aggregates_df.go:2637
 					if started3 {
 						total3 = ops.Max(total3, value3)
 					} else {
@@ -2671,7 +2681,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("min"))
 //line aggregates.df:61
 		sinkFunc := out("min")
-//line aggregates_df.go:2675
+//line aggregates_df.go:2685
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2679,7 +2689,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("min"))
 //line aggregates.df:61
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2683
+//line aggregates_df.go:2693
 				}
 			}
 		})
@@ -2718,7 +2728,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("max"))
 //line aggregates.df:62
 		sinkFunc2 := out("max")
-//line aggregates_df.go:2722
+//line aggregates_df.go:2732
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2726,7 +2736,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("max"))
 //line aggregates.df:62
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2730
+//line aggregates_df.go:2740
 				}
 			}
 		})
@@ -2766,7 +2776,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("max so far"))
 //line aggregates.df:63
 		sinkFunc3 := out("max so far")
-//line aggregates_df.go:2770
+//line aggregates_df.go:2780
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2774,7 +2784,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("max so far"))
 //line aggregates.df:63
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2778
+//line aggregates_df.go:2788
 				}
 			}
 		})
@@ -2890,13 +2900,15 @@ var floatExtremesGraph = engine.Graph{
 }
 
 // Appended folds one split, whose order it must see.
+//
+//go:noinline
 func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Dataflow {
 	return ops.Dataflow(&appendedGraph, func(run *engine.Run) {
 		// input(in.OneSplit())
 		inputSource := ops.NewSource[int](run, "aggregates.df:68:2: input")
 //line aggregates.df:68
 		inputBody := in.OneSplit()
-//line aggregates_df.go:2900
+//line aggregates_df.go:2912
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -2918,7 +2930,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					// key(lastDigit)
 //line aggregates.df:68
 					key := lastDigit(record)
-//line aggregates_df.go:2922
+//line aggregates_df.go:2934
 					// fold(func(list *[]int, n int) { *list = append(*list, n) })
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -2934,7 +2946,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:68
 						func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line aggregates_df.go:2938
+//line aggregates_df.go:2950
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2943,7 +2955,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					}
 //line aggregates.df:68
 					func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line aggregates_df.go:2947
+//line aggregates_df.go:2959
 				}
 			}
 
@@ -2966,7 +2978,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					// sink(out)
 //line aggregates.df:68
 					out(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2970
+//line aggregates_df.go:2982
 				}
 				node.EndTurn()
 			}
@@ -3030,18 +3042,20 @@ var appendedGraph = engine.Graph{
 }
 
 // Phases sums by keys that the test chooses, to turn pre-aggregation off and on again.
+//
+//go:noinline
 func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 	return ops.Dataflow(&phasesGraph, func(run *engine.Run) {
 		// input(records)
 		inputSource := ops.NewSource[int](run, "aggregates.df:73:2: input")
 //line aggregates.df:73
 		for _, split := range records {
-//line aggregates_df.go:3040
+//line aggregates_df.go:3054
 			ops.AddSeq[int](inputSource, split)
 		}
 //line aggregates.df:73
 		sumValue := 1
-//line aggregates_df.go:3045
+//line aggregates_df.go:3059
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3057,7 +3071,7 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 					// sum(1)
 //line aggregates.df:73
 					value := sumValue
-//line aggregates_df.go:3061
+//line aggregates_df.go:3075
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -3119,7 +3133,7 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 					// sink(out)
 //line aggregates.df:73
 					out(record)
-//line aggregates_df.go:3123
+//line aggregates_df.go:3137
 				}
 				node.EndTurn()
 			}
@@ -3186,13 +3200,15 @@ var phasesGraph = engine.Graph{
 }
 
 // Span gives the first and last instant of each epoch.
+//
+//go:noinline
 func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Dataflow {
 	return ops.Dataflow(&spanGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[time.Time](run, "aggregates.df:78:8: input")
 //line aggregates.df:78
 		for _, split := range ops.Splits(run, "aggregates.df:78:8: input", in) {
-//line aggregates_df.go:3196
+//line aggregates_df.go:3212
 			ops.AddBody(allSource, split, func(c *flow.Control, into []time.Time) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3217,7 +3233,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// min(it)
 //line aggregates.df:79
 					value := record
-//line aggregates_df.go:3221
+//line aggregates_df.go:3237
 					if started {
 						if func(a time.Time, b time.Time) int {
 							return a.Compare(b)
@@ -3231,7 +3247,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// max(it)
 //line aggregates.df:80
 					value2 := record
-//line aggregates_df.go:3235
+//line aggregates_df.go:3251
 					if started2 {
 						if func(a time.Time, b time.Time) int {
 							return a.Compare(b)
@@ -3288,7 +3304,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		// sink(out("min"))
 //line aggregates.df:79
 		sinkFunc := out("min")
-//line aggregates_df.go:3292
+//line aggregates_df.go:3308
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Time](node, 0)
 			queue.Read = func(at lattice.Time, records2 []time.Time) {
@@ -3296,7 +3312,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// sink(out("min"))
 //line aggregates.df:79
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:3300
+//line aggregates_df.go:3316
 				}
 			}
 		})
@@ -3341,7 +3357,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		// sink(out("max"))
 //line aggregates.df:80
 		sinkFunc2 := out("max")
-//line aggregates_df.go:3345
+//line aggregates_df.go:3361
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Time](node, 0)
 			queue.Read = func(at lattice.Time, records2 []time.Time) {
@@ -3349,7 +3365,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// sink(out("max"))
 //line aggregates.df:80
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:3353
+//line aggregates_df.go:3369
 				}
 			}
 		})

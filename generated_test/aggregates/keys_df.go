@@ -21,13 +21,15 @@ import (
 )
 
 // KeyTypes sums by the last digit, spelt as a key of each type.
+//
+//go:noinline
 func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&keyTypesGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "keys.df:16:8: input")
 //line keys.df:16
 		for _, split := range ops.Splits(run, "keys.df:16:8: input", in) {
-//line keys_df.go:31
+//line keys_df.go:33
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -101,7 +103,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:17
 					value := record
-//line keys_df.go:105
+//line keys_df.go:107
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -126,7 +128,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:18
 					value2 := record
-//line keys_df.go:130
+//line keys_df.go:132
 					if key2 < toSum2.Groups.Postponed {
 						toSum2.Groups.Postpone(uint32(key2), value2)
 					} else if total := toSum2.Groups.Index(key2); total != nil {
@@ -151,7 +153,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:19
 					value3 := record
-//line keys_df.go:155
+//line keys_df.go:157
 					hash := keyed.String(key3)
 					if !toSum3.On {
 						toSum3.Raw.Owner(hash).Push(keyed.Pair(hash, key3, value3))
@@ -170,7 +172,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:20
 					value4 := record
-//line keys_df.go:174
+//line keys_df.go:176
 					hash2 := keyed.String(string(key4))
 					if !toSum4.On {
 						toSum4.Raw.Owner(hash2).Push(keyed.Pair(hash2, key4, value4))
@@ -189,7 +191,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:21
 					value5 := record
-//line keys_df.go:193
+//line keys_df.go:195
 					hash3 := keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key5.X)), uint64(key5.y)), keyed.String(key5.name))
 					if !toSum5.On {
 						lane := toSum5.Raw.Owner(hash3)
@@ -216,7 +218,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:25
 					value6 := record
-//line keys_df.go:220
+//line keys_df.go:222
 					hash4 := keyed.Hash(keyed.Hash(0, keyed.Bool(key6.Odd)), uint64(key6.Fifth))
 					if !toSum6.On {
 						toSum6.Raw.Owner(hash4).Push(keyed.Pair(hash4, key6, value6))
@@ -235,7 +237,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:26
 					value7 := record
-//line keys_df.go:239
+//line keys_df.go:241
 					hash5 := keyed.Hash(keyed.Hash(0, keyed.String(key7[0])), keyed.String(key7[1]))
 					if !toSum7.On {
 						lane := toSum7.Raw.Owner(hash5)
@@ -259,7 +261,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:27
 					value8 := record
-//line keys_df.go:263
+//line keys_df.go:265
 					hash6 := keyed.Hash(0, keyed.Bytes(key8[:]))
 					if !toSum8.On {
 						lane := toSum8.Raw.Owner(hash6)
@@ -283,7 +285,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:28
 					value9 := record
-//line keys_df.go:287
+//line keys_df.go:289
 					hash7 := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key9.at.X)), uint64(key9.at.y)), keyed.String(key9.at.name)), keyed.Float(float64(key9.weight[0]))), keyed.Float(float64(key9.weight[1]))), keyed.Opaque(key9.tag))
 					if !toSum9.On {
 						lane := toSum9.Raw.Owner(hash7)
@@ -307,7 +309,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:29
 					value10 := record
-//line keys_df.go:311
+//line keys_df.go:313
 					hash8 := keyed.Hash(0, keyed.Opaque(key10))
 					if !toSum10.On {
 						toSum10.Raw.Owner(hash8).Push(keyed.Pair(hash8, key10, value10))
@@ -326,7 +328,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:30
 					value11 := record
-//line keys_df.go:330
+//line keys_df.go:332
 					hash9 := keyed.Hash(0, keyed.Opaque(key11))
 					if !toSum11.On {
 						toSum11.Raw.Owner(hash9).Push(keyed.Pair(hash9, key11, value11))
@@ -345,7 +347,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:31
 					value12 := record
-//line keys_df.go:349
+//line keys_df.go:351
 					hash10 := keyed.Hash(keyed.Hash(0, uint64(key12.X)), uint64(key12.Y))
 					if !toSum12.On {
 						toSum12.Raw.Owner(hash10).Push(keyed.Pair(hash10, key12, value12))
@@ -364,7 +366,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:32
 					value13 := record
-//line keys_df.go:368
+//line keys_df.go:370
 					hash11 := keyed.Hash(0, keyed.Opaque(key13))
 					if !toSum13.On {
 						lane := toSum13.Raw.Owner(hash11)
@@ -388,7 +390,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:33
 					value14 := record
-//line keys_df.go:392
+//line keys_df.go:394
 					hash12 := keyed.Hash(0, uint64(key14.UnixNano()))
 					if !toSum14.On {
 						lane := toSum14.Raw.Owner(hash12)
@@ -412,7 +414,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:34
 					value15 := record
-//line keys_df.go:416
+//line keys_df.go:418
 					hash13 := keyed.Hash(0, keyed.Opaque(key15))
 					if !toSum15.On {
 						lane := toSum15.Raw.Owner(hash13)
@@ -436,7 +438,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:35
 					value16 := record
-//line keys_df.go:440
+//line keys_df.go:442
 					hash14 := keyed.Hash(keyed.Hash(0, uint64(key16.Key)), keyed.Bool(key16.Value))
 					if !toSum16.On {
 						toSum16.Raw.Owner(hash14).Push(keyed.Pair(hash14, key16, value16))
@@ -481,7 +483,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:17
 					mapped := record.Value
-//line keys_df.go:485
+//line keys_df.go:487
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -490,7 +492,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("int8"))
 //line keys.df:17
 		sinkFunc := out("int8")
-//line keys_df.go:494
+//line keys_df.go:496
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -499,7 +501,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("int8"))
 //line keys.df:17
 					sinkFunc(flow.Time(at.In(1)), record)
-//line keys_df.go:503
+//line keys_df.go:505
 				}
 				node.EndTurn()
 			}
@@ -533,7 +535,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:18
 					mapped := record.Value
-//line keys_df.go:537
+//line keys_df.go:539
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -542,7 +544,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("uint64"))
 //line keys.df:18
 		sinkFunc2 := out("uint64")
-//line keys_df.go:546
+//line keys_df.go:548
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -551,7 +553,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("uint64"))
 //line keys.df:18
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line keys_df.go:555
+//line keys_df.go:557
 				}
 				node.EndTurn()
 			}
@@ -582,7 +584,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:19
 					mapped := record.Value
-//line keys_df.go:586
+//line keys_df.go:588
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -591,7 +593,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("string"))
 //line keys.df:19
 		sinkFunc3 := out("string")
-//line keys_df.go:595
+//line keys_df.go:597
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -600,7 +602,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("string"))
 //line keys.df:19
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line keys_df.go:604
+//line keys_df.go:606
 				}
 				node.EndTurn()
 			}
@@ -634,7 +636,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:20
 					mapped := record.Value
-//line keys_df.go:638
+//line keys_df.go:640
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -643,7 +645,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("named string"))
 //line keys.df:20
 		sinkFunc4 := out("named string")
-//line keys_df.go:647
+//line keys_df.go:649
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -652,7 +654,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("named string"))
 //line keys.df:20
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line keys_df.go:656
+//line keys_df.go:658
 				}
 				node.EndTurn()
 			}
@@ -686,7 +688,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:21
 					mapped := record.Value
-//line keys_df.go:690
+//line keys_df.go:692
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -695,7 +697,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("struct"))
 //line keys.df:21
 		sinkFunc5 := out("struct")
-//line keys_df.go:699
+//line keys_df.go:701
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -704,7 +706,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("struct"))
 //line keys.df:21
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line keys_df.go:708
+//line keys_df.go:710
 				}
 				node.EndTurn()
 			}
@@ -746,7 +748,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:25
 					mapped := record.Value
-//line keys_df.go:750
+//line keys_df.go:752
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -755,7 +757,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("unnamed struct"))
 //line keys.df:25
 		sinkFunc6 := out("unnamed struct")
-//line keys_df.go:759
+//line keys_df.go:761
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -764,7 +766,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("unnamed struct"))
 //line keys.df:25
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line keys_df.go:768
+//line keys_df.go:770
 				}
 				node.EndTurn()
 			}
@@ -799,7 +801,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:26
 					mapped := records[i].Value
-//line keys_df.go:803
+//line keys_df.go:805
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -808,7 +810,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("array"))
 //line keys.df:26
 		sinkFunc7 := out("array")
-//line keys_df.go:812
+//line keys_df.go:814
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -817,7 +819,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("array"))
 //line keys.df:26
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line keys_df.go:821
+//line keys_df.go:823
 				}
 				node.EndTurn()
 			}
@@ -847,7 +849,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:27
 					mapped := records[i].Value
-//line keys_df.go:851
+//line keys_df.go:853
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -856,7 +858,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("long array"))
 //line keys.df:27
 		sinkFunc8 := out("long array")
-//line keys_df.go:860
+//line keys_df.go:862
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -865,7 +867,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("long array"))
 //line keys.df:27
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line keys_df.go:869
+//line keys_df.go:871
 				}
 				node.EndTurn()
 			}
@@ -899,7 +901,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:28
 					mapped := records[i].Value
-//line keys_df.go:903
+//line keys_df.go:905
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -908,7 +910,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("nested"))
 //line keys.df:28
 		sinkFunc9 := out("nested")
-//line keys_df.go:912
+//line keys_df.go:914
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -917,7 +919,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("nested"))
 //line keys.df:28
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line keys_df.go:921
+//line keys_df.go:923
 				}
 				node.EndTurn()
 			}
@@ -947,7 +949,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:29
 					mapped := record.Value
-//line keys_df.go:951
+//line keys_df.go:953
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -956,7 +958,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("complex"))
 //line keys.df:29
 		sinkFunc10 := out("complex")
-//line keys_df.go:960
+//line keys_df.go:962
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -965,7 +967,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("complex"))
 //line keys.df:29
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line keys_df.go:969
+//line keys_df.go:971
 				}
 				node.EndTurn()
 			}
@@ -995,7 +997,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:30
 					mapped := record.Value
-//line keys_df.go:999
+//line keys_df.go:1001
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1004,7 +1006,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("pointer"))
 //line keys.df:30
 		sinkFunc11 := out("pointer")
-//line keys_df.go:1008
+//line keys_df.go:1010
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1013,7 +1015,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("pointer"))
 //line keys.df:30
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line keys_df.go:1017
+//line keys_df.go:1019
 				}
 				node.EndTurn()
 			}
@@ -1043,7 +1045,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:31
 					mapped := record.Value
-//line keys_df.go:1047
+//line keys_df.go:1049
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1052,7 +1054,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("imported struct"))
 //line keys.df:31
 		sinkFunc12 := out("imported struct")
-//line keys_df.go:1056
+//line keys_df.go:1058
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1061,7 +1063,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("imported struct"))
 //line keys.df:31
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line keys_df.go:1065
+//line keys_df.go:1067
 				}
 				node.EndTurn()
 			}
@@ -1091,7 +1093,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:32
 					mapped := record.Value
-//line keys_df.go:1095
+//line keys_df.go:1097
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1100,7 +1102,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("unexported fields"))
 //line keys.df:32
 		sinkFunc13 := out("unexported fields")
-//line keys_df.go:1104
+//line keys_df.go:1106
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1109,7 +1111,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("unexported fields"))
 //line keys.df:32
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line keys_df.go:1113
+//line keys_df.go:1115
 				}
 				node.EndTurn()
 			}
@@ -1139,7 +1141,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:33
 					mapped := record.Value
-//line keys_df.go:1143
+//line keys_df.go:1145
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1148,7 +1150,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("time.Time"))
 //line keys.df:33
 		sinkFunc14 := out("time.Time")
-//line keys_df.go:1152
+//line keys_df.go:1154
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1157,7 +1159,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("time.Time"))
 //line keys.df:33
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line keys_df.go:1161
+//line keys_df.go:1163
 				}
 				node.EndTurn()
 			}
@@ -1187,7 +1189,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:34
 					mapped := records[i].Value
-//line keys_df.go:1191
+//line keys_df.go:1193
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1196,7 +1198,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("flow.Time"))
 //line keys.df:34
 		sinkFunc15 := out("flow.Time")
-//line keys_df.go:1200
+//line keys_df.go:1202
 		run.Define(30, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1205,7 +1207,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("flow.Time"))
 //line keys.df:34
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line keys_df.go:1209
+//line keys_df.go:1211
 				}
 				node.EndTurn()
 			}
@@ -1235,7 +1237,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:35
 					mapped := record.Value
-//line keys_df.go:1239
+//line keys_df.go:1241
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1244,7 +1246,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic struct"))
 //line keys.df:35
 		sinkFunc16 := out("generic struct")
-//line keys_df.go:1248
+//line keys_df.go:1250
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1253,7 +1255,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic struct"))
 //line keys.df:35
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line keys_df.go:1257
+//line keys_df.go:1259
 				}
 				node.EndTurn()
 			}
@@ -1774,13 +1776,15 @@ var keyTypesGraph = engine.Graph{
 }
 
 // FloatKeys gives the size of each group of floats, however they are grouped.
+//
+//go:noinline
 func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataflow {
 	return ops.Dataflow(&floatKeysGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[float64](run, "keys.df:40:8: input")
 //line keys.df:40
 		for _, split := range ops.Splits(run, "keys.df:40:8: input", in) {
-//line keys_df.go:1784
+//line keys_df.go:1788
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1821,7 +1825,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// floats = key(it)
 //line keys.df:41
 					key := record
-//line keys_df.go:1825
+//line keys_df.go:1829
 					// count()
 					hash := keyed.Hash(0, keyed.Float(key))
 					if !toCount.On {
@@ -1844,7 +1848,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(float32(it))
 //line keys.df:43
 					key2 := float32(record)
-//line keys_df.go:1848
+//line keys_df.go:1852
 					// count()
 					hash4 := keyed.Hash(0, keyed.Float(float64(key2)))
 					if !toCount2.On {
@@ -1861,7 +1865,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(struct{ f float64 }{it})
 //line keys.df:44
 					key3 := struct{ f float64 }{record}
-//line keys_df.go:1865
+//line keys_df.go:1869
 					// count()
 					hash5 := keyed.Hash(0, keyed.Float(key3.f))
 					if !toCount3.On {
@@ -1878,7 +1882,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key([1]float64{it})
 //line keys.df:45
 					key4 := [1]float64{record}
-//line keys_df.go:1882
+//line keys_df.go:1886
 					// count()
 					hash6 := keyed.Hash(0, keyed.Float(key4[0]))
 					if !toCount4.On {
@@ -1895,7 +1899,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(any(it))
 //line keys.df:46
 					key5 := any(record)
-//line keys_df.go:1899
+//line keys_df.go:1903
 					// count()
 					hash7 := keyed.Hash(0, keyed.Opaque(key5))
 					if !toCount5.On {
@@ -1912,7 +1916,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(complex(0, it))
 //line keys.df:47
 					key6 := complex(0, record)
-//line keys_df.go:1916
+//line keys_df.go:1920
 					// count()
 					hash8 := keyed.Hash(0, keyed.Opaque(key6))
 					if !toCount6.On {
@@ -1957,7 +1961,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:42
 					mapped := record.Value
-//line keys_df.go:1961
+//line keys_df.go:1965
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1966,7 +1970,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("float64"))
 //line keys.df:42
 		sinkFunc := out("float64")
-//line keys_df.go:1970
+//line keys_df.go:1974
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1975,7 +1979,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("float64"))
 //line keys.df:42
 					sinkFunc(flow.Time(at.In(1)), record)
-//line keys_df.go:1979
+//line keys_df.go:1983
 				}
 				node.EndTurn()
 			}
@@ -2027,7 +2031,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("join"))
 //line keys.df:49
 		sinkFunc2 := out("join")
-//line keys_df.go:2031
+//line keys_df.go:2035
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -2036,7 +2040,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("join"))
 //line keys.df:49
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line keys_df.go:2040
+//line keys_df.go:2044
 				}
 				node.EndTurn()
 			}
@@ -2066,7 +2070,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:43
 					mapped := record.Value
-//line keys_df.go:2070
+//line keys_df.go:2074
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -2075,7 +2079,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("float32"))
 //line keys.df:43
 		sinkFunc3 := out("float32")
-//line keys_df.go:2079
+//line keys_df.go:2083
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -2084,7 +2088,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("float32"))
 //line keys.df:43
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line keys_df.go:2088
+//line keys_df.go:2092
 				}
 				node.EndTurn()
 			}
@@ -2122,7 +2126,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:44
 					mapped := record.Value
-//line keys_df.go:2126
+//line keys_df.go:2130
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -2131,7 +2135,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("field"))
 //line keys.df:44
 		sinkFunc4 := out("field")
-//line keys_df.go:2135
+//line keys_df.go:2139
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -2140,7 +2144,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("field"))
 //line keys.df:44
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line keys_df.go:2144
+//line keys_df.go:2148
 				}
 				node.EndTurn()
 			}
@@ -2170,7 +2174,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:45
 					mapped := record.Value
-//line keys_df.go:2174
+//line keys_df.go:2178
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -2179,7 +2183,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("element"))
 //line keys.df:45
 		sinkFunc5 := out("element")
-//line keys_df.go:2183
+//line keys_df.go:2187
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -2188,7 +2192,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("element"))
 //line keys.df:45
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line keys_df.go:2192
+//line keys_df.go:2196
 				}
 				node.EndTurn()
 			}
@@ -2218,7 +2222,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:46
 					mapped := record.Value
-//line keys_df.go:2222
+//line keys_df.go:2226
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -2227,7 +2231,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("interface"))
 //line keys.df:46
 		sinkFunc6 := out("interface")
-//line keys_df.go:2231
+//line keys_df.go:2235
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -2236,7 +2240,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("interface"))
 //line keys.df:46
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line keys_df.go:2240
+//line keys_df.go:2244
 				}
 				node.EndTurn()
 			}
@@ -2266,7 +2270,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:47
 					mapped := record.Value
-//line keys_df.go:2270
+//line keys_df.go:2274
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -2275,7 +2279,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("complex"))
 //line keys.df:47
 		sinkFunc7 := out("complex")
-//line keys_df.go:2279
+//line keys_df.go:2283
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -2284,7 +2288,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("complex"))
 //line keys.df:47
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line keys_df.go:2288
+//line keys_df.go:2292
 				}
 				node.EndTurn()
 			}
@@ -2336,7 +2340,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("distinct"))
 //line keys.df:48
 		sinkFunc8 := out("distinct")
-//line keys_df.go:2340
+//line keys_df.go:2344
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -2345,7 +2349,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("distinct"))
 //line keys.df:48
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line keys_df.go:2349
+//line keys_df.go:2353
 				}
 				node.EndTurn()
 			}
@@ -2663,13 +2667,15 @@ var floatKeysGraph = engine.Graph{
 }
 
 // InterfaceKeys counts values of any type.
+//
+//go:noinline
 func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int64]]) *flow.Dataflow {
 	return ops.Dataflow(&interfaceKeysGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[any](run, "keys.df:54:2: input")
 //line keys.df:54
 		for _, split := range ops.Splits(run, "keys.df:54:2: input", in) {
-//line keys_df.go:2673
+//line keys_df.go:2679
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []any) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2692,7 +2698,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 					// key(it)
 //line keys.df:54
 					key := record
-//line keys_df.go:2696
+//line keys_df.go:2702
 					// count()
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					if !toCount.On {
@@ -2745,7 +2751,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 					// sink(out)
 //line keys.df:54
 					out(flow.Time(at.In(1)), record)
-//line keys_df.go:2749
+//line keys_df.go:2755
 				}
 				node.EndTurn()
 			}

@@ -19,13 +19,15 @@ import (
 )
 
 // Rankings orders numbers by their last digit, so that there are many ties.
+//
+//go:noinline
 func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&rankingsGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "order.df:7:8: input")
 //line order.df:7
 		for _, split := range ops.Splits(run, "order.df:7:8: input", in) {
-//line order_df.go:29
+//line order_df.go:31
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -55,7 +57,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		topN6 := uint64(70)
 //line order.df:15
 		topTies3 := true
-//line order_df.go:59
+//line order_df.go:61
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -87,17 +89,17 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sort(lastDigit)
 //line order.df:8
 					by := lastDigit(record)
-//line order_df.go:91
+//line order_df.go:93
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// sort(lastDigit)
 //line order.df:9
 					by2 := lastDigit(record)
-//line order_df.go:96
+//line order_df.go:98
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// top(0, lastDigit)
 //line order.df:10
 					by3 := lastDigit(record)
-//line order_df.go:101
+//line order_df.go:103
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by3, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by3)
@@ -106,7 +108,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(1, lastDigit)
 //line order.df:11
 					by4 := lastDigit(record)
-//line order_df.go:110
+//line order_df.go:112
 					floor2 := shortlist2.Floor(at.Epoch())
 					if (floor2 == nil) || (cmp.Compare[int](by4, *floor2) >= 0) {
 						shortlist2.Add(at.Epoch(), by4)
@@ -115,7 +117,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(70, lastDigit, ties: false)
 //line order.df:12
 					by5 := lastDigit(record)
-//line order_df.go:119
+//line order_df.go:121
 					floor3 := shortlist3.Floor(at.Epoch())
 					if (floor3 == nil) || (cmp.Compare[int](by5, *floor3) >= 0) {
 						shortlist3.Add(at.Epoch(), by5)
@@ -124,7 +126,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(1<<62, lastDigit)
 //line order.df:13
 					by6 := lastDigit(record)
-//line order_df.go:128
+//line order_df.go:130
 					floor4 := shortlist4.Floor(at.Epoch())
 					if (floor4 == nil) || (cmp.Compare[int](by6, *floor4) >= 0) {
 						shortlist4.Add(at.Epoch(), by6)
@@ -133,7 +135,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(1, lastDigit, ties: true)
 //line order.df:14
 					by7 := lastDigit(record)
-//line order_df.go:137
+//line order_df.go:139
 					floor5 := shortlist5.Floor(at.Epoch())
 					if (floor5 == nil) || (cmp.Compare[int](by7, *floor5) >= 0) {
 						shortlist5.Add(at.Epoch(), by7)
@@ -142,7 +144,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(70, lastDigit, ties: true)
 //line order.df:15
 					by8 := lastDigit(record)
-//line order_df.go:146
+//line order_df.go:148
 					floor6 := shortlist6.Floor(at.Epoch())
 					if (floor6 == nil) || (cmp.Compare[int](by8, *floor6) >= 0) {
 						shortlist6.Add(at.Epoch(), by8)
@@ -169,7 +171,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort"))
 //line order.df:8
 		sinkFunc := out("sort")
-//line order_df.go:173
+//line order_df.go:175
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -177,7 +179,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort"))
 //line order.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:181
+//line order_df.go:183
 				}
 			}
 		})
@@ -197,7 +199,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// filter(it <= 0)
 //line order.df:9
 					keep := mapped <= 0
-//line order_df.go:201
+//line order_df.go:203
 					if keep {
 						toSink.First().Push(mapped)
 					}
@@ -208,7 +210,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort and map"))
 //line order.df:9
 		sinkFunc2 := out("sort and map")
-//line order_df.go:212
+//line order_df.go:214
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -216,7 +218,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort and map"))
 //line order.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:220
+//line order_df.go:222
 				}
 			}
 		})
@@ -239,7 +241,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 0"))
 //line order.df:10
 		sinkFunc3 := out("top 0")
-//line order_df.go:243
+//line order_df.go:245
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -247,7 +249,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 0"))
 //line order.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line order_df.go:251
+//line order_df.go:253
 				}
 			}
 		})
@@ -270,7 +272,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 1"))
 //line order.df:11
 		sinkFunc4 := out("top 1")
-//line order_df.go:274
+//line order_df.go:276
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -278,7 +280,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 1"))
 //line order.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line order_df.go:282
+//line order_df.go:284
 				}
 			}
 		})
@@ -301,7 +303,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 70"))
 //line order.df:12
 		sinkFunc5 := out("top 70")
-//line order_df.go:305
+//line order_df.go:307
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -309,7 +311,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 70"))
 //line order.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line order_df.go:313
+//line order_df.go:315
 				}
 			}
 		})
@@ -332,7 +334,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top of more than there are"))
 //line order.df:13
 		sinkFunc6 := out("top of more than there are")
-//line order_df.go:336
+//line order_df.go:338
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -340,7 +342,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top of more than there are"))
 //line order.df:13
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line order_df.go:344
+//line order_df.go:346
 				}
 			}
 		})
@@ -363,7 +365,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 1 with ties"))
 //line order.df:14
 		sinkFunc7 := out("top 1 with ties")
-//line order_df.go:367
+//line order_df.go:369
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -371,7 +373,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 1 with ties"))
 //line order.df:14
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line order_df.go:375
+//line order_df.go:377
 				}
 			}
 		})
@@ -394,7 +396,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 70 with ties"))
 //line order.df:15
 		sinkFunc8 := out("top 70 with ties")
-//line order_df.go:398
+//line order_df.go:400
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -402,7 +404,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 70 with ties"))
 //line order.df:15
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line order_df.go:406
+//line order_df.go:408
 				}
 			}
 		})
@@ -620,13 +622,15 @@ var rankingsGraph = engine.Graph{
 }
 
 // RankingsPerKey ranks within each hundred.
+//
+//go:noinline
 func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&rankingsPerKeyGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "order.df:20:13: input")
 //line order.df:20
 		for _, split := range ops.Splits(run, "order.df:20:13: input", in) {
-//line order_df.go:630
+//line order_df.go:634
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -640,7 +644,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line order.df:22
 		topN := ops.AtLeast(run, "order.df:22:13: top", "n", n, 0)
-//line order_df.go:644
+//line order_df.go:648
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -657,13 +661,13 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sort(lastDigit)
 //line order.df:21
 					by := lastDigit(record)
-//line order_df.go:661
+//line order_df.go:665
 					hash := keyed.Integer(uint64(key))
 					toSort.Owner(hash).Push(keyed.Pair(hash, key, ops.RankBy(by, record)))
 					// top(n, lastDigit)
 //line order.df:22
 					by2 := lastDigit(record)
-//line order_df.go:667
+//line order_df.go:671
 					hash2 := keyed.Integer(uint64(key))
 					toTop.Owner(hash2).Push(keyed.Pair(hash2, key, ops.RankBy(by2, record)))
 				}
@@ -687,7 +691,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort"))
 //line order.df:21
 		sinkFunc := out("sort")
-//line order_df.go:691
+//line order_df.go:695
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -696,7 +700,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort"))
 //line order.df:21
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:700
+//line order_df.go:704
 				}
 				node.EndTurn()
 			}
@@ -720,7 +724,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top"))
 //line order.df:22
 		sinkFunc2 := out("top")
-//line order_df.go:724
+//line order_df.go:728
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -729,7 +733,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top"))
 //line order.df:22
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:733
+//line order_df.go:737
 				}
 				node.EndTurn()
 			}
@@ -815,13 +819,15 @@ var rankingsPerKeyGraph = engine.Graph{
 }
 
 // TieBreaks orders entries that differ in their later fields.
+//
+//go:noinline
 func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflow {
 	return ops.Dataflow(&tieBreaksGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[Entry](run, "order.df:27:8: input")
 //line order.df:27
 		for _, split := range ops.Splits(run, "order.df:27:8: input", in) {
-//line order_df.go:825
+//line order_df.go:831
 			ops.AddBody(allSource, split, func(c *flow.Control, into []Entry) int {
 				for i := range into {
 					record := split.Next(c)
@@ -835,7 +841,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		}
 //line order.df:31
 		topN := uint64(20)
-//line order_df.go:839
+//line order_df.go:845
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -854,22 +860,22 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sort(it.Score)
 //line order.df:28
 					by := records[i].Score
-//line order_df.go:858
+//line order_df.go:864
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, records[i])))
 					// sort(it.When)
 //line order.df:29
 					by2 := records[i].When
-//line order_df.go:863
+//line order_df.go:869
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, records[i])))
 					// sort(it.Team)
 //line order.df:30
 					by3 := records[i].Team
-//line order_df.go:868
+//line order_df.go:874
 					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, records[i])))
 					// top(20, it.Score)
 //line order.df:31
 					by4 := records[i].Score
-//line order_df.go:873
+//line order_df.go:879
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by4, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by4)
@@ -913,7 +919,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by score"))
 //line order.df:28
 		sinkFunc := out("by score")
-//line order_df.go:917
+//line order_df.go:923
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -921,7 +927,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by score"))
 //line order.df:28
 					sinkFunc(flow.Time(at.In(1)), records[i])
-//line order_df.go:925
+//line order_df.go:931
 				}
 			}
 		})
@@ -962,7 +968,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by instant"))
 //line order.df:29
 		sinkFunc2 := out("by instant")
-//line order_df.go:966
+//line order_df.go:972
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -970,7 +976,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by instant"))
 //line order.df:29
 					sinkFunc2(flow.Time(at.In(1)), records[i])
-//line order_df.go:974
+//line order_df.go:980
 				}
 			}
 		})
@@ -1009,7 +1015,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by team"))
 //line order.df:30
 		sinkFunc3 := out("by team")
-//line order_df.go:1013
+//line order_df.go:1019
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -1017,7 +1023,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by team"))
 //line order.df:30
 					sinkFunc3(flow.Time(at.In(1)), records[i])
-//line order_df.go:1021
+//line order_df.go:1027
 				}
 			}
 		})
@@ -1057,7 +1063,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("top"))
 //line order.df:31
 		sinkFunc4 := out("top")
-//line order_df.go:1061
+//line order_df.go:1067
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -1065,7 +1071,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("top"))
 //line order.df:31
 					sinkFunc4(flow.Time(at.In(1)), records[i])
-//line order_df.go:1069
+//line order_df.go:1075
 				}
 			}
 		})
@@ -1193,13 +1199,15 @@ var tieBreaksGraph = engine.Graph{
 }
 
 // Commonest breaks ties between an aggregate's results by their keys.
+//
+//go:noinline
 func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flow.Dataflow {
 	return ops.Dataflow(&commonestGraph, func(run *engine.Run) {
 		// input(words)
 		inputSource := ops.NewSource[string](run, "order.df:36:2: input")
 //line order.df:36
 		ops.AddSlice[string](inputSource, words)
-//line order_df.go:1203
+//line order_df.go:1211
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1224,7 +1232,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// key(it)
 //line order.df:36
 					key := record
-//line order_df.go:1228
+//line order_df.go:1236
 					// count()
 					hash := keyed.String(key)
 					if !toCount.On {
@@ -1245,7 +1253,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		// count()
 //line order.df:36
 		topN := uint64(3)
-//line order_df.go:1249
+//line order_df.go:1257
 		run.Define(2, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -1271,7 +1279,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// top(3, it.Value)
 //line order.df:36
 					by := record.Value
-//line order_df.go:1275
+//line order_df.go:1283
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1309,7 +1317,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// sink(out)
 //line order.df:36
 					out(flow.Time(at.In(1)), record)
-//line order_df.go:1313
+//line order_df.go:1321
 				}
 			}
 		})
@@ -1401,13 +1409,15 @@ var commonestGraph = engine.Graph{
 }
 
 // SortedFloats has to order NaN too.
+//
+//go:noinline
 func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.Dataflow {
 	return ops.Dataflow(&sortedFloatsGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[float64](run, "order.df:41:8: input")
 //line order.df:41
 		for _, split := range ops.Splits(run, "order.df:41:8: input", in) {
-//line order_df.go:1411
+//line order_df.go:1421
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1421,7 +1431,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		}
 //line order.df:43
 		topN := uint64(2)
-//line order_df.go:1425
+//line order_df.go:1435
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -1436,12 +1446,12 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sort(it)
 //line order.df:42
 					by := record
-//line order_df.go:1440
+//line order_df.go:1450
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// top(2, it)
 //line order.df:43
 					by2 := record
-//line order_df.go:1445
+//line order_df.go:1455
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[float64](by2, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by2)
@@ -1468,7 +1478,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("sort"))
 //line order.df:42
 		sinkFunc := out("sort")
-//line order_df.go:1472
+//line order_df.go:1482
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1476,7 +1486,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("sort"))
 //line order.df:42
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:1480
+//line order_df.go:1490
 				}
 			}
 		})
@@ -1499,7 +1509,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("top"))
 //line order.df:43
 		sinkFunc2 := out("top")
-//line order_df.go:1503
+//line order_df.go:1513
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1507,7 +1517,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("top"))
 //line order.df:43
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:1511
+//line order_df.go:1521
 				}
 			}
 		})

@@ -16,13 +16,15 @@ import (
 )
 
 // Running aggregates by key across epochs.
+//
+//go:noinline
 func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 	return ops.Dataflow(&runningGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "over.df:11:11: input")
 //line over.df:11
 		for _, split := range ops.Splits(run, "over.df:11:11: input", in) {
-//line over_df.go:26
+//line over_df.go:28
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -59,7 +61,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// digits = key(lastDigit)
 //line over.df:11
 					key := lastDigit(record)
-//line over_df.go:63
+//line over_df.go:65
 					// count(over: all)
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -82,7 +84,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it, over: all)
 //line over.df:13
 					value := record
-//line over_df.go:86
+//line over_df.go:88
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -104,7 +106,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// min(it+1, over: all)
 //line over.df:14
 					value2 := record + 1
-//line over_df.go:108
+//line over_df.go:110
 					if total := toMin.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value2)
 					} else {
@@ -129,7 +131,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// max(-it-1, over: all)
 //line over.df:15
 					value3 := -record - 1
-//line over_df.go:133
+//line over_df.go:135
 					if total := toMax.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Max(*total, value3)
 					} else {
@@ -155,7 +157,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toReduce.Groups.Index(uint64(key)); total != nil {
 //line over.df:16
 						*total = plus(*total, record)
-//line over_df.go:159
+//line over_df.go:161
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce.On {
@@ -173,7 +175,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 							} else {
 //line over.df:16
 								*total2 = plus(*total2, record)
-//line over_df.go:177
+//line over_df.go:179
 							}
 						}
 					}
@@ -184,7 +186,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toFold2.Groups.Index(uint64(key)); total != nil {
 //line over.df:18
 						addTo(total, record)
-//line over_df.go:188
+//line over_df.go:190
 						continue
 					}
 					hash2 := keyed.Integer(uint64(key))
@@ -200,7 +202,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line over.df:18
 					addTo(total, record)
-//line over_df.go:204
+//line over_df.go:206
 				}
 			}
 		})
@@ -234,7 +236,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// map(byKey{Key: it.Key, Value: int(it.Value)})
 //line over.df:12
 					mapped := byKey{Key: record.Key, Value: int(record.Value)}
-//line over_df.go:238
+//line over_df.go:240
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -243,7 +245,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("count"))
 //line over.df:12
 		sinkFunc := out("count")
-//line over_df.go:247
+//line over_df.go:249
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[byKey](node, 0)
 			queue.Read = func(at lattice.Time, records []byKey) {
@@ -252,7 +254,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("count"))
 //line over.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:256
+//line over_df.go:258
 				}
 				node.EndTurn()
 			}
@@ -292,7 +294,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("sum"))
 //line over.df:13
 		sinkFunc2 := out("sum")
-//line over_df.go:296
+//line over_df.go:298
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -301,7 +303,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("sum"))
 //line over.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:305
+//line over_df.go:307
 				}
 				node.EndTurn()
 			}
@@ -346,7 +348,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("min"))
 //line over.df:14
 		sinkFunc3 := out("min")
-//line over_df.go:350
+//line over_df.go:352
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -355,7 +357,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("min"))
 //line over.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line over_df.go:359
+//line over_df.go:361
 				}
 				node.EndTurn()
 			}
@@ -400,7 +402,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("max"))
 //line over.df:15
 		sinkFunc4 := out("max")
-//line over_df.go:404
+//line over_df.go:406
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -409,7 +411,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("max"))
 //line over.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line over_df.go:413
+//line over_df.go:415
 				}
 				node.EndTurn()
 			}
@@ -423,7 +425,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:16
 						*total = plus(*total, entry.Value)
-//line over_df.go:427
+//line over_df.go:429
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -436,14 +438,14 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					} else {
 //line over.df:16
 						*total = plus(*total, entry.Value)
-//line over_df.go:440
+//line over_df.go:442
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line over.df:16
 				*into = plus(*into, from)
-//line over_df.go:447
+//line over_df.go:449
 			}
 			ops.Over(reduce, 0, keyed.Same[int], nil)
 
@@ -460,7 +462,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("reduce"))
 //line over.df:16
 		sinkFunc5 := out("reduce")
-//line over_df.go:464
+//line over_df.go:466
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -469,7 +471,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("reduce"))
 //line over.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line over_df.go:473
+//line over_df.go:475
 				}
 				node.EndTurn()
 			}
@@ -483,7 +485,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:17
 						addTo(total, entry.Value)
-//line over_df.go:487
+//line over_df.go:489
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -492,7 +494,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line over.df:17
 					addTo(total, entry.Value)
-//line over_df.go:496
+//line over_df.go:498
 				}
 			}
 			ops.Over(fold, 0, keyed.Same[int], nil)
@@ -510,7 +512,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("fold"))
 //line over.df:17
 		sinkFunc6 := out("fold")
-//line over_df.go:514
+//line over_df.go:516
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -519,7 +521,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("fold"))
 //line over.df:17
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line over_df.go:523
+//line over_df.go:525
 				}
 				node.EndTurn()
 			}
@@ -533,7 +535,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:18
 						addTo(total, entry.Value)
-//line over_df.go:537
+//line over_df.go:539
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -542,13 +544,13 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line over.df:18
 					addTo(total, entry.Value)
-//line over_df.go:546
+//line over_df.go:548
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line over.df:18
 				addTo(into, from)
-//line over_df.go:552
+//line over_df.go:554
 			}
 			ops.Over(fold, 0, keyed.Same[int], nil)
 
@@ -565,7 +567,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line over.df:18
 		sinkFunc7 := out("merging fold")
-//line over_df.go:569
+//line over_df.go:571
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -574,7 +576,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line over.df:18
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line over_df.go:578
+//line over_df.go:580
 				}
 				node.EndTurn()
 			}
@@ -796,13 +798,15 @@ var runningGraph = engine.Graph{
 }
 
 // RunningWhole sums across epochs with no key.
+//
+//go:noinline
 func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&runningWholeGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "over.df:23:2: input")
 //line over.df:23
 		for _, split := range ops.Splits(run, "over.df:23:2: input", in) {
-//line over_df.go:806
+//line over_df.go:810
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -825,7 +829,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it, over: all)
 //line over.df:23
 					value := record
-//line over_df.go:829
+//line over_df.go:833
 					total += value
 					started = true
 				}
@@ -868,7 +872,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line over.df:23
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:872
+//line over_df.go:876
 				}
 			}
 		})
@@ -934,13 +938,15 @@ var runningWholeGraph = engine.Graph{
 }
 
 // InTimeOrder folds epochs that its input gives out of order.
+//
+//go:noinline
 func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 	return ops.Dataflow(&inTimeOrderGraph, func(run *engine.Run) {
 		// input(epochs)
 		inputSource := ops.NewSource[int](run, "over.df:28:2: input")
 //line over.df:28
 		ops.AddSlice[int](inputSource, epochs)
-//line over_df.go:944
+//line over_df.go:950
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -952,7 +958,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					// delay(it)
 //line over.df:28
 					until := record
-//line over_df.go:956
+//line over_df.go:962
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("over.df:28:18: delay", err)
@@ -975,7 +981,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					}
 //line over.df:28
 					func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line over_df.go:979
+//line over_df.go:985
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
@@ -998,7 +1004,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					// sink(out)
 //line over.df:28
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:1002
+//line over_df.go:1008
 				}
 			}
 		})
@@ -1062,13 +1068,15 @@ var inTimeOrderGraph = engine.Graph{
 }
 
 // GrowingSets goes on changing slices that it has emitted.
+//
+//go:noinline
 func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 	return ops.Dataflow(&growingSetsGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "over.df:33:8: input")
 //line over.df:33
 		for _, split := range ops.Splits(run, "over.df:33:8: input", in) {
-//line over_df.go:1072
+//line over_df.go:1080
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1105,7 +1113,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:35
 					(*set).add(total, record)
-//line over_df.go:1109
+//line over_df.go:1117
 				}
 			}
 		})
@@ -1121,7 +1129,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:34
 					(*set).add(total, entry.Value)
-//line over_df.go:1125
+//line over_df.go:1133
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[set], ops.DeepCopy[set])
@@ -1139,7 +1147,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		// sink(out("plain"))
 //line over.df:34
 		sinkFunc := out("plain")
-//line over_df.go:1143
+//line over_df.go:1151
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[set](node, 0)
 			queue.Read = func(at lattice.Time, records []set) {
@@ -1147,7 +1155,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					// sink(out("plain"))
 //line over.df:34
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:1151
+//line over_df.go:1159
 				}
 			}
 		})
@@ -1163,13 +1171,13 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:35
 					(*set).add(total, entry.Value)
-//line over_df.go:1167
+//line over_df.go:1175
 				}
 			}
 			fold.Merge = func(into *set, from set) {
 //line over.df:35
 				(*set).union(into, from)
-//line over_df.go:1173
+//line over_df.go:1181
 			}
 			ops.Over(fold, 0, ops.DeepEqual[set], ops.DeepCopy[set])
 
@@ -1186,7 +1194,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		// sink(out("merging"))
 //line over.df:35
 		sinkFunc2 := out("merging")
-//line over_df.go:1190
+//line over_df.go:1198
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[set](node, 0)
 			queue.Read = func(at lattice.Time, records []set) {
@@ -1194,7 +1202,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					// sink(out("merging"))
 //line over.df:35
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:1198
+//line over_df.go:1206
 				}
 			}
 		})
@@ -1283,13 +1291,15 @@ var growingSetsGraph = engine.Graph{
 }
 
 // GrowingHistograms goes on changing maps and pointees that it has emitted.
+//
+//go:noinline
 func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow {
 	return ops.Dataflow(&growingHistogramsGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "over.df:40:8: input")
 //line over.df:40
 		for _, split := range ops.Splits(run, "over.df:40:8: input", in) {
-//line over_df.go:1293
+//line over_df.go:1303
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1326,7 +1336,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:42
 					(*histogram).add(total, record)
-//line over_df.go:1330
+//line over_df.go:1340
 				}
 			}
 		})
@@ -1342,7 +1352,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:41
 					(*histogram).add(total, entry.Value)
-//line over_df.go:1346
+//line over_df.go:1356
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
@@ -1360,7 +1370,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		// sink(out("plain"))
 //line over.df:41
 		sinkFunc := out("plain")
-//line over_df.go:1364
+//line over_df.go:1374
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[histogram](node, 0)
 			queue.Read = func(at lattice.Time, records []histogram) {
@@ -1368,7 +1378,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					// sink(out("plain"))
 //line over.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:1372
+//line over_df.go:1382
 				}
 			}
 		})
@@ -1384,13 +1394,13 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:42
 					(*histogram).add(total, entry.Value)
-//line over_df.go:1388
+//line over_df.go:1398
 				}
 			}
 			fold.Merge = func(into *histogram, from histogram) {
 //line over.df:42
 				(*histogram).merge(into, from)
-//line over_df.go:1394
+//line over_df.go:1404
 			}
 			ops.Over(fold, 0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
 
@@ -1407,7 +1417,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		// sink(out("merging"))
 //line over.df:42
 		sinkFunc2 := out("merging")
-//line over_df.go:1411
+//line over_df.go:1421
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[histogram](node, 0)
 			queue.Read = func(at lattice.Time, records []histogram) {
@@ -1415,7 +1425,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					// sink(out("merging"))
 //line over.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:1419
+//line over_df.go:1429
 				}
 			}
 		})
@@ -1504,13 +1514,15 @@ var growingHistogramsGraph = engine.Graph{
 }
 
 // Addresses keeps values whose meaning is the identity of a pointer inside them.
+//
+//go:noinline
 func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *flow.Dataflow {
 	return ops.Dataflow(&addressesGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[netip.Addr](run, "over.df:47:2: input")
 //line over.df:47
 		for _, split := range ops.Splits(run, "over.df:47:2: input", in) {
-//line over_df.go:1514
+//line over_df.go:1526
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []netip.Addr) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1547,7 +1559,7 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 					}
 //line over.df:47
 					func(list *[]netip.Addr, a netip.Addr) { *list = append(*list, a) }(total, entries[i].Value)
-//line over_df.go:1551
+//line over_df.go:1563
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[[]netip.Addr], ops.DeepCopy[[]netip.Addr])
@@ -1570,7 +1582,7 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 					// sink(out)
 //line over.df:47
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:1574
+//line over_df.go:1586
 				}
 			}
 		})

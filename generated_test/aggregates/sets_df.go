@@ -14,13 +14,15 @@ import (
 )
 
 // Distinct drops repeats, by value and by key.
+//
+//go:noinline
 func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&distinctGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "sets.df:7:8: input")
 //line sets.df:7
 		for _, split := range ops.Splits(run, "sets.df:7:8: input", in) {
-//line sets_df.go:24
+//line sets_df.go:26
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -71,7 +73,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// key(lastDigit)
 //line sets.df:10
 					key := lastDigit(record)
-//line sets_df.go:75
+//line sets_df.go:77
 					// distinct()
 					if distinctSieve3.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -80,7 +82,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// key(lastDigit)
 //line sets.df:11
 					key2 := lastDigit(record)
-//line sets_df.go:84
+//line sets_df.go:86
 					// distinct(over: all)
 					if distinctSieve4.Passes(uint64(key2)) {
 						hash := keyed.Integer(uint64(key2))
@@ -92,7 +94,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// key(it[0])
 //line sets.df:12
 					key3 := mapped[0]
-//line sets_df.go:96
+//line sets_df.go:98
 					// distinct()
 					if distinctSieve5.Passes(uint64(key3)) {
 						hash := keyed.Integer(uint64(key3))
@@ -124,7 +126,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("values"))
 //line sets.df:8
 		sinkFunc := out("values")
-//line sets_df.go:128
+//line sets_df.go:130
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -133,7 +135,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("values"))
 //line sets.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sets_df.go:137
+//line sets_df.go:139
 				}
 				node.EndTurn()
 			}
@@ -156,7 +158,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("values ever"))
 //line sets.df:9
 		sinkFunc2 := out("values ever")
-//line sets_df.go:160
+//line sets_df.go:162
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -165,7 +167,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("values ever"))
 //line sets.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sets_df.go:169
+//line sets_df.go:171
 				}
 				node.EndTurn()
 			}
@@ -183,7 +185,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(lastDigit)
 //line sets.df:10
 					mapped := lastDigit(record.Value)
-//line sets_df.go:187
+//line sets_df.go:189
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -192,7 +194,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("keys"))
 //line sets.df:10
 		sinkFunc3 := out("keys")
-//line sets_df.go:196
+//line sets_df.go:198
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -201,7 +203,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("keys"))
 //line sets.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sets_df.go:205
+//line sets_df.go:207
 				}
 				node.EndTurn()
 			}
@@ -219,7 +221,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(lastDigit)
 //line sets.df:11
 					mapped := lastDigit(record.Value)
-//line sets_df.go:223
+//line sets_df.go:225
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -228,7 +230,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("keys ever"))
 //line sets.df:11
 		sinkFunc4 := out("keys ever")
-//line sets_df.go:232
+//line sets_df.go:234
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -237,7 +239,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("keys ever"))
 //line sets.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sets_df.go:241
+//line sets_df.go:243
 				}
 				node.EndTurn()
 			}
@@ -255,7 +257,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it[0])
 //line sets.df:12
 					mapped := records[i].Value[0]
-//line sets_df.go:259
+//line sets_df.go:261
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -264,7 +266,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("records that cannot be compared"))
 //line sets.df:12
 		sinkFunc5 := out("records that cannot be compared")
-//line sets_df.go:268
+//line sets_df.go:270
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -273,7 +275,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("records that cannot be compared"))
 //line sets.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sets_df.go:277
+//line sets_df.go:279
 				}
 				node.EndTurn()
 			}
@@ -440,13 +442,15 @@ var distinctGraph = engine.Graph{
 }
 
 // Joins pairs the numbers below 500 with the others, by their remainder.
+//
+//go:noinline
 func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 	return ops.Dataflow(&joinsGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "sets.df:17:8: input")
 //line sets.df:17
 		for _, split := range ops.Splits(run, "sets.df:17:8: input", in) {
-//line sets_df.go:450
+//line sets_df.go:454
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -484,7 +488,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// low = filter(it < 500)
 //line sets.df:17
 					keep := record < 500
-//line sets_df.go:488
+//line sets_df.go:492
 					if !keep {
 						// join(low.rest)
 						hash := keyed.Integer(uint64(key))
@@ -530,7 +534,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with itself"))
 //line sets.df:22
 		sinkFunc := out("with itself")
-//line sets_df.go:534
+//line sets_df.go:538
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -539,7 +543,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with itself"))
 //line sets.df:22
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sets_df.go:543
+//line sets_df.go:547
 				}
 				node.EndTurn()
 			}
@@ -562,7 +566,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with a port"))
 //line sets.df:21
 		sinkFunc2 := out("with a port")
-//line sets_df.go:566
+//line sets_df.go:570
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -571,7 +575,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with a port"))
 //line sets.df:21
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sets_df.go:575
+//line sets_df.go:579
 				}
 				node.EndTurn()
 			}
@@ -581,7 +585,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "sets.df:18:9: input")
 //line sets.df:18
 		for _, split := range ops.Splits(run, "sets.df:18:9: input", in) {
-//line sets_df.go:585
+//line sets_df.go:589
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -608,14 +612,14 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// filter(it >= 500)
 //line sets.df:18
 					keep := record >= 500
-//line sets_df.go:612
+//line sets_df.go:616
 					if !keep {
 						continue
 					}
 					// high = key(it % 50)
 //line sets.df:18
 					key := record % 50
-//line sets_df.go:619
+//line sets_df.go:623
 					// join(high)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -625,7 +629,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// none = filter(it < 0)
 //line sets.df:23
 					keep2 := record < 0
-//line sets_df.go:629
+//line sets_df.go:633
 					if !keep2 {
 						continue
 					}
@@ -653,7 +657,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("each epoch"))
 //line sets.df:19
 		sinkFunc3 := out("each epoch")
-//line sets_df.go:657
+//line sets_df.go:661
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -662,7 +666,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("each epoch"))
 //line sets.df:19
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sets_df.go:666
+//line sets_df.go:670
 				}
 				node.EndTurn()
 			}
@@ -685,7 +689,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("over all"))
 //line sets.df:20
 		sinkFunc4 := out("over all")
-//line sets_df.go:689
+//line sets_df.go:693
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -694,7 +698,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("over all"))
 //line sets.df:20
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sets_df.go:698
+//line sets_df.go:702
 				}
 				node.EndTurn()
 			}
@@ -717,7 +721,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with nothing"))
 //line sets.df:24
 		sinkFunc5 := out("with nothing")
-//line sets_df.go:721
+//line sets_df.go:725
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -726,7 +730,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with nothing"))
 //line sets.df:24
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sets_df.go:730
+//line sets_df.go:734
 				}
 				node.EndTurn()
 			}
@@ -940,13 +944,15 @@ var joinsGraph = engine.Graph{
 }
 
 // Names joins streams of different types.
+//
+//go:noinline
 func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, string, int]]) *flow.Dataflow {
 	return ops.Dataflow(&namesGraph, func(run *engine.Run) {
 		// input(lengths)
 		inputSource := ops.NewSource[int](run, "sets.df:29:11: input")
 //line sets.df:29
 		ops.AddSlice[int](inputSource, lengths)
-//line sets_df.go:950
+//line sets_df.go:956
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -958,7 +964,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// wanted = key(it)
 //line sets.df:29
 					key := record
-//line sets_df.go:962
+//line sets_df.go:968
 					// join(wanted)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -970,7 +976,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 		inputSource2 := ops.NewSource[string](run, "sets.df:30:2: input")
 //line sets.df:30
 		ops.AddSlice[string](inputSource2, names)
-//line sets_df.go:974
+//line sets_df.go:980
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -982,7 +988,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// key(len(it))
 //line sets.df:30
 					key := len(record)
-//line sets_df.go:986
+//line sets_df.go:992
 					// join(wanted)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1014,7 +1020,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// sink(out)
 //line sets.df:30
 					out(flow.Time(at.In(1)), record)
-//line sets_df.go:1018
+//line sets_df.go:1024
 				}
 				node.EndTurn()
 			}
@@ -1094,13 +1100,15 @@ var namesGraph = engine.Graph{
 }
 
 // Eager has the operators that need not wait for a time to be complete.
+//
+//go:noinline
 func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<- int) *flow.Dataflow {
 	return ops.Dataflow(&eagerGraph, func(run *engine.Run) {
 		// all = input(feed)
 		allSource := ops.NewSource[int](run, "sets.df:35:8: input")
 //line sets.df:35
 		ops.AddFeed[int](allSource, feed)
-//line sets_df.go:1104
+//line sets_df.go:1112
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -1128,7 +1136,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 					// odd = filter(it%2 == 1)
 //line sets.df:37
 					keep := record%2 == 1
-//line sets_df.go:1132
+//line sets_df.go:1140
 					if !keep {
 						// join(odd.rest)
 						hash := keyed.Integer(uint64(key))
@@ -1141,7 +1149,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 					// sum(it)
 //line sets.df:39
 					value := record
-//line sets_df.go:1145
+//line sets_df.go:1153
 					total += value
 					started = true
 				}
@@ -1152,7 +1160,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// distinct(over: all)
 //line sets.df:36
 		sinkWriter := ops.OpenChannel[int](run, "sets.df:36:30: sink", first)
-//line sets_df.go:1156
+//line sets_df.go:1164
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[int, struct{}](node, 0)
 
@@ -1175,7 +1183,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// join(odd.rest)
 //line sets.df:38
 		sinkWriter2 := ops.OpenChannel[pair](run, "sets.df:38:25: sink", pairs)
-//line sets_df.go:1179
+//line sets_df.go:1187
 		run.Define(3, func(node *engine.Node) {
 			join := ops.NewJoin[int, int, int](node, 1)
 
@@ -1198,7 +1206,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// sum(it)
 //line sets.df:39
 		sinkWriter3 := ops.OpenChannel[int](run, "sets.df:39:18: sink", sums)
-//line sets_df.go:1202
+//line sets_df.go:1210
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {

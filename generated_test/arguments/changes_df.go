@@ -15,13 +15,15 @@ import (
 )
 
 // Changes changes "it" in each way that Go allows, before others read the level.
+//
+//go:noinline
 func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&changesGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "changes.df:11:13: input")
 //line changes.df:11
 		for _, split := range ops.Splits(run, "changes.df:11:13: input", in) {
-//line changes_df.go:25
+//line changes_df.go:27
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -58,42 +60,42 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// map(level)
 //line changes.df:12
 					mapped := level(record)
-//line changes_df.go:62
+//line changes_df.go:64
 					toSink.Leading().Push(mapped)
 					// filter(spoil(&it.N))
 					copied2 := record
 //line changes.df:13
 					keep := spoil(&copied2.N)
-//line changes_df.go:68
+//line changes_df.go:70
 					if keep {
 						// map(level)
 //line changes.df:13
 						mapped2 := level(record)
-//line changes_df.go:73
+//line changes_df.go:75
 						toSink2.Leading().Push(mapped2)
 					}
 					// filter(func() bool { it.N++; return true }())
 					copied3 := record
 //line changes.df:14
 					keep2 := func() bool { copied3.N++; return true }()
-//line changes_df.go:80
+//line changes_df.go:82
 					if keep2 {
 						// map(level)
 //line changes.df:14
 						mapped2 := level(record)
-//line changes_df.go:85
+//line changes_df.go:87
 						toSink3.Leading().Push(mapped2)
 					}
 					// map(func() int { it.Epoch, it.N = it.Level(), 0; return it.Level() }())
 					copied4 := record
 //line changes.df:15
 					mapped2 := func() int { copied4.Epoch, copied4.N = copied4.Level(), 0; return copied4.Level() }()
-//line changes_df.go:92
+//line changes_df.go:94
 					toSink4.Leading().Push(mapped2)
 					// map([1]Reading{it})
 //line changes.df:16
 					mapped3 := [1]Reading{record}
-//line changes_df.go:97
+//line changes_df.go:99
 					// inspect(clear(it[:]))
 					copied5 := mapped3
 //line changes.df:16
@@ -101,13 +103,13 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// map(level(it[0]))
 //line changes.df:16
 					mapped4 := level(mapped3[0])
-//line changes_df.go:105
+//line changes_df.go:107
 					toSink5.Leading().Push(mapped4)
 					// flatmap(fixture.Upto(it.spoil()))
 					copied6 := record
 //line changes.df:17
 					for range fixture.Upto(copied6.spoil()) {
-//line changes_df.go:111
+//line changes_df.go:113
 						node.Tick()
 						// discard()
 					}
@@ -115,7 +117,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					copied7 := record
 //line changes.df:18
 					for range strings.Fields(strings.Repeat(" ", copied7.spoil())) {
-//line changes_df.go:119
+//line changes_df.go:121
 						node.Tick()
 						// discard()
 					}
@@ -127,7 +129,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// map(level)
 //line changes.df:20
 					mapped5 := level(record)
-//line changes_df.go:131
+//line changes_df.go:133
 					toSink6.Leading().Push(mapped5)
 				}
 			}
@@ -136,7 +138,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("pointer method"))
 //line changes.df:12
 		sinkFunc := out("pointer method")
-//line changes_df.go:140
+//line changes_df.go:142
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -145,7 +147,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("pointer method"))
 //line changes.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line changes_df.go:149
+//line changes_df.go:151
 				}
 				node.EndTurn()
 			}
@@ -154,7 +156,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("address of a field"))
 //line changes.df:13
 		sinkFunc2 := out("address of a field")
-//line changes_df.go:158
+//line changes_df.go:160
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -163,7 +165,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("address of a field"))
 //line changes.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line changes_df.go:167
+//line changes_df.go:169
 				}
 				node.EndTurn()
 			}
@@ -172,7 +174,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("increment"))
 //line changes.df:14
 		sinkFunc3 := out("increment")
-//line changes_df.go:176
+//line changes_df.go:178
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -181,7 +183,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("increment"))
 //line changes.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line changes_df.go:185
+//line changes_df.go:187
 				}
 				node.EndTurn()
 			}
@@ -190,7 +192,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("seen within the argument"))
 //line changes.df:15
 		sinkFunc4 := out("seen within the argument")
-//line changes_df.go:194
+//line changes_df.go:196
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -199,7 +201,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("seen within the argument"))
 //line changes.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line changes_df.go:203
+//line changes_df.go:205
 				}
 				node.EndTurn()
 			}
@@ -208,7 +210,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("slice of an array"))
 //line changes.df:16
 		sinkFunc5 := out("slice of an array")
-//line changes_df.go:212
+//line changes_df.go:214
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -217,7 +219,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("slice of an array"))
 //line changes.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line changes_df.go:221
+//line changes_df.go:223
 				}
 				node.EndTurn()
 			}
@@ -226,7 +228,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("another reader"))
 //line changes.df:20
 		sinkFunc6 := out("another reader")
-//line changes_df.go:230
+//line changes_df.go:232
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -235,7 +237,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("another reader"))
 //line changes.df:20
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line changes_df.go:239
+//line changes_df.go:241
 				}
 				node.EndTurn()
 			}

@@ -17,13 +17,15 @@ import (
 )
 
 // Spellings computes the level in ways that a generator might paste wrongly.
+//
+//go:noinline
 func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&spellingsGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "expressions.df:12:13: input")
 //line expressions.df:12
 		for _, split := range ops.Splits(run, "expressions.df:12:13: input", in) {
-//line expressions_df.go:27
+//line expressions_df.go:29
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -41,7 +43,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		mapFunc2 := levelFunc(level)
 //line expressions.df:20
 		mapFunc3 := levelModulo(7)
-//line expressions_df.go:45
+//line expressions_df.go:47
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -99,18 +101,18 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(levelOf[Reading])
 //line expressions.df:13
 					mapped := levelOf[Reading](record)
-//line expressions_df.go:103
+//line expressions_df.go:105
 					toSink.Leading().Push(mapped)
 					// map(levelOf(it))
 //line expressions.df:14
 					mapped2 := levelOf(record)
-//line expressions_df.go:108
+//line expressions_df.go:110
 					toSink2.Leading().Push(mapped2)
 					toMap.Local().Push(record)
 					// map(scale{7}.level)
 //line expressions.df:16
 					mapped3 := mapFunc(record)
-//line expressions_df.go:114
+//line expressions_df.go:116
 					toSink3.Leading().Push(mapped3)
 					// map(&it)
 					copied := record
@@ -119,54 +121,54 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map((*Reading).Level)
 //line expressions.df:17
 					mapped5 := (*Reading).Level(mapped4)
-//line expressions_df.go:123
+//line expressions_df.go:125
 					toSink4.Leading().Push(mapped5)
 					// map(leveller.Level)
 //line expressions.df:18
 					mapped6 := leveller.Level(record)
-//line expressions_df.go:128
+//line expressions_df.go:130
 					toSink5.Leading().Push(mapped6)
 					// map(levelFunc(level))
 //line expressions.df:19
 					mapped7 := mapFunc2(record)
-//line expressions_df.go:133
+//line expressions_df.go:135
 					toSink6.Leading().Push(mapped7)
 					// map(levelModulo(7))
 //line expressions.df:20
 					mapped8 := mapFunc3(record)
-//line expressions_df.go:138
+//line expressions_df.go:140
 					toSink7.Leading().Push(mapped8)
 					// map((level))
 //line expressions.df:21
 					mapped9 := (level)(record)
-//line expressions_df.go:143
+//line expressions_df.go:145
 					toSink8.Leading().Push(mapped9)
 					// map(sumOfLevels)
 //line expressions.df:22
 					mapped10 := sumOfLevels(record)
-//line expressions_df.go:148
+//line expressions_df.go:150
 					toSink9.Leading().Push(mapped10)
 					// map(func(it Reading) int { return it.Level() })
 //line expressions.df:23
 					mapped11 := func(it Reading) int { return it.Level() }(record)
-//line expressions_df.go:153
+//line expressions_df.go:155
 					toSink10.Leading().Push(mapped11)
 					toMap2.Local().Push(record)
 					toMap3.Local().Push(record)
 					// map(func(r Reading) int { return int(now.Epoch()) + r.N%7 })
 //line expressions.df:26
 					mapped12 := func(r Reading) int { return int(flow.Time(at.In(1)).Epoch()) + r.N%7 }(record)
-//line expressions_df.go:160
+//line expressions_df.go:162
 					toSink11.Leading().Push(mapped12)
 					// map(levelModulo(7 + it.N - it.N)(it))
 //line expressions.df:27
 					mapped13 := levelModulo(7 + record.N - record.N)(record)
-//line expressions_df.go:165
+//line expressions_df.go:167
 					toSink12.Leading().Push(mapped13)
 					// map(func() int { return level(it) }())
 //line expressions.df:28
 					mapped14 := func() int { return level(record) }()
-//line expressions_df.go:170
+//line expressions_df.go:172
 					toSink13.Leading().Push(mapped14)
 					// map(func() int { return level(it) })
 //line expressions.df:29
@@ -174,7 +176,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it())
 //line expressions.df:29
 					mapped16 := mapped15()
-//line expressions_df.go:178
+//line expressions_df.go:180
 					toSink14.Leading().Push(mapped16)
 					// map(struct{ it int }{it: it.Level()})
 //line expressions.df:30
@@ -182,7 +184,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.it)
 //line expressions.df:30
 					mapped18 := mapped17.it
-//line expressions_df.go:186
+//line expressions_df.go:188
 					toSink15.Leading().Push(mapped18)
 					// map(strconv.Itoa(it.Level()))
 //line expressions.df:31
@@ -190,7 +192,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(strconv.Atoi)
 //line expressions.df:31
 					mapped20, err := strconv.Atoi(mapped19)
-//line expressions_df.go:194
+//line expressions_df.go:196
 					if err != nil {
 						run.Fail("expressions.df:31:45: map", err)
 					} else {
@@ -199,7 +201,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(strconv.Atoi(strconv.Itoa(it.Level())))
 //line expressions.df:32
 					mapped21, err2 := strconv.Atoi(strconv.Itoa(record.Level()))
-//line expressions_df.go:203
+//line expressions_df.go:205
 					if err2 != nil {
 						run.Fail("expressions.df:32:13: map", err2)
 					} else {
@@ -211,7 +213,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it >> 1)
 //line expressions.df:33
 					mapped23 := mapped22 >> 1
-//line expressions_df.go:215
+//line expressions_df.go:217
 					toSink18.Leading().Push(mapped23)
 					// map(it.Level() - 1)
 //line expressions.df:34
@@ -222,7 +224,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(1 - it)
 //line expressions.df:34
 					mapped26 := 1 - mapped25
-//line expressions_df.go:226
+//line expressions_df.go:228
 					toSink19.Leading().Push(mapped26)
 					// map(make([]Reading, it.Level()))
 //line expressions.df:35
@@ -230,13 +232,13 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(len(it))
 //line expressions.df:35
 					mapped28 := len(mapped27)
-//line expressions_df.go:234
+//line expressions_df.go:236
 					toSink20.Leading().Push(mapped28)
 					// map(it.Epoch + // a comment it.N%7)
 //line expressions.df:37
 					mapped29 := record.Epoch + // a comment
 						record.N%7
-//line expressions_df.go:240
+//line expressions_df.go:242
 					toSink21.Leading().Push(mapped29)
 				}
 			}
@@ -245,7 +247,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("instantiated"))
 //line expressions.df:13
 		sinkFunc := out("instantiated")
-//line expressions_df.go:249
+//line expressions_df.go:251
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -254,7 +256,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("instantiated"))
 //line expressions.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line expressions_df.go:258
+//line expressions_df.go:260
 				}
 				node.EndTurn()
 			}
@@ -263,7 +265,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("generic call"))
 //line expressions.df:14
 		sinkFunc2 := out("generic call")
-//line expressions_df.go:267
+//line expressions_df.go:269
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -272,7 +274,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("generic call"))
 //line expressions.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line expressions_df.go:276
+//line expressions_df.go:278
 				}
 				node.EndTurn()
 			}
@@ -288,7 +290,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					copied := records[i]
 //line expressions.df:15
 					result, err := remoteLevelOf(run.Context(), copied)
-//line expressions_df.go:292
+//line expressions_df.go:294
 					return result, err
 				})
 				toSink.Begin(at)
@@ -307,7 +309,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("generic, blocking and fallible"))
 //line expressions.df:15
 		sinkFunc3 := out("generic, blocking and fallible")
-//line expressions_df.go:311
+//line expressions_df.go:313
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -316,7 +318,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("generic, blocking and fallible"))
 //line expressions.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line expressions_df.go:320
+//line expressions_df.go:322
 				}
 				node.EndTurn()
 			}
@@ -325,7 +327,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("method value"))
 //line expressions.df:16
 		sinkFunc4 := out("method value")
-//line expressions_df.go:329
+//line expressions_df.go:331
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -334,7 +336,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("method value"))
 //line expressions.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line expressions_df.go:338
+//line expressions_df.go:340
 				}
 				node.EndTurn()
 			}
@@ -343,7 +345,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("address of the record"))
 //line expressions.df:17
 		sinkFunc5 := out("address of the record")
-//line expressions_df.go:347
+//line expressions_df.go:349
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -352,7 +354,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("address of the record"))
 //line expressions.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line expressions_df.go:356
+//line expressions_df.go:358
 				}
 				node.EndTurn()
 			}
@@ -361,7 +363,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("interface method"))
 //line expressions.df:18
 		sinkFunc6 := out("interface method")
-//line expressions_df.go:365
+//line expressions_df.go:367
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -370,7 +372,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("interface method"))
 //line expressions.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line expressions_df.go:374
+//line expressions_df.go:376
 				}
 				node.EndTurn()
 			}
@@ -379,7 +381,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("named function type"))
 //line expressions.df:19
 		sinkFunc7 := out("named function type")
-//line expressions_df.go:383
+//line expressions_df.go:385
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -388,7 +390,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("named function type"))
 //line expressions.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line expressions_df.go:392
+//line expressions_df.go:394
 				}
 				node.EndTurn()
 			}
@@ -397,7 +399,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("function from a call"))
 //line expressions.df:20
 		sinkFunc8 := out("function from a call")
-//line expressions_df.go:401
+//line expressions_df.go:403
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -406,7 +408,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("function from a call"))
 //line expressions.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line expressions_df.go:410
+//line expressions_df.go:412
 				}
 				node.EndTurn()
 			}
@@ -415,7 +417,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("parentheses"))
 //line expressions.df:21
 		sinkFunc9 := out("parentheses")
-//line expressions_df.go:419
+//line expressions_df.go:421
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -424,7 +426,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("parentheses"))
 //line expressions.df:21
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line expressions_df.go:428
+//line expressions_df.go:430
 				}
 				node.EndTurn()
 			}
@@ -433,7 +435,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("variadic"))
 //line expressions.df:22
 		sinkFunc10 := out("variadic")
-//line expressions_df.go:437
+//line expressions_df.go:439
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -442,7 +444,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("variadic"))
 //line expressions.df:22
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line expressions_df.go:446
+//line expressions_df.go:448
 				}
 				node.EndTurn()
 			}
@@ -451,7 +453,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a literal's own it"))
 //line expressions.df:23
 		sinkFunc11 := out("a literal's own it")
-//line expressions_df.go:455
+//line expressions_df.go:457
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -460,7 +462,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a literal's own it"))
 //line expressions.df:23
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line expressions_df.go:464
+//line expressions_df.go:466
 				}
 				node.EndTurn()
 			}
@@ -476,7 +478,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					copied := records[i]
 //line expressions.df:24
 					result, err := func(ctx context.Context, r Reading) (int, error) { return r.Level(), ctx.Err() }(run.Context(), copied)
-//line expressions_df.go:480
+//line expressions_df.go:482
 					return result, err
 				})
 				toSink.Begin(at)
@@ -495,7 +497,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a literal's own ctx"))
 //line expressions.df:24
 		sinkFunc12 := out("a literal's own ctx")
-//line expressions_df.go:499
+//line expressions_df.go:501
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -504,7 +506,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a literal's own ctx"))
 //line expressions.df:24
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line expressions_df.go:508
+//line expressions_df.go:510
 				}
 				node.EndTurn()
 			}
@@ -520,7 +522,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					copied := records[i]
 //line expressions.df:25
 					result := func(r Reading) int { return blockingLevel(run.Context(), r) }(copied)
-//line expressions_df.go:524
+//line expressions_df.go:526
 					return result, nil
 				})
 				toSink.Begin(at)
@@ -535,7 +537,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("ctx in a literal"))
 //line expressions.df:25
 		sinkFunc13 := out("ctx in a literal")
-//line expressions_df.go:539
+//line expressions_df.go:541
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -544,7 +546,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("ctx in a literal"))
 //line expressions.df:25
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line expressions_df.go:548
+//line expressions_df.go:550
 				}
 				node.EndTurn()
 			}
@@ -553,7 +555,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("now in a literal"))
 //line expressions.df:26
 		sinkFunc14 := out("now in a literal")
-//line expressions_df.go:557
+//line expressions_df.go:559
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -562,7 +564,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("now in a literal"))
 //line expressions.df:26
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line expressions_df.go:566
+//line expressions_df.go:568
 				}
 				node.EndTurn()
 			}
@@ -571,7 +573,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("function from the record"))
 //line expressions.df:27
 		sinkFunc15 := out("function from the record")
-//line expressions_df.go:575
+//line expressions_df.go:577
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -580,7 +582,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("function from the record"))
 //line expressions.df:27
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line expressions_df.go:584
+//line expressions_df.go:586
 				}
 				node.EndTurn()
 			}
@@ -589,7 +591,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("it in a closure"))
 //line expressions.df:28
 		sinkFunc16 := out("it in a closure")
-//line expressions_df.go:593
+//line expressions_df.go:595
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -598,7 +600,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("it in a closure"))
 //line expressions.df:28
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line expressions_df.go:602
+//line expressions_df.go:604
 				}
 				node.EndTurn()
 			}
@@ -607,7 +609,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("closure as a record"))
 //line expressions.df:29
 		sinkFunc17 := out("closure as a record")
-//line expressions_df.go:611
+//line expressions_df.go:613
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -616,7 +618,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("closure as a record"))
 //line expressions.df:29
 					sinkFunc17(flow.Time(at.In(1)), record)
-//line expressions_df.go:620
+//line expressions_df.go:622
 				}
 				node.EndTurn()
 			}
@@ -625,7 +627,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("field named it"))
 //line expressions.df:30
 		sinkFunc18 := out("field named it")
-//line expressions_df.go:629
+//line expressions_df.go:631
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -634,7 +636,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("field named it"))
 //line expressions.df:30
 					sinkFunc18(flow.Time(at.In(1)), record)
-//line expressions_df.go:638
+//line expressions_df.go:640
 				}
 				node.EndTurn()
 			}
@@ -643,7 +645,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("imported"))
 //line expressions.df:31
 		sinkFunc19 := out("imported")
-//line expressions_df.go:647
+//line expressions_df.go:649
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -652,7 +654,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("imported"))
 //line expressions.df:31
 					sinkFunc19(flow.Time(at.In(1)), record)
-//line expressions_df.go:656
+//line expressions_df.go:658
 				}
 				node.EndTurn()
 			}
@@ -661,7 +663,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("fallible expression"))
 //line expressions.df:32
 		sinkFunc20 := out("fallible expression")
-//line expressions_df.go:665
+//line expressions_df.go:667
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -670,7 +672,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("fallible expression"))
 //line expressions.df:32
 					sinkFunc20(flow.Time(at.In(1)), record)
-//line expressions_df.go:674
+//line expressions_df.go:676
 				}
 				node.EndTurn()
 			}
@@ -679,7 +681,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a bar in the argument"))
 //line expressions.df:33
 		sinkFunc21 := out("a bar in the argument")
-//line expressions_df.go:683
+//line expressions_df.go:685
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -688,7 +690,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a bar in the argument"))
 //line expressions.df:33
 					sinkFunc21(flow.Time(at.In(1)), record)
-//line expressions_df.go:692
+//line expressions_df.go:694
 				}
 				node.EndTurn()
 			}
@@ -697,7 +699,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("precedence"))
 //line expressions.df:34
 		sinkFunc22 := out("precedence")
-//line expressions_df.go:701
+//line expressions_df.go:703
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -706,7 +708,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("precedence"))
 //line expressions.df:34
 					sinkFunc22(flow.Time(at.In(1)), record)
-//line expressions_df.go:710
+//line expressions_df.go:712
 				}
 				node.EndTurn()
 			}
@@ -715,7 +717,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("built-in call"))
 //line expressions.df:35
 		sinkFunc23 := out("built-in call")
-//line expressions_df.go:719
+//line expressions_df.go:721
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -724,7 +726,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("built-in call"))
 //line expressions.df:35
 					sinkFunc23(flow.Time(at.In(1)), record)
-//line expressions_df.go:728
+//line expressions_df.go:730
 				}
 				node.EndTurn()
 			}
@@ -733,7 +735,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("several lines"))
 //line expressions.df:39
 		sinkFunc24 := out("several lines")
-//line expressions_df.go:737
+//line expressions_df.go:739
 		run.Define(27, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -742,7 +744,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("several lines"))
 //line expressions.df:39
 					sinkFunc24(flow.Time(at.In(1)), record)
-//line expressions_df.go:746
+//line expressions_df.go:748
 				}
 				node.EndTurn()
 			}
@@ -1063,13 +1065,15 @@ var spellingsGraph = engine.Graph{
 }
 
 // Inspections gives inspect and sink each form of argument, which adds the level to a tally.
+//
+//go:noinline
 func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Reading]) *flow.Dataflow {
 	return ops.Dataflow(&inspectionsGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[Reading](run, "expressions.df:44:13: input")
 //line expressions.df:44
 		for _, split := range ops.Splits(run, "expressions.df:44:13: input", in) {
-//line expressions_df.go:1073
+//line expressions_df.go:1077
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1085,7 +1089,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		inspectFunc := tally.add
 //line expressions.df:49
 		inspectFunc2 := tally.fallibleAdd
-//line expressions_df.go:1089
+//line expressions_df.go:1093
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1109,7 +1113,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// inspect(tally.fallibleAdd)
 //line expressions.df:49
 					err := inspectFunc2(record)
-//line expressions_df.go:1113
+//line expressions_df.go:1117
 					if err != nil {
 						run.Fail("expressions.df:49:5: inspect", err)
 					} else {
@@ -1122,7 +1126,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		// inspect(tally.remoteAdd)
 //line expressions.df:50
 		inspectFunc3 := tally.remoteAdd
-//line expressions_df.go:1126
+//line expressions_df.go:1130
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			calls := engine.NewSeries[struct{}](node, true)
@@ -1132,7 +1136,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					copied := records[i]
 //line expressions.df:50
 					err := inspectFunc3(run.Context(), copied)
-//line expressions_df.go:1136
+//line expressions_df.go:1140
 					return struct{}{}, err
 				})
 				toReadings.Begin(at)
@@ -1161,7 +1165,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					copied := records[i]
 //line expressions.df:51
 					err := tally.remoteAdd(run.Context(), copied)
-//line expressions_df.go:1165
+//line expressions_df.go:1169
 					return struct{}{}, err
 				})
 				toSink.Begin(at)
@@ -1188,7 +1192,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// entries = inspect(entry.post)
 //line expressions.df:56
 					entry.post(mapped)
-//line expressions_df.go:1192
+//line expressions_df.go:1196
 					toSink2.Leading().Push(mapped)
 					toSink3.Leading().Push(mapped)
 					toSink4.Leading().Push(mapped)
@@ -1205,7 +1209,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(out)
 //line expressions.df:52
 					out(flow.Time(at.In(1)), record)
-//line expressions_df.go:1209
+//line expressions_df.go:1213
 				}
 				node.EndTurn()
 			}
@@ -1220,7 +1224,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(post)
 //line expressions.df:57
 					post(record)
-//line expressions_df.go:1224
+//line expressions_df.go:1228
 				}
 				node.EndTurn()
 			}
@@ -1235,7 +1239,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(postAny)
 //line expressions.df:58
 					postAny(record)
-//line expressions_df.go:1239
+//line expressions_df.go:1243
 				}
 				node.EndTurn()
 			}
@@ -1250,7 +1254,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(entry.post)
 //line expressions.df:59
 					entry.post(record)
-//line expressions_df.go:1254
+//line expressions_df.go:1258
 				}
 				node.EndTurn()
 			}
@@ -1344,13 +1348,15 @@ var inspectionsGraph = engine.Graph{
 }
 
 // Constants uses arguments that are values, each of which next gives.
+//
+//go:noinline
 func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&constantsGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "expressions.df:64:13: input")
 //line expressions.df:64
 		for _, split := range ops.Splits(run, "expressions.df:64:13: input", in) {
-//line expressions_df.go:1354
+//line expressions_df.go:1360
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1368,7 +1374,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		keyValue := next()
 //line expressions.df:67
 		sumValue2 := 1
-//line expressions_df.go:1372
+//line expressions_df.go:1378
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1385,13 +1391,13 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sum(next())
 //line expressions.df:65
 					value := sumValue
-//line expressions_df.go:1389
+//line expressions_df.go:1395
 					total2 += value
 					started = true
 					// key(next())
 //line expressions.df:66
 					key := keyValue
-//line expressions_df.go:1395
+//line expressions_df.go:1401
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -1414,7 +1420,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sum(1)
 //line expressions.df:67
 					value2 := sumValue2
-//line expressions_df.go:1418
+//line expressions_df.go:1424
 					total3 += value2
 					started2 = true
 				}
@@ -1452,7 +1458,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("sum"))
 //line expressions.df:65
 		sinkFunc := out("sum")
-//line expressions_df.go:1456
+//line expressions_df.go:1462
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1461,7 +1467,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("sum"))
 //line expressions.df:65
 					sinkFunc(flow.Time(at.In(1)), record)
-//line expressions_df.go:1465
+//line expressions_df.go:1471
 				}
 				node.EndTurn()
 			}
@@ -1495,7 +1501,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// map(int(it.Value))
 //line expressions.df:66
 					mapped := int(record.Value)
-//line expressions_df.go:1499
+//line expressions_df.go:1505
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1504,7 +1510,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("key"))
 //line expressions.df:66
 		sinkFunc2 := out("key")
-//line expressions_df.go:1508
+//line expressions_df.go:1514
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1513,7 +1519,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("key"))
 //line expressions.df:66
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line expressions_df.go:1517
+//line expressions_df.go:1523
 				}
 				node.EndTurn()
 			}
@@ -1548,7 +1554,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("untyped"))
 //line expressions.df:67
 		sinkFunc3 := out("untyped")
-//line expressions_df.go:1552
+//line expressions_df.go:1558
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1557,7 +1563,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("untyped"))
 //line expressions.df:67
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line expressions_df.go:1561
+//line expressions_df.go:1567
 				}
 				node.EndTurn()
 			}

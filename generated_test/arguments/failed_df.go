@@ -16,13 +16,15 @@ import (
 )
 
 // Rejections reads the .failed output of every operator that has one.
+//
+//go:noinline
 func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixture.Sinks[flow.Failed[Reading]]) *flow.Dataflow {
 	return ops.Dataflow(&rejectionsGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "failed.df:7:13: input")
 //line failed.df:7
 		for _, split := range ops.Splits(run, "failed.df:7:13: input", in) {
-//line failed_df.go:26
+//line failed_df.go:28
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -36,7 +38,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		}
 //line failed.df:49
 		bestN := uint64(1)
-//line failed_df.go:40
+//line failed_df.go:42
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -100,7 +102,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// mapped = map(pickyLevel)
 //line failed.df:9
 					mapped, err := pickyLevel(record)
-//line failed_df.go:104
+//line failed_df.go:106
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
 						node.CountFailed(1)
@@ -112,7 +114,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// inspected = inspect(vet)
 //line failed.df:17
 					err2 := vet(record)
-//line failed_df.go:116
+//line failed_df.go:118
 					if err2 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err2}
 						node.CountFailed(7)
@@ -121,13 +123,13 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 						// map(level)
 //line failed.df:18
 						mapped2 := level(record)
-//line failed_df.go:125
+//line failed_df.go:127
 						toSink4.First().Push(mapped2)
 					}
 					// filtered = filter(pickyOdd)
 //line failed.df:21
 					keep, err3 := pickyOdd(record)
-//line failed_df.go:131
+//line failed_df.go:133
 					if err3 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err3}
 						node.CountFailed(11)
@@ -137,20 +139,20 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 						// map(level)
 //line failed.df:22
 						mapped2 := level(record)
-//line failed_df.go:141
+//line failed_df.go:143
 						toSink6.First().Push(mapped2)
 					} else {
 						// merge(filtered, filtered.rest)
 						// map(level)
 //line failed.df:22
 						mapped2 := level(record)
-//line failed_df.go:148
+//line failed_df.go:150
 						toSink6.First().Push(mapped2)
 					}
 					// flattened = flatmap(pickyLevels)
 //line failed.df:25
 					elements, err4 := pickyLevels(record)
-//line failed_df.go:154
+//line failed_df.go:156
 					if err4 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err4}
 						node.CountFailed(16)
@@ -164,7 +166,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// exchanged = exchange(pickyLevel)
 //line failed.df:29
 					target, err5 := pickyLevel(record)
-//line failed_df.go:168
+//line failed_df.go:170
 					if err5 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err5}
 						node.CountFailed(19)
@@ -175,7 +177,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// delayed = delay(pickyLevel)
 //line failed.df:33
 					until, err6 := pickyLevel(record)
-//line failed_df.go:179
+//line failed_df.go:181
 					if err6 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err6}
 						node.CountFailed(23)
@@ -190,14 +192,14 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 							// map(level)
 //line failed.df:34
 							mapped2 := level(record)
-//line failed_df.go:194
+//line failed_df.go:196
 							toSink11.First().At(delayed.Epoch()).Push(mapped2)
 						}
 					}
 					// keyed = key(pickyLevel)
 //line failed.df:37
 					key, err7 := pickyLevel(record)
-//line failed_df.go:201
+//line failed_df.go:203
 					if err7 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err7}
 						node.CountFailed(27)
@@ -223,7 +225,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// summed = sum(pickyLevel)
 //line failed.df:41
 					value, err8 := pickyLevel(record)
-//line failed_df.go:227
+//line failed_df.go:229
 					if err8 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err8}
 						node.CountFailed(33)
@@ -235,7 +237,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// greatest = max(pickyLevel)
 //line failed.df:45
 					value2, err9 := pickyLevel(record)
-//line failed_df.go:239
+//line failed_df.go:241
 					if err9 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err9}
 						node.CountFailed(36)
@@ -251,7 +253,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// best = top(1, pickyLevel)
 //line failed.df:49
 					by, err10 := pickyLevel(record)
-//line failed_df.go:255
+//line failed_df.go:257
 					if err10 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err10}
 						node.CountFailed(39)
@@ -266,7 +268,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sorted = sort(pickyLevel)
 //line failed.df:53
 					by2, err11 := pickyLevel(record)
-//line failed_df.go:270
+//line failed_df.go:272
 					if err11 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err11}
 						node.CountFailed(43)
@@ -288,7 +290,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("map"))
 //line failed.df:10
 		sinkFunc := out("map")
-//line failed_df.go:292
+//line failed_df.go:294
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -296,7 +298,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("map"))
 //line failed.df:10
 					sinkFunc(flow.Time(at.In(1)), record)
-//line failed_df.go:300
+//line failed_df.go:302
 				}
 			}
 		})
@@ -304,7 +306,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("map"))
 //line failed.df:11
 		sinkFunc2 := failed("map")
-//line failed_df.go:308
+//line failed_df.go:310
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -312,7 +314,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("map"))
 //line failed.df:11
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line failed_df.go:316
+//line failed_df.go:318
 				}
 			}
 		})
@@ -328,7 +330,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					copied := records[i]
 //line failed.df:13
 					result, err := pickyRemoteLevel(run.Context(), copied)
-//line failed_df.go:332
+//line failed_df.go:334
 					return result, err
 				})
 				toSink.Begin(at)
@@ -350,7 +352,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("blocking map"))
 //line failed.df:14
 		sinkFunc3 := out("blocking map")
-//line failed_df.go:354
+//line failed_df.go:356
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -358,7 +360,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("blocking map"))
 //line failed.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line failed_df.go:362
+//line failed_df.go:364
 				}
 			}
 		})
@@ -366,7 +368,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("blocking map"))
 //line failed.df:15
 		sinkFunc4 := failed("blocking map")
-//line failed_df.go:370
+//line failed_df.go:372
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -374,7 +376,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("blocking map"))
 //line failed.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line failed_df.go:378
+//line failed_df.go:380
 				}
 			}
 		})
@@ -382,7 +384,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("inspect"))
 //line failed.df:18
 		sinkFunc5 := out("inspect")
-//line failed_df.go:386
+//line failed_df.go:388
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -390,7 +392,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("inspect"))
 //line failed.df:18
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line failed_df.go:394
+//line failed_df.go:396
 				}
 			}
 		})
@@ -398,7 +400,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("inspect"))
 //line failed.df:19
 		sinkFunc6 := failed("inspect")
-//line failed_df.go:402
+//line failed_df.go:404
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -406,7 +408,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("inspect"))
 //line failed.df:19
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line failed_df.go:410
+//line failed_df.go:412
 				}
 			}
 		})
@@ -414,7 +416,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("filter"))
 //line failed.df:22
 		sinkFunc7 := out("filter")
-//line failed_df.go:418
+//line failed_df.go:420
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -422,7 +424,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("filter"))
 //line failed.df:22
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line failed_df.go:426
+//line failed_df.go:428
 				}
 			}
 		})
@@ -430,7 +432,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("filter"))
 //line failed.df:23
 		sinkFunc8 := failed("filter")
-//line failed_df.go:434
+//line failed_df.go:436
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -438,7 +440,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("filter"))
 //line failed.df:23
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line failed_df.go:442
+//line failed_df.go:444
 				}
 			}
 		})
@@ -446,7 +448,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("flatmap"))
 //line failed.df:26
 		sinkFunc9 := out("flatmap")
-//line failed_df.go:450
+//line failed_df.go:452
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -454,7 +456,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("flatmap"))
 //line failed.df:26
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line failed_df.go:458
+//line failed_df.go:460
 				}
 			}
 		})
@@ -462,7 +464,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("flatmap"))
 //line failed.df:27
 		sinkFunc10 := failed("flatmap")
-//line failed_df.go:466
+//line failed_df.go:468
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -470,7 +472,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("flatmap"))
 //line failed.df:27
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line failed_df.go:474
+//line failed_df.go:476
 				}
 			}
 		})
@@ -485,7 +487,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:30
 					mapped := level(record)
-//line failed_df.go:489
+//line failed_df.go:491
 					toSink.First().Push(mapped)
 				}
 			}
@@ -494,7 +496,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("exchange"))
 //line failed.df:30
 		sinkFunc11 := out("exchange")
-//line failed_df.go:498
+//line failed_df.go:500
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -502,7 +504,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("exchange"))
 //line failed.df:30
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line failed_df.go:506
+//line failed_df.go:508
 				}
 			}
 		})
@@ -510,7 +512,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("exchange"))
 //line failed.df:31
 		sinkFunc12 := failed("exchange")
-//line failed_df.go:514
+//line failed_df.go:516
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -518,7 +520,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("exchange"))
 //line failed.df:31
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line failed_df.go:522
+//line failed_df.go:524
 				}
 			}
 		})
@@ -526,7 +528,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("delay"))
 //line failed.df:34
 		sinkFunc13 := out("delay")
-//line failed_df.go:530
+//line failed_df.go:532
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -534,7 +536,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("delay"))
 //line failed.df:34
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line failed_df.go:538
+//line failed_df.go:540
 				}
 			}
 		})
@@ -542,7 +544,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("delay"))
 //line failed.df:35
 		sinkFunc14 := failed("delay")
-//line failed_df.go:546
+//line failed_df.go:548
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -550,7 +552,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("delay"))
 //line failed.df:35
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line failed_df.go:554
+//line failed_df.go:556
 				}
 			}
 		})
@@ -586,7 +588,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sum(it)
 //line failed.df:38
 					value := mapped
-//line failed_df.go:590
+//line failed_df.go:592
 					total2 += value
 					started = true
 				}
@@ -623,7 +625,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("key"))
 //line failed.df:38
 		sinkFunc15 := out("key")
-//line failed_df.go:627
+//line failed_df.go:629
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -631,7 +633,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("key"))
 //line failed.df:38
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line failed_df.go:635
+//line failed_df.go:637
 				}
 			}
 		})
@@ -639,7 +641,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("key"))
 //line failed.df:39
 		sinkFunc16 := failed("key")
-//line failed_df.go:643
+//line failed_df.go:645
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -647,7 +649,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("key"))
 //line failed.df:39
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line failed_df.go:651
+//line failed_df.go:653
 				}
 			}
 		})
@@ -681,7 +683,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("sum"))
 //line failed.df:42
 		sinkFunc17 := out("sum")
-//line failed_df.go:685
+//line failed_df.go:687
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -689,7 +691,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("sum"))
 //line failed.df:42
 					sinkFunc17(flow.Time(at.In(1)), record)
-//line failed_df.go:693
+//line failed_df.go:695
 				}
 			}
 		})
@@ -697,7 +699,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sum"))
 //line failed.df:43
 		sinkFunc18 := failed("sum")
-//line failed_df.go:701
+//line failed_df.go:703
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -705,7 +707,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sum"))
 //line failed.df:43
 					sinkFunc18(flow.Time(at.In(1)), record)
-//line failed_df.go:709
+//line failed_df.go:711
 				}
 			}
 		})
@@ -744,7 +746,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("max"))
 //line failed.df:46
 		sinkFunc19 := out("max")
-//line failed_df.go:748
+//line failed_df.go:750
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -752,7 +754,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("max"))
 //line failed.df:46
 					sinkFunc19(flow.Time(at.In(1)), record)
-//line failed_df.go:756
+//line failed_df.go:758
 				}
 			}
 		})
@@ -760,7 +762,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("max"))
 //line failed.df:47
 		sinkFunc20 := failed("max")
-//line failed_df.go:764
+//line failed_df.go:766
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -768,7 +770,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("max"))
 //line failed.df:47
 					sinkFunc20(flow.Time(at.In(1)), record)
-//line failed_df.go:772
+//line failed_df.go:774
 				}
 			}
 		})
@@ -791,7 +793,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:50
 					mapped := level(record)
-//line failed_df.go:795
+//line failed_df.go:797
 					toSink.First().Push(mapped)
 				}
 			}
@@ -800,7 +802,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("top"))
 //line failed.df:50
 		sinkFunc21 := out("top")
-//line failed_df.go:804
+//line failed_df.go:806
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -808,7 +810,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("top"))
 //line failed.df:50
 					sinkFunc21(flow.Time(at.In(1)), record)
-//line failed_df.go:812
+//line failed_df.go:814
 				}
 			}
 		})
@@ -816,7 +818,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("top"))
 //line failed.df:51
 		sinkFunc22 := failed("top")
-//line failed_df.go:820
+//line failed_df.go:822
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -824,7 +826,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("top"))
 //line failed.df:51
 					sinkFunc22(flow.Time(at.In(1)), record)
-//line failed_df.go:828
+//line failed_df.go:830
 				}
 			}
 		})
@@ -846,7 +848,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:54
 					mapped := level(record)
-//line failed_df.go:850
+//line failed_df.go:852
 					toSink.First().Push(mapped)
 				}
 			}
@@ -855,7 +857,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("sort"))
 //line failed.df:54
 		sinkFunc23 := out("sort")
-//line failed_df.go:859
+//line failed_df.go:861
 		run.Define(31, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -863,7 +865,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("sort"))
 //line failed.df:54
 					sinkFunc23(flow.Time(at.In(1)), record)
-//line failed_df.go:867
+//line failed_df.go:869
 				}
 			}
 		})
@@ -871,7 +873,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sort"))
 //line failed.df:55
 		sinkFunc24 := failed("sort")
-//line failed_df.go:875
+//line failed_df.go:877
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -879,7 +881,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sort"))
 //line failed.df:55
 					sinkFunc24(flow.Time(at.In(1)), record)
-//line failed_df.go:883
+//line failed_df.go:885
 				}
 			}
 		})
@@ -897,7 +899,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					}
 //line failed.df:57
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:901
+//line failed_df.go:903
 					if err != nil {
 						folded.Failed.Begin(at)
 						folded.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -931,7 +933,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("fold"))
 //line failed.df:58
 		sinkFunc25 := out("fold")
-//line failed_df.go:935
+//line failed_df.go:937
 		run.Define(34, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -939,7 +941,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("fold"))
 //line failed.df:58
 					sinkFunc25(flow.Time(at.In(1)), record)
-//line failed_df.go:943
+//line failed_df.go:945
 				}
 			}
 		})
@@ -947,7 +949,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("fold"))
 //line failed.df:59
 		sinkFunc26 := failed("fold")
-//line failed_df.go:951
+//line failed_df.go:953
 		run.Define(35, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -955,7 +957,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("fold"))
 //line failed.df:59
 					sinkFunc26(flow.Time(at.In(1)), record)
-//line failed_df.go:959
+//line failed_df.go:961
 				}
 			}
 		})
@@ -973,7 +975,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					}
 //line failed.df:61
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:977
+//line failed_df.go:979
 					if err != nil {
 						merged.Failed.Begin(at)
 						merged.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -1007,7 +1009,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("merging fold"))
 //line failed.df:62
 		sinkFunc27 := out("merging fold")
-//line failed_df.go:1011
+//line failed_df.go:1013
 		run.Define(37, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1015,7 +1017,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("merging fold"))
 //line failed.df:62
 					sinkFunc27(flow.Time(at.In(1)), record)
-//line failed_df.go:1019
+//line failed_df.go:1021
 				}
 			}
 		})
@@ -1023,7 +1025,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("merging fold"))
 //line failed.df:63
 		sinkFunc28 := failed("merging fold")
-//line failed_df.go:1027
+//line failed_df.go:1029
 		run.Define(38, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -1031,7 +1033,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("merging fold"))
 //line failed.df:63
 					sinkFunc28(flow.Time(at.In(1)), record)
-//line failed_df.go:1035
+//line failed_df.go:1037
 				}
 			}
 		})
@@ -1046,7 +1048,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// shown = sink(vet)
 //line failed.df:65
 					err := vet(record)
-//line failed_df.go:1050
+//line failed_df.go:1052
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
 						node.CountFailed(53)
@@ -1059,7 +1061,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sink"))
 //line failed.df:66
 		sinkFunc29 := failed("sink")
-//line failed_df.go:1063
+//line failed_df.go:1065
 		run.Define(40, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -1067,7 +1069,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sink"))
 //line failed.df:66
 					sinkFunc29(flow.Time(at.In(1)), record)
-//line failed_df.go:1071
+//line failed_df.go:1073
 				}
 			}
 		})
@@ -1517,13 +1519,15 @@ var rejectionsGraph = engine.Graph{
 }
 
 // FailedGroups folds by a key under which every record fails, or none does.
+//
+//go:noinline
 func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Dataflow {
 	return ops.Dataflow(&failedGroupsGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[Reading](run, "failed.df:71:11: input")
 //line failed.df:71
 		for _, split := range ops.Splits(run, "failed.df:71:11: input", in) {
-//line failed_df.go:1527
+//line failed_df.go:1531
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1546,7 +1550,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// key(vet(it) == nil)
 //line failed.df:71
 					key := vet(record) == nil
-//line failed_df.go:1550
+//line failed_df.go:1554
 					// folded = fold(pickyAddTo)
 					hash := keyed.Hash(0, keyed.Bool(key))
 					toFolded.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1567,7 +1571,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					}
 //line failed.df:71
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:1571
+//line failed_df.go:1575
 					if err != nil {
 						folded.Failed.Begin(at)
 						folded.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -1586,7 +1590,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// map(it.Key)
 //line failed.df:72
 					mapped := record.Key
-//line failed_df.go:1590
+//line failed_df.go:1594
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1609,7 +1613,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// sink(out)
 //line failed.df:72
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1613
+//line failed_df.go:1617
 				}
 				node.EndTurn()
 			}
@@ -1681,13 +1685,15 @@ var failedGroupsGraph = engine.Graph{
 }
 
 // FailedReductions adds up what a reduce gave and what it failed on.
+//
+//go:noinline
 func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&failedReductionsGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[Reading](run, "failed.df:78:12: input")
 //line failed.df:78
 		for _, split := range ops.Splits(run, "failed.df:78:12: input", in) {
-//line failed_df.go:1691
+//line failed_df.go:1697
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1710,7 +1716,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// map(level)
 //line failed.df:78
 					mapped := level(record)
-//line failed_df.go:1714
+//line failed_df.go:1720
 					// reduced = reduce(cappedPlus)
 					toReduced.First().Push(ops.Ungrouped(mapped))
 				}
@@ -1729,7 +1735,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 						next = *known
 //line failed.df:78
 						next, err = cappedPlus(next, entry2.Value)
-//line failed_df.go:1733
+//line failed_df.go:1739
 					} else {
 						next = entry2.Value
 					}
@@ -1752,7 +1758,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sum(it)
 //line failed.df:80
 					value := record.Value
-//line failed_df.go:1756
+//line failed_df.go:1762
 					total2 += value
 					started = true
 				}
@@ -1772,7 +1778,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sum(it)
 //line failed.df:80
 					value := refused
-//line failed_df.go:1776
+//line failed_df.go:1782
 					total2 += value
 					started = true
 				}
@@ -1814,7 +1820,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sink(out)
 //line failed.df:80
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1818
+//line failed_df.go:1824
 				}
 			}
 		})
@@ -1907,13 +1913,15 @@ var failedReductionsGraph = engine.Graph{
 }
 
 // Repairs sends failed records round a loop until they pass.
+//
+//go:noinline
 func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&repairsGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "failed.df:85:13: input")
 //line failed.df:85
 		for _, split := range ops.Splits(run, "failed.df:85:13: input", in) {
-//line failed_df.go:1917
+//line failed_df.go:1925
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1953,14 +1961,14 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 					// levels = map(pickyLevel)
 //line failed.df:87
 					levels, err := pickyLevel(record)
-//line failed_df.go:1957
+//line failed_df.go:1965
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
 						node.CountFailed(2)
 						// map(Reading{it.Record.Epoch, it.Record.N + 7})
 //line failed.df:88
 						mapped := Reading{failed2.Record.Epoch, failed2.Record.N + 7}
-//line failed_df.go:1964
+//line failed_df.go:1972
 						// repaired = feedback()
 						if !advanced {
 							run.Fail("failed.df:88:79: feedback", ops.ErrLastRound)
@@ -1982,7 +1990,7 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line failed.df:90
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1986
+//line failed_df.go:1994
 				}
 				node.EndTurn()
 			}
@@ -2044,13 +2052,15 @@ var repairsGraph = engine.Graph{
 }
 
 // Verdicts has errors as its records, which is not failing.
+//
+//go:noinline
 func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflow {
 	return ops.Dataflow(&verdictsGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[Reading](run, "failed.df:95:2: input")
 //line failed.df:95
 		for _, split := range ops.Splits(run, "failed.df:95:2: input", in) {
-//line failed_df.go:2054
+//line failed_df.go:2064
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2073,7 +2083,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 					// map(vet)
 //line failed.df:95
 					mapped := vet(record)
-//line failed_df.go:2077
+//line failed_df.go:2087
 					// spread()
 					toSpread.InTurn().Push(mapped)
 				}
@@ -2101,7 +2111,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 					// sink(out)
 //line failed.df:95
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:2105
+//line failed_df.go:2115
 				}
 				node.EndTurn()
 			}

@@ -16,13 +16,15 @@ import (
 )
 
 // Keys gives key each form of argument.
+//
+//go:noinline
 func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]]) *flow.Dataflow {
 	return ops.Dataflow(&keysGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:7:13: input")
 //line stateful.df:7
 		for _, split := range ops.Splits(run, "stateful.df:7:13: input", in) {
-//line stateful_df.go:26
+//line stateful_df.go:28
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -36,7 +38,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		}
 //line stateful.df:13
 		keyFunc := levelVariable
-//line stateful_df.go:40
+//line stateful_df.go:42
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -76,7 +78,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(it.Epoch + it.N%7)
 //line stateful.df:8
 					key := record.Epoch + record.N%7
-//line stateful_df.go:80
+//line stateful_df.go:82
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -99,7 +101,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(int(now.Epoch()) + it.N%7)
 //line stateful.df:9
 					key2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:103
+//line stateful_df.go:105
 					// count()
 					if uint64(key2) < toCount2.Groups.Postponed {
 						toCount2.Groups.Postpone(uint32(key2), int64(1))
@@ -122,7 +124,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(level)
 //line stateful.df:10
 					key3 := level(record)
-//line stateful_df.go:126
+//line stateful_df.go:128
 					// count()
 					if uint64(key3) < toCount3.Groups.Postponed {
 						toCount3.Groups.Postpone(uint32(key3), int64(1))
@@ -145,7 +147,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(levelOf)
 //line stateful.df:11
 					key4 := levelOf(record)
-//line stateful_df.go:149
+//line stateful_df.go:151
 					// count()
 					if uint64(key4) < toCount4.Groups.Postponed {
 						toCount4.Groups.Postpone(uint32(key4), int64(1))
@@ -168,7 +170,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:12
 					key5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:172
+//line stateful_df.go:174
 					// count()
 					if uint64(key5) < toCount5.Groups.Postponed {
 						toCount5.Groups.Postpone(uint32(key5), int64(1))
@@ -191,7 +193,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(levelVariable)
 //line stateful.df:13
 					key6 := keyFunc(record)
-//line stateful_df.go:195
+//line stateful_df.go:197
 					// count()
 					if uint64(key6) < toCount6.Groups.Postponed {
 						toCount6.Groups.Postpone(uint32(key6), int64(1))
@@ -214,7 +216,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(Reading.Level)
 //line stateful.df:14
 					key7 := Reading.Level(record)
-//line stateful_df.go:218
+//line stateful_df.go:220
 					// count()
 					if uint64(key7) < toCount7.Groups.Postponed {
 						toCount7.Groups.Postpone(uint32(key7), int64(1))
@@ -237,7 +239,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(fallibleLevel)
 //line stateful.df:15
 					key8, err := fallibleLevel(record)
-//line stateful_df.go:241
+//line stateful_df.go:243
 					if err != nil {
 						run.Fail("stateful.df:15:13: key", err)
 					} else if uint64(key8) < toCount8.Groups.Postponed {
@@ -298,7 +300,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("expression"))
 //line stateful.df:8
 		sinkFunc := out("expression")
-//line stateful_df.go:302
+//line stateful_df.go:304
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -307,7 +309,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("expression"))
 //line stateful.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:311
+//line stateful_df.go:313
 				}
 				node.EndTurn()
 			}
@@ -346,7 +348,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("now"))
 //line stateful.df:9
 		sinkFunc2 := out("now")
-//line stateful_df.go:350
+//line stateful_df.go:352
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -355,7 +357,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("now"))
 //line stateful.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:359
+//line stateful_df.go:361
 				}
 				node.EndTurn()
 			}
@@ -394,7 +396,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("declared"))
 //line stateful.df:10
 		sinkFunc3 := out("declared")
-//line stateful_df.go:398
+//line stateful_df.go:400
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -403,7 +405,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("declared"))
 //line stateful.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:407
+//line stateful_df.go:409
 				}
 				node.EndTurn()
 			}
@@ -442,7 +444,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("generic"))
 //line stateful.df:11
 		sinkFunc4 := out("generic")
-//line stateful_df.go:446
+//line stateful_df.go:448
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -451,7 +453,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("generic"))
 //line stateful.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:455
+//line stateful_df.go:457
 				}
 				node.EndTurn()
 			}
@@ -490,7 +492,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("literal"))
 //line stateful.df:12
 		sinkFunc5 := out("literal")
-//line stateful_df.go:494
+//line stateful_df.go:496
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -499,7 +501,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("literal"))
 //line stateful.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:503
+//line stateful_df.go:505
 				}
 				node.EndTurn()
 			}
@@ -538,7 +540,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("value"))
 //line stateful.df:13
 		sinkFunc6 := out("value")
-//line stateful_df.go:542
+//line stateful_df.go:544
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -547,7 +549,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("value"))
 //line stateful.df:13
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:551
+//line stateful_df.go:553
 				}
 				node.EndTurn()
 			}
@@ -586,7 +588,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("method"))
 //line stateful.df:14
 		sinkFunc7 := out("method")
-//line stateful_df.go:590
+//line stateful_df.go:592
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -595,7 +597,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("method"))
 //line stateful.df:14
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:599
+//line stateful_df.go:601
 				}
 				node.EndTurn()
 			}
@@ -634,7 +636,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("fallible"))
 //line stateful.df:15
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:638
+//line stateful_df.go:640
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -643,7 +645,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("fallible"))
 //line stateful.df:15
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:647
+//line stateful_df.go:649
 				}
 				node.EndTurn()
 			}
@@ -662,7 +664,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:16
 						key = blockingLevel(run.Context(), record)
-//line stateful_df.go:666
+//line stateful_df.go:668
 					})
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
@@ -720,7 +722,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("blocking"))
 //line stateful.df:16
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:724
+//line stateful_df.go:726
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -729,7 +731,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("blocking"))
 //line stateful.df:16
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:733
+//line stateful_df.go:735
 				}
 				node.EndTurn()
 			}
@@ -749,7 +751,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:17
 						key, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:753
+//line stateful_df.go:755
 					})
 					if err != nil {
 						run.Fail("stateful.df:17:13: key", err)
@@ -811,7 +813,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("blocking and fallible"))
 //line stateful.df:17
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:815
+//line stateful_df.go:817
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -820,7 +822,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("blocking and fallible"))
 //line stateful.df:17
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:824
+//line stateful_df.go:826
 				}
 				node.EndTurn()
 			}
@@ -840,7 +842,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:18
 						key, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:844
+//line stateful_df.go:846
 					})
 					if err != nil {
 						run.Fail("stateful.df:18:13: key", err)
@@ -902,7 +904,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("ctx"))
 //line stateful.df:18
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:906
+//line stateful_df.go:908
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -911,7 +913,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("ctx"))
 //line stateful.df:18
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:915
+//line stateful_df.go:917
 				}
 				node.EndTurn()
 			}
@@ -1283,13 +1285,15 @@ var keysGraph = engine.Graph{
 }
 
 // Sums gives sum each form of argument.
+//
+//go:noinline
 func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&sumsGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:23:13: input")
 //line stateful.df:23
 		for _, split := range ops.Splits(run, "stateful.df:23:13: input", in) {
-//line stateful_df.go:1293
+//line stateful_df.go:1297
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1303,7 +1307,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:29
 		sumFunc := levelVariable
-//line stateful_df.go:1307
+//line stateful_df.go:1311
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1335,49 +1339,49 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it.Epoch + it.N%7)
 //line stateful.df:24
 					value := record.Epoch + record.N%7
-//line stateful_df.go:1339
+//line stateful_df.go:1343
 					total2 += value
 					started = true
 					// sum(int(now.Epoch()) + it.N%7)
 //line stateful.df:25
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:1345
+//line stateful_df.go:1349
 					total3 += value2
 					started2 = true
 					// sum(level)
 //line stateful.df:26
 					value3 := level(record)
-//line stateful_df.go:1351
+//line stateful_df.go:1355
 					total4 += value3
 					started3 = true
 					// sum(levelOf)
 //line stateful.df:27
 					value4 := levelOf(record)
-//line stateful_df.go:1357
+//line stateful_df.go:1361
 					total5 += value4
 					started4 = true
 					// sum(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:28
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:1363
+//line stateful_df.go:1367
 					total6 += value5
 					started5 = true
 					// sum(levelVariable)
 //line stateful.df:29
 					value6 := sumFunc(record)
-//line stateful_df.go:1369
+//line stateful_df.go:1373
 					total7 += value6
 					started6 = true
 					// sum(Reading.Level)
 //line stateful.df:30
 					value7 := Reading.Level(record)
-//line stateful_df.go:1375
+//line stateful_df.go:1379
 					total8 += value7
 					started7 = true
 					// sum(fallibleLevel)
 //line stateful.df:31
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:1381
+//line stateful_df.go:1385
 					if err != nil {
 						run.Fail("stateful.df:31:13: sum", err)
 					} else {
@@ -1428,7 +1432,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:24
 		sinkFunc := out("expression")
-//line stateful_df.go:1432
+//line stateful_df.go:1436
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1436,7 +1440,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:24
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:1440
+//line stateful_df.go:1444
 				}
 			}
 		})
@@ -1470,7 +1474,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:25
 		sinkFunc2 := out("now")
-//line stateful_df.go:1474
+//line stateful_df.go:1478
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1478,7 +1482,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:25
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:1482
+//line stateful_df.go:1486
 				}
 			}
 		})
@@ -1512,7 +1516,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:26
 		sinkFunc3 := out("declared")
-//line stateful_df.go:1516
+//line stateful_df.go:1520
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1520,7 +1524,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:26
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:1524
+//line stateful_df.go:1528
 				}
 			}
 		})
@@ -1554,7 +1558,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:27
 		sinkFunc4 := out("generic")
-//line stateful_df.go:1558
+//line stateful_df.go:1562
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1562,7 +1566,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:27
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:1566
+//line stateful_df.go:1570
 				}
 			}
 		})
@@ -1596,7 +1600,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:28
 		sinkFunc5 := out("literal")
-//line stateful_df.go:1600
+//line stateful_df.go:1604
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1604,7 +1608,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:28
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:1608
+//line stateful_df.go:1612
 				}
 			}
 		})
@@ -1638,7 +1642,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:29
 		sinkFunc6 := out("value")
-//line stateful_df.go:1642
+//line stateful_df.go:1646
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1646,7 +1650,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:29
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:1650
+//line stateful_df.go:1654
 				}
 			}
 		})
@@ -1680,7 +1684,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:30
 		sinkFunc7 := out("method")
-//line stateful_df.go:1684
+//line stateful_df.go:1688
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1688,7 +1692,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:30
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:1692
+//line stateful_df.go:1696
 				}
 			}
 		})
@@ -1722,7 +1726,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:31
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:1726
+//line stateful_df.go:1730
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1730,7 +1734,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:31
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:1734
+//line stateful_df.go:1738
 				}
 			}
 		})
@@ -1747,7 +1751,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:32
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:1751
+//line stateful_df.go:1755
 					})
 					total2 += value
 					started = true
@@ -1785,7 +1789,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:32
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:1789
+//line stateful_df.go:1793
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1793,7 +1797,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:32
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:1797
+//line stateful_df.go:1801
 				}
 			}
 		})
@@ -1811,7 +1815,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:33
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:1815
+//line stateful_df.go:1819
 					})
 					if err != nil {
 						run.Fail("stateful.df:33:13: sum", err)
@@ -1853,7 +1857,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:33
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:1857
+//line stateful_df.go:1861
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1861,7 +1865,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:33
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:1865
+//line stateful_df.go:1869
 				}
 			}
 		})
@@ -1879,7 +1883,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:34
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:1883
+//line stateful_df.go:1887
 					})
 					if err != nil {
 						run.Fail("stateful.df:34:13: sum", err)
@@ -1921,7 +1925,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:34
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:1925
+//line stateful_df.go:1929
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1929,7 +1933,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:34
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:1933
+//line stateful_df.go:1937
 				}
 			}
 		})
@@ -2256,13 +2260,15 @@ var sumsGraph = engine.Graph{
 }
 
 // Minima gives min each form of argument.
+//
+//go:noinline
 func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&minimaGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:39:13: input")
 //line stateful.df:39
 		for _, split := range ops.Splits(run, "stateful.df:39:13: input", in) {
-//line stateful_df.go:2266
+//line stateful_df.go:2272
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2276,7 +2282,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:45
 		minFunc := levelVariable
-//line stateful_df.go:2280
+//line stateful_df.go:2286
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -2308,7 +2314,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(it.Epoch + it.N%7)
 //line stateful.df:40
 					value := record.Epoch + record.N%7
-//line stateful_df.go:2312
+//line stateful_df.go:2318
 					if started {
 						total2 = ops.Min(total2, value)
 					} else {
@@ -2318,7 +2324,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(int(now.Epoch()) + it.N%7)
 //line stateful.df:41
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:2322
+//line stateful_df.go:2328
 					if started2 {
 						total3 = ops.Min(total3, value2)
 					} else {
@@ -2328,7 +2334,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(level)
 //line stateful.df:42
 					value3 := level(record)
-//line stateful_df.go:2332
+//line stateful_df.go:2338
 					if started3 {
 						total4 = ops.Min(total4, value3)
 					} else {
@@ -2338,7 +2344,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(levelOf)
 //line stateful.df:43
 					value4 := levelOf(record)
-//line stateful_df.go:2342
+//line stateful_df.go:2348
 					if started4 {
 						total5 = ops.Min(total5, value4)
 					} else {
@@ -2348,7 +2354,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:44
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:2352
+//line stateful_df.go:2358
 					if started5 {
 						total6 = ops.Min(total6, value5)
 					} else {
@@ -2358,7 +2364,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(levelVariable)
 //line stateful.df:45
 					value6 := minFunc(record)
-//line stateful_df.go:2362
+//line stateful_df.go:2368
 					if started6 {
 						total7 = ops.Min(total7, value6)
 					} else {
@@ -2368,7 +2374,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(Reading.Level)
 //line stateful.df:46
 					value7 := Reading.Level(record)
-//line stateful_df.go:2372
+//line stateful_df.go:2378
 					if started7 {
 						total8 = ops.Min(total8, value7)
 					} else {
@@ -2378,7 +2384,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(fallibleLevel)
 //line stateful.df:47
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:2382
+//line stateful_df.go:2388
 					if err != nil {
 						run.Fail("stateful.df:47:13: min", err)
 					} else {
@@ -2438,7 +2444,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:40
 		sinkFunc := out("expression")
-//line stateful_df.go:2442
+//line stateful_df.go:2448
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2446,7 +2452,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:40
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:2450
+//line stateful_df.go:2456
 				}
 			}
 		})
@@ -2485,7 +2491,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:41
 		sinkFunc2 := out("now")
-//line stateful_df.go:2489
+//line stateful_df.go:2495
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2493,7 +2499,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:41
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:2497
+//line stateful_df.go:2503
 				}
 			}
 		})
@@ -2532,7 +2538,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:42
 		sinkFunc3 := out("declared")
-//line stateful_df.go:2536
+//line stateful_df.go:2542
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2540,7 +2546,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:42
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:2544
+//line stateful_df.go:2550
 				}
 			}
 		})
@@ -2579,7 +2585,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:43
 		sinkFunc4 := out("generic")
-//line stateful_df.go:2583
+//line stateful_df.go:2589
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2587,7 +2593,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:43
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:2591
+//line stateful_df.go:2597
 				}
 			}
 		})
@@ -2626,7 +2632,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:44
 		sinkFunc5 := out("literal")
-//line stateful_df.go:2630
+//line stateful_df.go:2636
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2634,7 +2640,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:44
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:2638
+//line stateful_df.go:2644
 				}
 			}
 		})
@@ -2673,7 +2679,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:45
 		sinkFunc6 := out("value")
-//line stateful_df.go:2677
+//line stateful_df.go:2683
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2681,7 +2687,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:45
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:2685
+//line stateful_df.go:2691
 				}
 			}
 		})
@@ -2720,7 +2726,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:46
 		sinkFunc7 := out("method")
-//line stateful_df.go:2724
+//line stateful_df.go:2730
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2728,7 +2734,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:46
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:2732
+//line stateful_df.go:2738
 				}
 			}
 		})
@@ -2767,7 +2773,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:47
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:2771
+//line stateful_df.go:2777
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2775,7 +2781,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:47
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:2779
+//line stateful_df.go:2785
 				}
 			}
 		})
@@ -2792,7 +2798,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:48
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:2796
+//line stateful_df.go:2802
 					})
 					if started {
 						total2 = ops.Min(total2, value)
@@ -2839,7 +2845,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:48
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:2843
+//line stateful_df.go:2849
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2847,7 +2853,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:48
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:2851
+//line stateful_df.go:2857
 				}
 			}
 		})
@@ -2865,7 +2871,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:49
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:2869
+//line stateful_df.go:2875
 					})
 					if err != nil {
 						run.Fail("stateful.df:49:13: min", err)
@@ -2916,7 +2922,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:49
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:2920
+//line stateful_df.go:2926
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2924,7 +2930,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:49
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:2928
+//line stateful_df.go:2934
 				}
 			}
 		})
@@ -2942,7 +2948,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:50
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:2946
+//line stateful_df.go:2952
 					})
 					if err != nil {
 						run.Fail("stateful.df:50:13: min", err)
@@ -2993,7 +2999,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:50
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:2997
+//line stateful_df.go:3003
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3001,7 +3007,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:50
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:3005
+//line stateful_df.go:3011
 				}
 			}
 		})
@@ -3328,13 +3334,15 @@ var minimaGraph = engine.Graph{
 }
 
 // Maxima gives max each form of argument.
+//
+//go:noinline
 func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&maximaGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:55:13: input")
 //line stateful.df:55
 		for _, split := range ops.Splits(run, "stateful.df:55:13: input", in) {
-//line stateful_df.go:3338
+//line stateful_df.go:3346
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3348,7 +3356,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:61
 		maxFunc := levelVariable
-//line stateful_df.go:3352
+//line stateful_df.go:3360
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -3380,7 +3388,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(it.Epoch + it.N%7)
 //line stateful.df:56
 					value := record.Epoch + record.N%7
-//line stateful_df.go:3384
+//line stateful_df.go:3392
 					if started {
 						total2 = ops.Max(total2, value)
 					} else {
@@ -3390,7 +3398,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(int(now.Epoch()) + it.N%7)
 //line stateful.df:57
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:3394
+//line stateful_df.go:3402
 					if started2 {
 						total3 = ops.Max(total3, value2)
 					} else {
@@ -3400,7 +3408,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(level)
 //line stateful.df:58
 					value3 := level(record)
-//line stateful_df.go:3404
+//line stateful_df.go:3412
 					if started3 {
 						total4 = ops.Max(total4, value3)
 					} else {
@@ -3410,7 +3418,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(levelOf)
 //line stateful.df:59
 					value4 := levelOf(record)
-//line stateful_df.go:3414
+//line stateful_df.go:3422
 					if started4 {
 						total5 = ops.Max(total5, value4)
 					} else {
@@ -3420,7 +3428,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:60
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:3424
+//line stateful_df.go:3432
 					if started5 {
 						total6 = ops.Max(total6, value5)
 					} else {
@@ -3430,7 +3438,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(levelVariable)
 //line stateful.df:61
 					value6 := maxFunc(record)
-//line stateful_df.go:3434
+//line stateful_df.go:3442
 					if started6 {
 						total7 = ops.Max(total7, value6)
 					} else {
@@ -3440,7 +3448,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(Reading.Level)
 //line stateful.df:62
 					value7 := Reading.Level(record)
-//line stateful_df.go:3444
+//line stateful_df.go:3452
 					if started7 {
 						total8 = ops.Max(total8, value7)
 					} else {
@@ -3450,7 +3458,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(fallibleLevel)
 //line stateful.df:63
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:3454
+//line stateful_df.go:3462
 					if err != nil {
 						run.Fail("stateful.df:63:13: max", err)
 					} else {
@@ -3510,7 +3518,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:56
 		sinkFunc := out("expression")
-//line stateful_df.go:3514
+//line stateful_df.go:3522
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3518,7 +3526,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:56
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:3522
+//line stateful_df.go:3530
 				}
 			}
 		})
@@ -3557,7 +3565,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:57
 		sinkFunc2 := out("now")
-//line stateful_df.go:3561
+//line stateful_df.go:3569
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3565,7 +3573,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:57
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:3569
+//line stateful_df.go:3577
 				}
 			}
 		})
@@ -3604,7 +3612,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:58
 		sinkFunc3 := out("declared")
-//line stateful_df.go:3608
+//line stateful_df.go:3616
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3612,7 +3620,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:58
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:3616
+//line stateful_df.go:3624
 				}
 			}
 		})
@@ -3651,7 +3659,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:59
 		sinkFunc4 := out("generic")
-//line stateful_df.go:3655
+//line stateful_df.go:3663
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3659,7 +3667,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:59
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:3663
+//line stateful_df.go:3671
 				}
 			}
 		})
@@ -3698,7 +3706,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:60
 		sinkFunc5 := out("literal")
-//line stateful_df.go:3702
+//line stateful_df.go:3710
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3706,7 +3714,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:60
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:3710
+//line stateful_df.go:3718
 				}
 			}
 		})
@@ -3745,7 +3753,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:61
 		sinkFunc6 := out("value")
-//line stateful_df.go:3749
+//line stateful_df.go:3757
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3753,7 +3761,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:61
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:3757
+//line stateful_df.go:3765
 				}
 			}
 		})
@@ -3792,7 +3800,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:62
 		sinkFunc7 := out("method")
-//line stateful_df.go:3796
+//line stateful_df.go:3804
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3800,7 +3808,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:62
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:3804
+//line stateful_df.go:3812
 				}
 			}
 		})
@@ -3839,7 +3847,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:63
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:3843
+//line stateful_df.go:3851
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3847,7 +3855,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:63
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:3851
+//line stateful_df.go:3859
 				}
 			}
 		})
@@ -3864,7 +3872,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:64
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:3868
+//line stateful_df.go:3876
 					})
 					if started {
 						total2 = ops.Max(total2, value)
@@ -3911,7 +3919,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:64
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:3915
+//line stateful_df.go:3923
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3919,7 +3927,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:64
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:3923
+//line stateful_df.go:3931
 				}
 			}
 		})
@@ -3937,7 +3945,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:65
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:3941
+//line stateful_df.go:3949
 					})
 					if err != nil {
 						run.Fail("stateful.df:65:13: max", err)
@@ -3988,7 +3996,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:65
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:3992
+//line stateful_df.go:4000
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3996,7 +4004,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:65
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:4000
+//line stateful_df.go:4008
 				}
 			}
 		})
@@ -4014,7 +4022,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:66
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4018
+//line stateful_df.go:4026
 					})
 					if err != nil {
 						run.Fail("stateful.df:66:13: max", err)
@@ -4065,7 +4073,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:66
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:4069
+//line stateful_df.go:4077
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -4073,7 +4081,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:66
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:4077
+//line stateful_df.go:4085
 				}
 			}
 		})
@@ -4400,13 +4408,15 @@ var maximaGraph = engine.Graph{
 }
 
 // Tops gives top each form of argument.
+//
+//go:noinline
 func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow {
 	return ops.Dataflow(&topsGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:71:13: input")
 //line stateful.df:71
 		for _, split := range ops.Splits(run, "stateful.df:71:13: input", in) {
-//line stateful_df.go:4410
+//line stateful_df.go:4420
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4436,7 +4446,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		topN7 := uint64(5)
 //line stateful.df:79
 		topN8 := uint64(5)
-//line stateful_df.go:4440
+//line stateful_df.go:4450
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -4476,7 +4486,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, it.Epoch+it.N%7)
 //line stateful.df:72
 					by := record.Epoch + record.N%7
-//line stateful_df.go:4480
+//line stateful_df.go:4490
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -4485,7 +4495,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, int(now.Epoch())+it.N%7)
 //line stateful.df:73
 					by2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:4489
+//line stateful_df.go:4499
 					floor2 := shortlist2.Floor(at.Epoch())
 					if (floor2 == nil) || (cmp.Compare[int](by2, *floor2) >= 0) {
 						shortlist2.Add(at.Epoch(), by2)
@@ -4494,7 +4504,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, level)
 //line stateful.df:74
 					by3 := level(record)
-//line stateful_df.go:4498
+//line stateful_df.go:4508
 					floor3 := shortlist3.Floor(at.Epoch())
 					if (floor3 == nil) || (cmp.Compare[int](by3, *floor3) >= 0) {
 						shortlist3.Add(at.Epoch(), by3)
@@ -4503,7 +4513,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, levelOf)
 //line stateful.df:75
 					by4 := levelOf(record)
-//line stateful_df.go:4507
+//line stateful_df.go:4517
 					floor4 := shortlist4.Floor(at.Epoch())
 					if (floor4 == nil) || (cmp.Compare[int](by4, *floor4) >= 0) {
 						shortlist4.Add(at.Epoch(), by4)
@@ -4512,7 +4522,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:76
 					by5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:4516
+//line stateful_df.go:4526
 					floor5 := shortlist5.Floor(at.Epoch())
 					if (floor5 == nil) || (cmp.Compare[int](by5, *floor5) >= 0) {
 						shortlist5.Add(at.Epoch(), by5)
@@ -4521,7 +4531,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, levelVariable)
 //line stateful.df:77
 					by6 := topFunc(record)
-//line stateful_df.go:4525
+//line stateful_df.go:4535
 					floor6 := shortlist6.Floor(at.Epoch())
 					if (floor6 == nil) || (cmp.Compare[int](by6, *floor6) >= 0) {
 						shortlist6.Add(at.Epoch(), by6)
@@ -4530,7 +4540,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, Reading.Level)
 //line stateful.df:78
 					by7 := Reading.Level(record)
-//line stateful_df.go:4534
+//line stateful_df.go:4544
 					floor7 := shortlist7.Floor(at.Epoch())
 					if (floor7 == nil) || (cmp.Compare[int](by7, *floor7) >= 0) {
 						shortlist7.Add(at.Epoch(), by7)
@@ -4539,7 +4549,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, fallibleLevel)
 //line stateful.df:79
 					by8, err := fallibleLevel(record)
-//line stateful_df.go:4543
+//line stateful_df.go:4553
 					if err != nil {
 						run.Fail("stateful.df:79:13: top", err)
 					} else {
@@ -4579,7 +4589,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("expression"))
 //line stateful.df:72
 		sinkFunc := out("expression")
-//line stateful_df.go:4583
+//line stateful_df.go:4593
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4587,7 +4597,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("expression"))
 //line stateful.df:72
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:4591
+//line stateful_df.go:4601
 				}
 			}
 		})
@@ -4615,7 +4625,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("now"))
 //line stateful.df:73
 		sinkFunc2 := out("now")
-//line stateful_df.go:4619
+//line stateful_df.go:4629
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4623,7 +4633,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("now"))
 //line stateful.df:73
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:4627
+//line stateful_df.go:4637
 				}
 			}
 		})
@@ -4651,7 +4661,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("declared"))
 //line stateful.df:74
 		sinkFunc3 := out("declared")
-//line stateful_df.go:4655
+//line stateful_df.go:4665
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4659,7 +4669,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("declared"))
 //line stateful.df:74
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:4663
+//line stateful_df.go:4673
 				}
 			}
 		})
@@ -4687,7 +4697,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("generic"))
 //line stateful.df:75
 		sinkFunc4 := out("generic")
-//line stateful_df.go:4691
+//line stateful_df.go:4701
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4695,7 +4705,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("generic"))
 //line stateful.df:75
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:4699
+//line stateful_df.go:4709
 				}
 			}
 		})
@@ -4723,7 +4733,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("literal"))
 //line stateful.df:76
 		sinkFunc5 := out("literal")
-//line stateful_df.go:4727
+//line stateful_df.go:4737
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4731,7 +4741,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("literal"))
 //line stateful.df:76
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:4735
+//line stateful_df.go:4745
 				}
 			}
 		})
@@ -4759,7 +4769,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("value"))
 //line stateful.df:77
 		sinkFunc6 := out("value")
-//line stateful_df.go:4763
+//line stateful_df.go:4773
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4767,7 +4777,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("value"))
 //line stateful.df:77
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:4771
+//line stateful_df.go:4781
 				}
 			}
 		})
@@ -4795,7 +4805,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("method"))
 //line stateful.df:78
 		sinkFunc7 := out("method")
-//line stateful_df.go:4799
+//line stateful_df.go:4809
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4803,7 +4813,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("method"))
 //line stateful.df:78
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:4807
+//line stateful_df.go:4817
 				}
 			}
 		})
@@ -4831,7 +4841,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("fallible"))
 //line stateful.df:79
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:4835
+//line stateful_df.go:4845
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4839,7 +4849,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("fallible"))
 //line stateful.df:79
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:4843
+//line stateful_df.go:4853
 				}
 			}
 		})
@@ -4847,7 +4857,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, blockingLevel)
 //line stateful.df:80
 		topN9 := uint64(5)
-//line stateful_df.go:4851
+//line stateful_df.go:4861
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			shortlist := ops.NewShortlist(topN9, cmp.Compare[int])
@@ -4860,7 +4870,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:80
 						by = blockingLevel(run.Context(), record)
-//line stateful_df.go:4864
+//line stateful_df.go:4874
 					})
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
@@ -4894,7 +4904,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("blocking"))
 //line stateful.df:80
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:4898
+//line stateful_df.go:4908
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4902,7 +4912,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("blocking"))
 //line stateful.df:80
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:4906
+//line stateful_df.go:4916
 				}
 			}
 		})
@@ -4910,7 +4920,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, remoteLevel)
 //line stateful.df:81
 		topN10 := uint64(5)
-//line stateful_df.go:4914
+//line stateful_df.go:4924
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			shortlist := ops.NewShortlist(topN10, cmp.Compare[int])
@@ -4924,7 +4934,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:81
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4928
+//line stateful_df.go:4938
 					})
 					if err != nil {
 						run.Fail("stateful.df:81:13: top", err)
@@ -4962,7 +4972,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("blocking and fallible"))
 //line stateful.df:81
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:4966
+//line stateful_df.go:4976
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4970,7 +4980,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("blocking and fallible"))
 //line stateful.df:81
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:4974
+//line stateful_df.go:4984
 				}
 			}
 		})
@@ -4978,7 +4988,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, remoteLevel(ctx, it))
 //line stateful.df:82
 		topN11 := uint64(5)
-//line stateful_df.go:4982
+//line stateful_df.go:4992
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			shortlist := ops.NewShortlist(topN11, cmp.Compare[int])
@@ -4992,7 +5002,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:82
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4996
+//line stateful_df.go:5006
 					})
 					if err != nil {
 						run.Fail("stateful.df:82:13: top", err)
@@ -5030,7 +5040,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("ctx"))
 //line stateful.df:82
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:5034
+//line stateful_df.go:5044
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5038,7 +5048,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("ctx"))
 //line stateful.df:82
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:5042
+//line stateful_df.go:5052
 				}
 			}
 		})
@@ -5332,13 +5342,15 @@ var topsGraph = engine.Graph{
 }
 
 // Sorts gives sort each form of argument.
+//
+//go:noinline
 func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow {
 	return ops.Dataflow(&sortsGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:87:13: input")
 //line stateful.df:87
 		for _, split := range ops.Splits(run, "stateful.df:87:13: input", in) {
-//line stateful_df.go:5342
+//line stateful_df.go:5354
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -5352,7 +5364,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		}
 //line stateful.df:93
 		sortFunc := levelVariable
-//line stateful_df.go:5356
+//line stateful_df.go:5368
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -5384,42 +5396,42 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sort(it.Epoch + it.N%7)
 //line stateful.df:88
 					by := record.Epoch + record.N%7
-//line stateful_df.go:5388
+//line stateful_df.go:5400
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// sort(int(now.Epoch()) + it.N%7)
 //line stateful.df:89
 					by2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:5393
+//line stateful_df.go:5405
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// sort(level)
 //line stateful.df:90
 					by3 := level(record)
-//line stateful_df.go:5398
+//line stateful_df.go:5410
 					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
 					// sort(levelOf)
 //line stateful.df:91
 					by4 := levelOf(record)
-//line stateful_df.go:5403
+//line stateful_df.go:5415
 					toSort4.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
 					// sort(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:92
 					by5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:5408
+//line stateful_df.go:5420
 					toSort5.First().Push(ops.Ungrouped(ops.RankBy(by5, record)))
 					// sort(levelVariable)
 //line stateful.df:93
 					by6 := sortFunc(record)
-//line stateful_df.go:5413
+//line stateful_df.go:5425
 					toSort6.First().Push(ops.Ungrouped(ops.RankBy(by6, record)))
 					// sort(Reading.Level)
 //line stateful.df:94
 					by7 := Reading.Level(record)
-//line stateful_df.go:5418
+//line stateful_df.go:5430
 					toSort7.First().Push(ops.Ungrouped(ops.RankBy(by7, record)))
 					// sort(fallibleLevel)
 //line stateful.df:95
 					by8, err := fallibleLevel(record)
-//line stateful_df.go:5423
+//line stateful_df.go:5435
 					if err != nil {
 						run.Fail("stateful.df:95:13: sort", err)
 					} else {
@@ -5454,7 +5466,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("expression"))
 //line stateful.df:88
 		sinkFunc := out("expression")
-//line stateful_df.go:5458
+//line stateful_df.go:5470
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5462,7 +5474,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("expression"))
 //line stateful.df:88
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:5466
+//line stateful_df.go:5478
 				}
 			}
 		})
@@ -5489,7 +5501,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("now"))
 //line stateful.df:89
 		sinkFunc2 := out("now")
-//line stateful_df.go:5493
+//line stateful_df.go:5505
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5497,7 +5509,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("now"))
 //line stateful.df:89
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:5501
+//line stateful_df.go:5513
 				}
 			}
 		})
@@ -5524,7 +5536,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("declared"))
 //line stateful.df:90
 		sinkFunc3 := out("declared")
-//line stateful_df.go:5528
+//line stateful_df.go:5540
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5532,7 +5544,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("declared"))
 //line stateful.df:90
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:5536
+//line stateful_df.go:5548
 				}
 			}
 		})
@@ -5559,7 +5571,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("generic"))
 //line stateful.df:91
 		sinkFunc4 := out("generic")
-//line stateful_df.go:5563
+//line stateful_df.go:5575
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5567,7 +5579,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("generic"))
 //line stateful.df:91
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:5571
+//line stateful_df.go:5583
 				}
 			}
 		})
@@ -5594,7 +5606,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("literal"))
 //line stateful.df:92
 		sinkFunc5 := out("literal")
-//line stateful_df.go:5598
+//line stateful_df.go:5610
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5602,7 +5614,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("literal"))
 //line stateful.df:92
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:5606
+//line stateful_df.go:5618
 				}
 			}
 		})
@@ -5629,7 +5641,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("value"))
 //line stateful.df:93
 		sinkFunc6 := out("value")
-//line stateful_df.go:5633
+//line stateful_df.go:5645
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5637,7 +5649,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("value"))
 //line stateful.df:93
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:5641
+//line stateful_df.go:5653
 				}
 			}
 		})
@@ -5664,7 +5676,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("method"))
 //line stateful.df:94
 		sinkFunc7 := out("method")
-//line stateful_df.go:5668
+//line stateful_df.go:5680
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5672,7 +5684,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("method"))
 //line stateful.df:94
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:5676
+//line stateful_df.go:5688
 				}
 			}
 		})
@@ -5699,7 +5711,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("fallible"))
 //line stateful.df:95
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:5703
+//line stateful_df.go:5715
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5707,7 +5719,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("fallible"))
 //line stateful.df:95
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:5711
+//line stateful_df.go:5723
 				}
 			}
 		})
@@ -5724,7 +5736,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:96
 						by = blockingLevel(run.Context(), record)
-//line stateful_df.go:5728
+//line stateful_df.go:5740
 					})
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
@@ -5753,7 +5765,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("blocking"))
 //line stateful.df:96
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:5757
+//line stateful_df.go:5769
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5761,7 +5773,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("blocking"))
 //line stateful.df:96
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:5765
+//line stateful_df.go:5777
 				}
 			}
 		})
@@ -5779,7 +5791,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:97
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:5783
+//line stateful_df.go:5795
 					})
 					if err != nil {
 						run.Fail("stateful.df:97:13: sort", err)
@@ -5812,7 +5824,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("blocking and fallible"))
 //line stateful.df:97
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:5816
+//line stateful_df.go:5828
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5820,7 +5832,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("blocking and fallible"))
 //line stateful.df:97
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:5824
+//line stateful_df.go:5836
 				}
 			}
 		})
@@ -5838,7 +5850,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:98
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:5842
+//line stateful_df.go:5854
 					})
 					if err != nil {
 						run.Fail("stateful.df:98:13: sort", err)
@@ -5871,7 +5883,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("ctx"))
 //line stateful.df:98
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:5875
+//line stateful_df.go:5887
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5879,7 +5891,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("ctx"))
 //line stateful.df:98
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:5883
+//line stateful_df.go:5895
 				}
 			}
 		})
@@ -6173,13 +6185,15 @@ var sortsGraph = engine.Graph{
 }
 
 // Folds gives reduce and fold each form of function.
+//
+//go:noinline
 func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&foldsGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[Reading](run, "stateful.df:103:11: input")
 //line stateful.df:103
 		for _, split := range ops.Splits(run, "stateful.df:103:11: input", in) {
-//line stateful_df.go:6183
+//line stateful_df.go:6197
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -6197,7 +6211,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		foldFunc := addToVariable
 //line stateful.df:114
 		foldFunc2 := addToVariable
-//line stateful_df.go:6201
+//line stateful_df.go:6215
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -6235,12 +6249,12 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// levels = map(level)
 //line stateful.df:103
 					levels := level(record)
-//line stateful_df.go:6239
+//line stateful_df.go:6253
 					// reduce(plus)
 					if started {
 //line stateful.df:104
 						total2 = plus(total2, levels)
-//line stateful_df.go:6244
+//line stateful_df.go:6258
 					} else {
 						total2 = levels
 					}
@@ -6249,7 +6263,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started2 {
 //line stateful.df:105
 						total3 = sumOf(total3, levels)
-//line stateful_df.go:6253
+//line stateful_df.go:6267
 					} else {
 						total3 = levels
 					}
@@ -6258,7 +6272,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started3 {
 //line stateful.df:106
 						total4 = func(a, b int) int { return a + b }(total4, levels)
-//line stateful_df.go:6262
+//line stateful_df.go:6276
 					} else {
 						total4 = levels
 					}
@@ -6267,7 +6281,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started4 {
 //line stateful.df:107
 						total5 = reduceFunc(total5, levels)
-//line stateful_df.go:6271
+//line stateful_df.go:6285
 					} else {
 						total5 = levels
 					}
@@ -6279,12 +6293,12 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(total(it))
 //line stateful.df:110
 					mapped := total(levels)
-//line stateful_df.go:6283
+//line stateful_df.go:6297
 					// reduce(total.plus)
 					if started5 {
 //line stateful.df:110
 						total6 = total.plus(total6, mapped)
-//line stateful_df.go:6288
+//line stateful_df.go:6302
 					} else {
 						total6 = mapped
 					}
@@ -6303,7 +6317,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:112
 						accumulate(total7, levels)
-//line stateful_df.go:6307
+//line stateful_df.go:6321
 					}
 					// fold(func(sum *int, n int) { *sum += n }, merge: func(sum *int, n int) { *...)
 					if !toFold3.On {
@@ -6317,7 +6331,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:113
 						func(sum *int, n int) { *sum += n }(total7, levels)
-//line stateful_df.go:6321
+//line stateful_df.go:6335
 					}
 					// fold(addToVariable, merge: addToVariable)
 					if !toFold4.On {
@@ -6331,7 +6345,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:114
 						foldFunc(total7, levels)
-//line stateful_df.go:6335
+//line stateful_df.go:6349
 					}
 					// fold(fallibleAddTo, merge: addTo)
 					toFold5.First().Push(ops.Ungrouped(levels))
@@ -6350,7 +6364,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:117
 					(*total).add(total7, levels)
-//line stateful_df.go:6354
+//line stateful_df.go:6368
 				}
 				toReduce.Value, toReduce.Any = total2, started
 				toReduce2.Value, toReduce2.Any = total3, started2
@@ -6375,14 +6389,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:104
 						*total2 = plus(*total2, entry2.Value)
-//line stateful_df.go:6379
+//line stateful_df.go:6393
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:104
 				*into = plus(*into, from)
-//line stateful_df.go:6386
+//line stateful_df.go:6400
 			}
 
 			// What reads the output of reduce.
@@ -6398,7 +6412,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce declared"))
 //line stateful.df:104
 		sinkFunc := out("reduce declared")
-//line stateful_df.go:6402
+//line stateful_df.go:6416
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6406,7 +6420,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce declared"))
 //line stateful.df:104
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:6410
+//line stateful_df.go:6424
 				}
 			}
 		})
@@ -6426,14 +6440,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:105
 						*total2 = sumOf(*total2, entry2.Value)
-//line stateful_df.go:6430
+//line stateful_df.go:6444
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:105
 				*into = sumOf(*into, from)
-//line stateful_df.go:6437
+//line stateful_df.go:6451
 			}
 
 			// What reads the output of reduce.
@@ -6449,7 +6463,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce generic"))
 //line stateful.df:105
 		sinkFunc2 := out("reduce generic")
-//line stateful_df.go:6453
+//line stateful_df.go:6467
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6457,7 +6471,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce generic"))
 //line stateful.df:105
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:6461
+//line stateful_df.go:6475
 				}
 			}
 		})
@@ -6477,14 +6491,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:106
 						*total2 = func(a, b int) int { return a + b }(*total2, entry2.Value)
-//line stateful_df.go:6481
+//line stateful_df.go:6495
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:106
 				*into = func(a, b int) int { return a + b }(*into, from)
-//line stateful_df.go:6488
+//line stateful_df.go:6502
 			}
 
 			// What reads the output of reduce.
@@ -6500,7 +6514,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce literal"))
 //line stateful.df:106
 		sinkFunc3 := out("reduce literal")
-//line stateful_df.go:6504
+//line stateful_df.go:6518
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6508,7 +6522,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce literal"))
 //line stateful.df:106
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:6512
+//line stateful_df.go:6526
 				}
 			}
 		})
@@ -6528,14 +6542,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:107
 						*total2 = reduceFunc(*total2, entry2.Value)
-//line stateful_df.go:6532
+//line stateful_df.go:6546
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:107
 				*into = reduceFunc(*into, from)
-//line stateful_df.go:6539
+//line stateful_df.go:6553
 			}
 
 			// What reads the output of reduce.
@@ -6551,7 +6565,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce value"))
 //line stateful.df:107
 		sinkFunc4 := out("reduce value")
-//line stateful_df.go:6555
+//line stateful_df.go:6569
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6559,7 +6573,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce value"))
 //line stateful.df:107
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:6563
+//line stateful_df.go:6577
 				}
 			}
 		})
@@ -6576,7 +6590,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						next = *known
 //line stateful.df:108
 						next, err = falliblePlus(next, entry2.Value)
-//line stateful_df.go:6580
+//line stateful_df.go:6594
 					} else {
 						next = entry2.Value
 					}
@@ -6602,7 +6616,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce fallible"))
 //line stateful.df:108
 		sinkFunc5 := out("reduce fallible")
-//line stateful_df.go:6606
+//line stateful_df.go:6620
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6610,7 +6624,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce fallible"))
 //line stateful.df:108
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:6614
+//line stateful_df.go:6628
 				}
 			}
 		})
@@ -6628,7 +6642,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						node.Await(func() {
 //line stateful.df:109
 							next, err = remotePlus(run.Context(), next, entry2.Value)
-//line stateful_df.go:6632
+//line stateful_df.go:6646
 						})
 					} else {
 						next = entry2.Value
@@ -6655,7 +6669,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce blocking"))
 //line stateful.df:109
 		sinkFunc6 := out("reduce blocking")
-//line stateful_df.go:6659
+//line stateful_df.go:6673
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6663,7 +6677,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce blocking"))
 //line stateful.df:109
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:6667
+//line stateful_df.go:6681
 				}
 			}
 		})
@@ -6683,14 +6697,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:110
 						*total2 = total.plus(*total2, entry2.Value)
-//line stateful_df.go:6687
+//line stateful_df.go:6701
 					}
 				}
 			}
 			reduce.Merge = func(into *total, from total) {
 //line stateful.df:110
 				*into = total.plus(*into, from)
-//line stateful_df.go:6694
+//line stateful_df.go:6708
 			}
 
 			// What reads the output of reduce.
@@ -6701,7 +6715,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line stateful.df:110
 					mapped := int(record.Value)
-//line stateful_df.go:6705
+//line stateful_df.go:6719
 					toSink.First().Push(mapped)
 				}
 			}
@@ -6710,7 +6724,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce method"))
 //line stateful.df:110
 		sinkFunc7 := out("reduce method")
-//line stateful_df.go:6714
+//line stateful_df.go:6728
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6718,7 +6732,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce method"))
 //line stateful.df:110
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:6722
+//line stateful_df.go:6736
 				}
 			}
 		})
@@ -6734,7 +6748,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:111
 					addTo(total2, entry2.Value)
-//line stateful_df.go:6738
+//line stateful_df.go:6752
 				}
 			}
 
@@ -6751,7 +6765,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold declared"))
 //line stateful.df:111
 		sinkFunc8 := out("fold declared")
-//line stateful_df.go:6755
+//line stateful_df.go:6769
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6759,7 +6773,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold declared"))
 //line stateful.df:111
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:6763
+//line stateful_df.go:6777
 				}
 			}
 		})
@@ -6775,13 +6789,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:112
 					accumulate(total2, entry2.Value)
-//line stateful_df.go:6779
+//line stateful_df.go:6793
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:112
 				accumulate(into, from)
-//line stateful_df.go:6785
+//line stateful_df.go:6799
 			}
 
 			// What reads the output of fold.
@@ -6797,7 +6811,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold generic"))
 //line stateful.df:112
 		sinkFunc9 := out("fold generic")
-//line stateful_df.go:6801
+//line stateful_df.go:6815
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6805,7 +6819,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold generic"))
 //line stateful.df:112
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:6809
+//line stateful_df.go:6823
 				}
 			}
 		})
@@ -6821,13 +6835,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:113
 					func(sum *int, n int) { *sum += n }(total2, entry2.Value)
-//line stateful_df.go:6825
+//line stateful_df.go:6839
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:113
 				func(sum *int, n int) { *sum += n }(into, from)
-//line stateful_df.go:6831
+//line stateful_df.go:6845
 			}
 
 			// What reads the output of fold.
@@ -6843,7 +6857,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold literal"))
 //line stateful.df:113
 		sinkFunc10 := out("fold literal")
-//line stateful_df.go:6847
+//line stateful_df.go:6861
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6851,7 +6865,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold literal"))
 //line stateful.df:113
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:6855
+//line stateful_df.go:6869
 				}
 			}
 		})
@@ -6867,13 +6881,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:114
 					foldFunc(total2, entry2.Value)
-//line stateful_df.go:6871
+//line stateful_df.go:6885
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:114
 				foldFunc2(into, from)
-//line stateful_df.go:6877
+//line stateful_df.go:6891
 			}
 
 			// What reads the output of fold.
@@ -6889,7 +6903,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold value"))
 //line stateful.df:114
 		sinkFunc11 := out("fold value")
-//line stateful_df.go:6893
+//line stateful_df.go:6907
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6897,7 +6911,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold value"))
 //line stateful.df:114
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:6901
+//line stateful_df.go:6915
 				}
 			}
 		})
@@ -6915,7 +6929,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:115
 					err = fallibleAddTo(&next, entry2.Value)
-//line stateful_df.go:6919
+//line stateful_df.go:6933
 					if err != nil {
 						run.Fail("stateful.df:115:11: fold", err)
 						continue
@@ -6938,7 +6952,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold fallible"))
 //line stateful.df:115
 		sinkFunc12 := out("fold fallible")
-//line stateful_df.go:6942
+//line stateful_df.go:6956
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6946,7 +6960,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold fallible"))
 //line stateful.df:115
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line stateful_df.go:6950
+//line stateful_df.go:6964
 				}
 			}
 		})
@@ -6964,7 +6978,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:116
 						remoteAddTo(run.Context(), &next, entry2.Value)
-//line stateful_df.go:6968
+//line stateful_df.go:6982
 					})
 					total2, _ := groups.Insert(entry2.Hash, entry2.Key)
 					*total2 = next
@@ -6984,7 +6998,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold blocking"))
 //line stateful.df:116
 		sinkFunc13 := out("fold blocking")
-//line stateful_df.go:6988
+//line stateful_df.go:7002
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6992,7 +7006,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold blocking"))
 //line stateful.df:116
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line stateful_df.go:6996
+//line stateful_df.go:7010
 				}
 			}
 		})
@@ -7008,13 +7022,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:117
 					(*total).add(total2, entry2.Value)
-//line stateful_df.go:7012
+//line stateful_df.go:7026
 				}
 			}
 			fold.Merge = func(into *total, from total) {
 //line stateful.df:117
 				(*total).merge(into, from)
-//line stateful_df.go:7018
+//line stateful_df.go:7032
 			}
 
 			// What reads the output of fold.
@@ -7025,7 +7039,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line stateful.df:117
 					mapped := int(record.Value)
-//line stateful_df.go:7029
+//line stateful_df.go:7043
 					toSink.First().Push(mapped)
 				}
 			}
@@ -7034,7 +7048,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold method"))
 //line stateful.df:117
 		sinkFunc14 := out("fold method")
-//line stateful_df.go:7038
+//line stateful_df.go:7052
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -7042,7 +7056,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold method"))
 //line stateful.df:117
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line stateful_df.go:7046
+//line stateful_df.go:7060
 				}
 			}
 		})

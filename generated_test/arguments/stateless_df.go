@@ -16,13 +16,15 @@ import (
 )
 
 // Maps gives map each form of argument.
+//
+//go:noinline
 func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&mapsGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:12:13: input")
 //line stateless.df:12
 		for _, split := range ops.Splits(run, "stateless.df:12:13: input", in) {
-//line stateless_df.go:26
+//line stateless_df.go:28
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -36,7 +38,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateless.df:18
 		mapFunc := levelVariable
-//line stateless_df.go:40
+//line stateless_df.go:42
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -68,42 +70,42 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Epoch + it.N%7)
 //line stateless.df:13
 					mapped := record.Epoch + record.N%7
-//line stateless_df.go:72
+//line stateless_df.go:74
 					toSink.Leading().Push(mapped)
 					// map(int(now.Epoch()) + it.N%7)
 //line stateless.df:14
 					mapped2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateless_df.go:77
+//line stateless_df.go:79
 					toSink2.Leading().Push(mapped2)
 					// map(level)
 //line stateless.df:15
 					mapped3 := level(record)
-//line stateless_df.go:82
+//line stateless_df.go:84
 					toSink3.Leading().Push(mapped3)
 					// map(levelOf)
 //line stateless.df:16
 					mapped4 := levelOf(record)
-//line stateless_df.go:87
+//line stateless_df.go:89
 					toSink4.Leading().Push(mapped4)
 					// map(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:17
 					mapped5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateless_df.go:92
+//line stateless_df.go:94
 					toSink5.Leading().Push(mapped5)
 					// map(levelVariable)
 //line stateless.df:18
 					mapped6 := mapFunc(record)
-//line stateless_df.go:97
+//line stateless_df.go:99
 					toSink6.Leading().Push(mapped6)
 					// map(Reading.Level)
 //line stateless.df:19
 					mapped7 := Reading.Level(record)
-//line stateless_df.go:102
+//line stateless_df.go:104
 					toSink7.Leading().Push(mapped7)
 					// map(fallibleLevel)
 //line stateless.df:20
 					mapped8, err := fallibleLevel(record)
-//line stateless_df.go:107
+//line stateless_df.go:109
 					if err != nil {
 						run.Fail("stateless.df:20:13: map", err)
 					} else {
@@ -119,7 +121,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateless.df:13
 		sinkFunc := out("expression")
-//line stateless_df.go:123
+//line stateless_df.go:125
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -128,7 +130,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateless.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:132
+//line stateless_df.go:134
 				}
 				node.EndTurn()
 			}
@@ -137,7 +139,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateless.df:14
 		sinkFunc2 := out("now")
-//line stateless_df.go:141
+//line stateless_df.go:143
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -146,7 +148,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateless.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:150
+//line stateless_df.go:152
 				}
 				node.EndTurn()
 			}
@@ -155,7 +157,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateless.df:15
 		sinkFunc3 := out("declared")
-//line stateless_df.go:159
+//line stateless_df.go:161
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -164,7 +166,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateless.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:168
+//line stateless_df.go:170
 				}
 				node.EndTurn()
 			}
@@ -173,7 +175,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateless.df:16
 		sinkFunc4 := out("generic")
-//line stateless_df.go:177
+//line stateless_df.go:179
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -182,7 +184,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateless.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:186
+//line stateless_df.go:188
 				}
 				node.EndTurn()
 			}
@@ -191,7 +193,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateless.df:17
 		sinkFunc5 := out("literal")
-//line stateless_df.go:195
+//line stateless_df.go:197
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -200,7 +202,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateless.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:204
+//line stateless_df.go:206
 				}
 				node.EndTurn()
 			}
@@ -209,7 +211,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateless.df:18
 		sinkFunc6 := out("value")
-//line stateless_df.go:213
+//line stateless_df.go:215
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -218,7 +220,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateless.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:222
+//line stateless_df.go:224
 				}
 				node.EndTurn()
 			}
@@ -227,7 +229,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateless.df:19
 		sinkFunc7 := out("method")
-//line stateless_df.go:231
+//line stateless_df.go:233
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -236,7 +238,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateless.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:240
+//line stateless_df.go:242
 				}
 				node.EndTurn()
 			}
@@ -245,7 +247,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateless.df:20
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:249
+//line stateless_df.go:251
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -254,7 +256,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateless.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:258
+//line stateless_df.go:260
 				}
 				node.EndTurn()
 			}
@@ -270,7 +272,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					copied := records[i]
 //line stateless.df:21
 					result := blockingLevel(run.Context(), copied)
-//line stateless_df.go:274
+//line stateless_df.go:276
 					return result, nil
 				})
 				toSink.Begin(at)
@@ -285,7 +287,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateless.df:21
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:289
+//line stateless_df.go:291
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -294,7 +296,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateless.df:21
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:298
+//line stateless_df.go:300
 				}
 				node.EndTurn()
 			}
@@ -310,7 +312,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					copied := records[i]
 //line stateless.df:22
 					result, err := remoteLevel(run.Context(), copied)
-//line stateless_df.go:314
+//line stateless_df.go:316
 					return result, err
 				})
 				toSink.Begin(at)
@@ -329,7 +331,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateless.df:22
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:333
+//line stateless_df.go:335
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -338,7 +340,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateless.df:22
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:342
+//line stateless_df.go:344
 				}
 				node.EndTurn()
 			}
@@ -354,7 +356,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					copied := records[i]
 //line stateless.df:23
 					result, err := remoteLevel(run.Context(), copied)
-//line stateless_df.go:358
+//line stateless_df.go:360
 					return result, err
 				})
 				toSink.Begin(at)
@@ -373,7 +375,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateless.df:23
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:377
+//line stateless_df.go:379
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -382,7 +384,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateless.df:23
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:386
+//line stateless_df.go:388
 				}
 				node.EndTurn()
 			}
@@ -552,13 +554,15 @@ var mapsGraph = engine.Graph{
 }
 
 // Filters gives filter each form of argument.
+//
+//go:noinline
 func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow {
 	return ops.Dataflow(&filtersGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:28:13: input")
 //line stateless.df:28
 		for _, split := range ops.Splits(run, "stateless.df:28:13: input", in) {
-//line stateless_df.go:562
+//line stateless_df.go:566
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -572,7 +576,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		}
 //line stateless.df:34
 		filterFunc := oddVariable
-//line stateless_df.go:576
+//line stateless_df.go:580
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -604,56 +608,56 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// filter(it.N%2 == 1)
 //line stateless.df:29
 					keep := record.N%2 == 1
-//line stateless_df.go:608
+//line stateless_df.go:612
 					if keep {
 						toSink.Leading().Push(record)
 					}
 					// filter((it.N+it.Epoch-int(now.Epoch()))%2 == 1)
 //line stateless.df:30
 					keep2 := (record.N+record.Epoch-int(flow.Time(at.In(1)).Epoch()))%2 == 1
-//line stateless_df.go:615
+//line stateless_df.go:619
 					if keep2 {
 						toSink2.Leading().Push(record)
 					}
 					// filter(odd)
 //line stateless.df:31
 					keep3 := odd(record)
-//line stateless_df.go:622
+//line stateless_df.go:626
 					if keep3 {
 						toSink3.Leading().Push(record)
 					}
 					// filter(isOdd)
 //line stateless.df:32
 					keep4 := isOdd(record)
-//line stateless_df.go:629
+//line stateless_df.go:633
 					if keep4 {
 						toSink4.Leading().Push(record)
 					}
 					// filter(func(r Reading) bool { return r.N%2 == 1 })
 //line stateless.df:33
 					keep5 := func(r Reading) bool { return r.N%2 == 1 }(record)
-//line stateless_df.go:636
+//line stateless_df.go:640
 					if keep5 {
 						toSink5.Leading().Push(record)
 					}
 					// filter(oddVariable)
 //line stateless.df:34
 					keep6 := filterFunc(record)
-//line stateless_df.go:643
+//line stateless_df.go:647
 					if keep6 {
 						toSink6.Leading().Push(record)
 					}
 					// filter(Reading.Odd)
 //line stateless.df:35
 					keep7 := Reading.Odd(record)
-//line stateless_df.go:650
+//line stateless_df.go:654
 					if keep7 {
 						toSink7.Leading().Push(record)
 					}
 					// filter(fallibleOdd)
 //line stateless.df:36
 					keep8, err := fallibleOdd(record)
-//line stateless_df.go:657
+//line stateless_df.go:661
 					if err != nil {
 						run.Fail("stateless.df:36:13: filter", err)
 					} else if keep8 {
@@ -669,7 +673,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("expression"))
 //line stateless.df:29
 		sinkFunc := out("expression")
-//line stateless_df.go:673
+//line stateless_df.go:677
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -678,7 +682,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("expression"))
 //line stateless.df:29
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:682
+//line stateless_df.go:686
 				}
 				node.EndTurn()
 			}
@@ -687,7 +691,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("now"))
 //line stateless.df:30
 		sinkFunc2 := out("now")
-//line stateless_df.go:691
+//line stateless_df.go:695
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -696,7 +700,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("now"))
 //line stateless.df:30
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:700
+//line stateless_df.go:704
 				}
 				node.EndTurn()
 			}
@@ -705,7 +709,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("declared"))
 //line stateless.df:31
 		sinkFunc3 := out("declared")
-//line stateless_df.go:709
+//line stateless_df.go:713
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -714,7 +718,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("declared"))
 //line stateless.df:31
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:718
+//line stateless_df.go:722
 				}
 				node.EndTurn()
 			}
@@ -723,7 +727,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("generic"))
 //line stateless.df:32
 		sinkFunc4 := out("generic")
-//line stateless_df.go:727
+//line stateless_df.go:731
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -732,7 +736,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("generic"))
 //line stateless.df:32
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:736
+//line stateless_df.go:740
 				}
 				node.EndTurn()
 			}
@@ -741,7 +745,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("literal"))
 //line stateless.df:33
 		sinkFunc5 := out("literal")
-//line stateless_df.go:745
+//line stateless_df.go:749
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -750,7 +754,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("literal"))
 //line stateless.df:33
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:754
+//line stateless_df.go:758
 				}
 				node.EndTurn()
 			}
@@ -759,7 +763,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("value"))
 //line stateless.df:34
 		sinkFunc6 := out("value")
-//line stateless_df.go:763
+//line stateless_df.go:767
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -768,7 +772,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("value"))
 //line stateless.df:34
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:772
+//line stateless_df.go:776
 				}
 				node.EndTurn()
 			}
@@ -777,7 +781,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("method"))
 //line stateless.df:35
 		sinkFunc7 := out("method")
-//line stateless_df.go:781
+//line stateless_df.go:785
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -786,7 +790,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("method"))
 //line stateless.df:35
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:790
+//line stateless_df.go:794
 				}
 				node.EndTurn()
 			}
@@ -795,7 +799,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("fallible"))
 //line stateless.df:36
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:799
+//line stateless_df.go:803
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -804,7 +808,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("fallible"))
 //line stateless.df:36
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:808
+//line stateless_df.go:812
 				}
 				node.EndTurn()
 			}
@@ -820,7 +824,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					copied := records[i]
 //line stateless.df:37
 					result := blockingOdd(run.Context(), copied)
-//line stateless_df.go:824
+//line stateless_df.go:828
 					return result, nil
 				})
 				toSink.Begin(at)
@@ -837,7 +841,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("blocking"))
 //line stateless.df:37
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:841
+//line stateless_df.go:845
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -846,7 +850,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("blocking"))
 //line stateless.df:37
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:850
+//line stateless_df.go:854
 				}
 				node.EndTurn()
 			}
@@ -862,7 +866,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					copied := records[i]
 //line stateless.df:38
 					result, err := remoteOdd(run.Context(), copied)
-//line stateless_df.go:866
+//line stateless_df.go:870
 					return result, err
 				})
 				toSink.Begin(at)
@@ -881,7 +885,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("blocking and fallible"))
 //line stateless.df:38
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:885
+//line stateless_df.go:889
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -890,7 +894,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("blocking and fallible"))
 //line stateless.df:38
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:894
+//line stateless_df.go:898
 				}
 				node.EndTurn()
 			}
@@ -906,7 +910,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					copied := records[i]
 //line stateless.df:39
 					result, err := remoteOdd(run.Context(), copied)
-//line stateless_df.go:910
+//line stateless_df.go:914
 					return result, err
 				})
 				toSink.Begin(at)
@@ -925,7 +929,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("ctx"))
 //line stateless.df:39
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:929
+//line stateless_df.go:933
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -934,7 +938,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("ctx"))
 //line stateless.df:39
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:938
+//line stateless_df.go:942
 				}
 				node.EndTurn()
 			}
@@ -1104,13 +1108,15 @@ var filtersGraph = engine.Graph{
 }
 
 // FlatMaps gives flatmap each form of argument, with slices and sequences.
+//
+//go:noinline
 func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&flatMapsGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:44:13: input")
 //line stateless.df:44
 		for _, split := range ops.Splits(run, "stateless.df:44:13: input", in) {
-//line stateless_df.go:1114
+//line stateless_df.go:1120
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1124,7 +1130,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		}
 //line stateless.df:50
 		flatmapFunc := stepsVariable
-//line stateless_df.go:1128
+//line stateless_df.go:1134
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1156,56 +1162,56 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// flatmap(fixture.Upto(it.Level()))
 //line stateless.df:45
 					for _, element := range fixture.Upto(record.Level()) {
-//line stateless_df.go:1160
+//line stateless_df.go:1166
 						node.Tick()
 						toSink.Leading().Push(element)
 					}
 					// flatmap(slices.Values(fixture.Upto(int(now.Epoch()) + it.N%7)))
 //line stateless.df:46
 					for element := range slices.Values(fixture.Upto(int(flow.Time(at.In(1)).Epoch()) + record.N%7)) {
-//line stateless_df.go:1167
+//line stateless_df.go:1173
 						node.Tick()
 						toSink2.Leading().Push(element)
 					}
 					// flatmap(steps)
 //line stateless.df:47
 					for element := range steps(record) {
-//line stateless_df.go:1174
+//line stateless_df.go:1180
 						node.Tick()
 						toSink3.Leading().Push(element)
 					}
 					// flatmap(stepsOf)
 //line stateless.df:48
 					for _, element := range stepsOf(record) {
-//line stateless_df.go:1181
+//line stateless_df.go:1187
 						node.Tick()
 						toSink4.Leading().Push(element)
 					}
 					// flatmap(func(r Reading) iter.Seq[int] { return slices.Values(r.Steps()) })
 //line stateless.df:49
 					for element := range func(r Reading) iter.Seq[int] { return slices.Values(r.Steps()) }(record) {
-//line stateless_df.go:1188
+//line stateless_df.go:1194
 						node.Tick()
 						toSink5.Leading().Push(element)
 					}
 					// flatmap(stepsVariable)
 //line stateless.df:50
 					for element := range flatmapFunc(record) {
-//line stateless_df.go:1195
+//line stateless_df.go:1201
 						node.Tick()
 						toSink6.Leading().Push(element)
 					}
 					// flatmap(Reading.Steps)
 //line stateless.df:51
 					for _, element := range Reading.Steps(record) {
-//line stateless_df.go:1202
+//line stateless_df.go:1208
 						node.Tick()
 						toSink7.Leading().Push(element)
 					}
 					// flatmap(fallibleSteps)
 //line stateless.df:52
 					elements, err := fallibleSteps(record)
-//line stateless_df.go:1209
+//line stateless_df.go:1215
 					if err != nil {
 						run.Fail("stateless.df:52:13: flatmap", err)
 					} else {
@@ -1224,7 +1230,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("expression"))
 //line stateless.df:45
 		sinkFunc := out("expression")
-//line stateless_df.go:1228
+//line stateless_df.go:1234
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1233,7 +1239,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("expression"))
 //line stateless.df:45
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:1237
+//line stateless_df.go:1243
 				}
 				node.EndTurn()
 			}
@@ -1242,7 +1248,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("now"))
 //line stateless.df:46
 		sinkFunc2 := out("now")
-//line stateless_df.go:1246
+//line stateless_df.go:1252
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1251,7 +1257,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("now"))
 //line stateless.df:46
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:1255
+//line stateless_df.go:1261
 				}
 				node.EndTurn()
 			}
@@ -1260,7 +1266,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("declared"))
 //line stateless.df:47
 		sinkFunc3 := out("declared")
-//line stateless_df.go:1264
+//line stateless_df.go:1270
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1269,7 +1275,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("declared"))
 //line stateless.df:47
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:1273
+//line stateless_df.go:1279
 				}
 				node.EndTurn()
 			}
@@ -1278,7 +1284,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("generic"))
 //line stateless.df:48
 		sinkFunc4 := out("generic")
-//line stateless_df.go:1282
+//line stateless_df.go:1288
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1287,7 +1293,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("generic"))
 //line stateless.df:48
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:1291
+//line stateless_df.go:1297
 				}
 				node.EndTurn()
 			}
@@ -1296,7 +1302,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("literal"))
 //line stateless.df:49
 		sinkFunc5 := out("literal")
-//line stateless_df.go:1300
+//line stateless_df.go:1306
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1305,7 +1311,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("literal"))
 //line stateless.df:49
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:1309
+//line stateless_df.go:1315
 				}
 				node.EndTurn()
 			}
@@ -1314,7 +1320,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("value"))
 //line stateless.df:50
 		sinkFunc6 := out("value")
-//line stateless_df.go:1318
+//line stateless_df.go:1324
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1323,7 +1329,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("value"))
 //line stateless.df:50
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:1327
+//line stateless_df.go:1333
 				}
 				node.EndTurn()
 			}
@@ -1332,7 +1338,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("method"))
 //line stateless.df:51
 		sinkFunc7 := out("method")
-//line stateless_df.go:1336
+//line stateless_df.go:1342
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1341,7 +1347,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("method"))
 //line stateless.df:51
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:1345
+//line stateless_df.go:1351
 				}
 				node.EndTurn()
 			}
@@ -1350,7 +1356,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("fallible"))
 //line stateless.df:52
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:1354
+//line stateless_df.go:1360
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1359,7 +1365,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("fallible"))
 //line stateless.df:52
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:1363
+//line stateless_df.go:1369
 				}
 				node.EndTurn()
 			}
@@ -1377,7 +1383,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:53
 						elements = blockingSteps(run.Context(), record)
-//line stateless_df.go:1381
+//line stateless_df.go:1387
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
@@ -1390,7 +1396,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("blocking"))
 //line stateless.df:53
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:1394
+//line stateless_df.go:1400
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1399,7 +1405,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("blocking"))
 //line stateless.df:53
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:1403
+//line stateless_df.go:1409
 				}
 				node.EndTurn()
 			}
@@ -1418,7 +1424,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:54
 						elements, err = remoteSteps(run.Context(), record)
-//line stateless_df.go:1422
+//line stateless_df.go:1428
 					})
 					if err != nil {
 						run.Fail("stateless.df:54:13: flatmap", err)
@@ -1435,7 +1441,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("blocking and fallible"))
 //line stateless.df:54
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:1439
+//line stateless_df.go:1445
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1444,7 +1450,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("blocking and fallible"))
 //line stateless.df:54
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:1448
+//line stateless_df.go:1454
 				}
 				node.EndTurn()
 			}
@@ -1463,7 +1469,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:55
 						elements, err = remoteSteps(run.Context(), record)
-//line stateless_df.go:1467
+//line stateless_df.go:1473
 					})
 					if err != nil {
 						run.Fail("stateless.df:55:13: flatmap", err)
@@ -1480,7 +1486,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("ctx"))
 //line stateless.df:55
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:1484
+//line stateless_df.go:1490
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1489,7 +1495,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("ctx"))
 //line stateless.df:55
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:1493
+//line stateless_df.go:1499
 				}
 				node.EndTurn()
 			}
@@ -1659,13 +1665,15 @@ var flatMapsGraph = engine.Graph{
 }
 
 // Exchanges gives exchange each form of argument.
+//
+//go:noinline
 func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow {
 	return ops.Dataflow(&exchangesGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:60:13: input")
 //line stateless.df:60
 		for _, split := range ops.Splits(run, "stateless.df:60:13: input", in) {
-//line stateless_df.go:1669
+//line stateless_df.go:1677
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1679,7 +1687,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		}
 //line stateless.df:66
 		exchangeFunc := levelVariable
-//line stateless_df.go:1683
+//line stateless_df.go:1691
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1711,42 +1719,42 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// exchange(it.Epoch + it.N%7)
 //line stateless.df:61
 					target := record.Epoch + record.N%7
-//line stateless_df.go:1715
+//line stateless_df.go:1723
 					toExchange.Modulo(uint64(target)).Push(record)
 					// exchange(int(now.Epoch()) + it.N%7)
 //line stateless.df:62
 					target2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateless_df.go:1720
+//line stateless_df.go:1728
 					toExchange2.Modulo(uint64(target2)).Push(record)
 					// exchange(level)
 //line stateless.df:63
 					target3 := level(record)
-//line stateless_df.go:1725
+//line stateless_df.go:1733
 					toExchange3.Modulo(uint64(target3)).Push(record)
 					// exchange(levelOf)
 //line stateless.df:64
 					target4 := levelOf(record)
-//line stateless_df.go:1730
+//line stateless_df.go:1738
 					toExchange4.Modulo(uint64(target4)).Push(record)
 					// exchange(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:65
 					target5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateless_df.go:1735
+//line stateless_df.go:1743
 					toExchange5.Modulo(uint64(target5)).Push(record)
 					// exchange(levelVariable)
 //line stateless.df:66
 					target6 := exchangeFunc(record)
-//line stateless_df.go:1740
+//line stateless_df.go:1748
 					toExchange6.Modulo(uint64(target6)).Push(record)
 					// exchange(Reading.Level)
 //line stateless.df:67
 					target7 := Reading.Level(record)
-//line stateless_df.go:1745
+//line stateless_df.go:1753
 					toExchange7.Modulo(uint64(target7)).Push(record)
 					// exchange(fallibleLevel)
 //line stateless.df:68
 					target8, err := fallibleLevel(record)
-//line stateless_df.go:1750
+//line stateless_df.go:1758
 					if err != nil {
 						run.Fail("stateless.df:68:13: exchange", err)
 					} else {
@@ -1774,7 +1782,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("expression"))
 //line stateless.df:61
 		sinkFunc := out("expression")
-//line stateless_df.go:1778
+//line stateless_df.go:1786
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1783,7 +1791,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("expression"))
 //line stateless.df:61
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:1787
+//line stateless_df.go:1795
 				}
 				node.EndTurn()
 			}
@@ -1804,7 +1812,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("now"))
 //line stateless.df:62
 		sinkFunc2 := out("now")
-//line stateless_df.go:1808
+//line stateless_df.go:1816
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1813,7 +1821,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("now"))
 //line stateless.df:62
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:1817
+//line stateless_df.go:1825
 				}
 				node.EndTurn()
 			}
@@ -1834,7 +1842,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("declared"))
 //line stateless.df:63
 		sinkFunc3 := out("declared")
-//line stateless_df.go:1838
+//line stateless_df.go:1846
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1843,7 +1851,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("declared"))
 //line stateless.df:63
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:1847
+//line stateless_df.go:1855
 				}
 				node.EndTurn()
 			}
@@ -1864,7 +1872,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("generic"))
 //line stateless.df:64
 		sinkFunc4 := out("generic")
-//line stateless_df.go:1868
+//line stateless_df.go:1876
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1873,7 +1881,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("generic"))
 //line stateless.df:64
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:1877
+//line stateless_df.go:1885
 				}
 				node.EndTurn()
 			}
@@ -1894,7 +1902,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("literal"))
 //line stateless.df:65
 		sinkFunc5 := out("literal")
-//line stateless_df.go:1898
+//line stateless_df.go:1906
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1903,7 +1911,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("literal"))
 //line stateless.df:65
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:1907
+//line stateless_df.go:1915
 				}
 				node.EndTurn()
 			}
@@ -1924,7 +1932,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("value"))
 //line stateless.df:66
 		sinkFunc6 := out("value")
-//line stateless_df.go:1928
+//line stateless_df.go:1936
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1933,7 +1941,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("value"))
 //line stateless.df:66
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:1937
+//line stateless_df.go:1945
 				}
 				node.EndTurn()
 			}
@@ -1954,7 +1962,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("method"))
 //line stateless.df:67
 		sinkFunc7 := out("method")
-//line stateless_df.go:1958
+//line stateless_df.go:1966
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1963,7 +1971,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("method"))
 //line stateless.df:67
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:1967
+//line stateless_df.go:1975
 				}
 				node.EndTurn()
 			}
@@ -1984,7 +1992,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("fallible"))
 //line stateless.df:68
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:1988
+//line stateless_df.go:1996
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1993,7 +2001,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("fallible"))
 //line stateless.df:68
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:1997
+//line stateless_df.go:2005
 				}
 				node.EndTurn()
 			}
@@ -2011,7 +2019,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:69
 						target = blockingLevel(run.Context(), record)
-//line stateless_df.go:2015
+//line stateless_df.go:2023
 					})
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
@@ -2033,7 +2041,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("blocking"))
 //line stateless.df:69
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:2037
+//line stateless_df.go:2045
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2042,7 +2050,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("blocking"))
 //line stateless.df:69
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:2046
+//line stateless_df.go:2054
 				}
 				node.EndTurn()
 			}
@@ -2061,7 +2069,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:70
 						target, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2065
+//line stateless_df.go:2073
 					})
 					if err != nil {
 						run.Fail("stateless.df:70:13: exchange", err)
@@ -2087,7 +2095,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("blocking and fallible"))
 //line stateless.df:70
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:2091
+//line stateless_df.go:2099
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2096,7 +2104,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("blocking and fallible"))
 //line stateless.df:70
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:2100
+//line stateless_df.go:2108
 				}
 				node.EndTurn()
 			}
@@ -2115,7 +2123,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:71
 						target, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2119
+//line stateless_df.go:2127
 					})
 					if err != nil {
 						run.Fail("stateless.df:71:13: exchange", err)
@@ -2141,7 +2149,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("ctx"))
 //line stateless.df:71
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:2145
+//line stateless_df.go:2153
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2150,7 +2158,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("ctx"))
 //line stateless.df:71
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:2154
+//line stateless_df.go:2162
 				}
 				node.EndTurn()
 			}
@@ -2353,13 +2361,15 @@ var exchangesGraph = engine.Graph{
 }
 
 // Delays gives delay each form of argument.
+//
+//go:noinline
 func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow {
 	return ops.Dataflow(&delaysGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:76:13: input")
 //line stateless.df:76
 		for _, split := range ops.Splits(run, "stateless.df:76:13: input", in) {
-//line stateless_df.go:2363
+//line stateless_df.go:2373
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2373,7 +2383,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		}
 //line stateless.df:82
 		delayFunc := levelVariable
-//line stateless_df.go:2377
+//line stateless_df.go:2387
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -2405,7 +2415,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(it.Epoch + it.N%7)
 //line stateless.df:77
 					until := record.Epoch + record.N%7
-//line stateless_df.go:2409
+//line stateless_df.go:2419
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("stateless.df:77:13: delay", err)
@@ -2415,7 +2425,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(int(now.Epoch()) + it.N%7)
 //line stateless.df:78
 					until2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateless_df.go:2419
+//line stateless_df.go:2429
 					delayed2, err2 := ops.Delay(at, until2)
 					if err2 != nil {
 						run.Fail("stateless.df:78:13: delay", err2)
@@ -2425,7 +2435,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(level)
 //line stateless.df:79
 					until3 := level(record)
-//line stateless_df.go:2429
+//line stateless_df.go:2439
 					delayed3, err3 := ops.Delay(at, until3)
 					if err3 != nil {
 						run.Fail("stateless.df:79:13: delay", err3)
@@ -2435,7 +2445,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(levelOf)
 //line stateless.df:80
 					until4 := levelOf(record)
-//line stateless_df.go:2439
+//line stateless_df.go:2449
 					delayed4, err4 := ops.Delay(at, until4)
 					if err4 != nil {
 						run.Fail("stateless.df:80:13: delay", err4)
@@ -2445,7 +2455,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:81
 					until5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateless_df.go:2449
+//line stateless_df.go:2459
 					delayed5, err5 := ops.Delay(at, until5)
 					if err5 != nil {
 						run.Fail("stateless.df:81:13: delay", err5)
@@ -2455,7 +2465,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(levelVariable)
 //line stateless.df:82
 					until6 := delayFunc(record)
-//line stateless_df.go:2459
+//line stateless_df.go:2469
 					delayed6, err6 := ops.Delay(at, until6)
 					if err6 != nil {
 						run.Fail("stateless.df:82:13: delay", err6)
@@ -2465,7 +2475,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(Reading.Level)
 //line stateless.df:83
 					until7 := Reading.Level(record)
-//line stateless_df.go:2469
+//line stateless_df.go:2479
 					delayed7, err7 := ops.Delay(at, until7)
 					if err7 != nil {
 						run.Fail("stateless.df:83:13: delay", err7)
@@ -2475,7 +2485,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(fallibleLevel)
 //line stateless.df:84
 					until8, err8 := fallibleLevel(record)
-//line stateless_df.go:2479
+//line stateless_df.go:2489
 					if err8 != nil {
 						run.Fail("stateless.df:84:13: delay", err8)
 					} else {
@@ -2496,7 +2506,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("expression"))
 //line stateless.df:77
 		sinkFunc := out("expression")
-//line stateless_df.go:2500
+//line stateless_df.go:2510
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2505,7 +2515,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("expression"))
 //line stateless.df:77
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:2509
+//line stateless_df.go:2519
 				}
 				node.EndTurn()
 			}
@@ -2514,7 +2524,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("now"))
 //line stateless.df:78
 		sinkFunc2 := out("now")
-//line stateless_df.go:2518
+//line stateless_df.go:2528
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2523,7 +2533,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("now"))
 //line stateless.df:78
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:2527
+//line stateless_df.go:2537
 				}
 				node.EndTurn()
 			}
@@ -2532,7 +2542,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("declared"))
 //line stateless.df:79
 		sinkFunc3 := out("declared")
-//line stateless_df.go:2536
+//line stateless_df.go:2546
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2541,7 +2551,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("declared"))
 //line stateless.df:79
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:2545
+//line stateless_df.go:2555
 				}
 				node.EndTurn()
 			}
@@ -2550,7 +2560,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("generic"))
 //line stateless.df:80
 		sinkFunc4 := out("generic")
-//line stateless_df.go:2554
+//line stateless_df.go:2564
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2559,7 +2569,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("generic"))
 //line stateless.df:80
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:2563
+//line stateless_df.go:2573
 				}
 				node.EndTurn()
 			}
@@ -2568,7 +2578,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("literal"))
 //line stateless.df:81
 		sinkFunc5 := out("literal")
-//line stateless_df.go:2572
+//line stateless_df.go:2582
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2577,7 +2587,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("literal"))
 //line stateless.df:81
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:2581
+//line stateless_df.go:2591
 				}
 				node.EndTurn()
 			}
@@ -2586,7 +2596,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("value"))
 //line stateless.df:82
 		sinkFunc6 := out("value")
-//line stateless_df.go:2590
+//line stateless_df.go:2600
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2595,7 +2605,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("value"))
 //line stateless.df:82
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:2599
+//line stateless_df.go:2609
 				}
 				node.EndTurn()
 			}
@@ -2604,7 +2614,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("method"))
 //line stateless.df:83
 		sinkFunc7 := out("method")
-//line stateless_df.go:2608
+//line stateless_df.go:2618
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2613,7 +2623,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("method"))
 //line stateless.df:83
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:2617
+//line stateless_df.go:2627
 				}
 				node.EndTurn()
 			}
@@ -2622,7 +2632,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("fallible"))
 //line stateless.df:84
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:2626
+//line stateless_df.go:2636
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2631,7 +2641,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("fallible"))
 //line stateless.df:84
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:2635
+//line stateless_df.go:2645
 				}
 				node.EndTurn()
 			}
@@ -2649,7 +2659,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:85
 						until = blockingLevel(run.Context(), record)
-//line stateless_df.go:2653
+//line stateless_df.go:2663
 					})
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
@@ -2664,7 +2674,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("blocking"))
 //line stateless.df:85
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:2668
+//line stateless_df.go:2678
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2673,7 +2683,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("blocking"))
 //line stateless.df:85
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:2677
+//line stateless_df.go:2687
 				}
 				node.EndTurn()
 			}
@@ -2692,7 +2702,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:86
 						until, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2696
+//line stateless_df.go:2706
 					})
 					if err != nil {
 						run.Fail("stateless.df:86:13: delay", err)
@@ -2711,7 +2721,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("blocking and fallible"))
 //line stateless.df:86
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:2715
+//line stateless_df.go:2725
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2720,7 +2730,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("blocking and fallible"))
 //line stateless.df:86
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:2724
+//line stateless_df.go:2734
 				}
 				node.EndTurn()
 			}
@@ -2739,7 +2749,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:87
 						until, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2743
+//line stateless_df.go:2753
 					})
 					if err != nil {
 						run.Fail("stateless.df:87:13: delay", err)
@@ -2758,7 +2768,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("ctx"))
 //line stateless.df:87
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:2762
+//line stateless_df.go:2772
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2767,7 +2777,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("ctx"))
 //line stateless.df:87
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:2771
+//line stateless_df.go:2781
 				}
 				node.EndTurn()
 			}

@@ -18,13 +18,15 @@ import (
 )
 
 // Limited makes calls from every worker.
+//
+//go:noinline
 func Limited(in []int, limit int, call service, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&limitedGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "calls.df:12:2: input")
 //line calls.df:12
 		ops.AddSlice[int](inputSource, in)
-//line calls_df.go:28
+//line calls_df.go:30
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -42,7 +44,7 @@ func Limited(in []int, limit int, call service, out func(int)) *flow.Dataflow {
 		// spread()
 //line calls.df:12
 		mapConcurrency := ops.AtLeast(run, "calls.df:12:25: map", "concurrency", limit, 1)
-//line calls_df.go:46
+//line calls_df.go:48
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
@@ -61,7 +63,7 @@ func Limited(in []int, limit int, call service, out func(int)) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:12
 				result, err := call(ctx, record)
-//line calls_df.go:65
+//line calls_df.go:67
 				return result, err
 			})
 
@@ -88,7 +90,7 @@ func Limited(in []int, limit int, call service, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line calls.df:12
 					out(record)
-//line calls_df.go:92
+//line calls_df.go:94
 				}
 				node.EndTurn()
 			}
@@ -150,6 +152,8 @@ var limitedGraph = engine.Graph{
 }
 
 // Ordered makes calls from one.
+//
+//go:noinline
 func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&orderedGraph, func(run *engine.Run) {
 		// input(in)
@@ -158,7 +162,7 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 		ops.AddSeq[int](inputSource, in)
 //line calls.df:17
 		mapConcurrency := uint64(8)
-//line calls_df.go:162
+//line calls_df.go:166
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -179,7 +183,7 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:17
 				result, err := call(ctx, record)
-//line calls_df.go:183
+//line calls_df.go:187
 				return result, err
 			})
 
@@ -206,7 +210,7 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line calls.df:17
 					out(record)
-//line calls_df.go:210
+//line calls_df.go:214
 				}
 				node.EndTurn()
 			}
@@ -261,13 +265,15 @@ var orderedGraph = engine.Graph{
 }
 
 // Epochs sums what the calls give, so that an early frontier shows.
+//
+//go:noinline
 func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&epochsGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "calls.df:22:8: input")
 //line calls.df:22
 		for _, split := range ops.Splits(run, "calls.df:22:8: input", in) {
-//line calls_df.go:271
+//line calls_df.go:277
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -281,15 +287,15 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		}
 //line calls.df:23
 		calledConcurrency := uint64(3)
-//line calls_df.go:285
+//line calls_df.go:291
 		calledPolicy := ops.NewPolicy(calledConcurrency)
 //line calls.df:27
 		inspectConcurrency := uint64(2)
-//line calls_df.go:289
+//line calls_df.go:295
 		inspectPolicy := ops.NewPolicy(inspectConcurrency)
 //line calls.df:28
 		mapConcurrency := uint64(2)
-//line calls_df.go:293
+//line calls_df.go:299
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -318,7 +324,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			called := ops.NewCalls(node, calledPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:23
 				result, err := call(ctx, record)
-//line calls_df.go:322
+//line calls_df.go:328
 				return result, err
 			})
 
@@ -338,7 +344,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 						// sum(it.Record)
 //line calls.df:26
 						value := failed2.Record
-//line calls_df.go:342
+//line calls_df.go:348
 						toSum.At(own.Epoch())
 						if !toSum.On {
 							toSum.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -357,7 +363,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sum(it)
 //line calls.df:25
 					value := records[i].Record.Value
-//line calls_df.go:361
+//line calls_df.go:367
 					toSum2.At(own.Epoch())
 					if !toSum2.On {
 						toSum2.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -377,7 +383,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("values"))
 //line calls.df:24
 		sinkFunc := out("values")
-//line calls_df.go:381
+//line calls_df.go:387
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -386,7 +392,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("values"))
 //line calls.df:24
 					sinkFunc(flow.Time(at.In(1)), record)
-//line calls_df.go:390
+//line calls_df.go:396
 				}
 				node.EndTurn()
 			}
@@ -421,7 +427,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("sums"))
 //line calls.df:25
 		sinkFunc2 := out("sums")
-//line calls_df.go:425
+//line calls_df.go:431
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -430,7 +436,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("sums"))
 //line calls.df:25
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line calls_df.go:434
+//line calls_df.go:440
 				}
 				node.EndTurn()
 			}
@@ -465,7 +471,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("failed"))
 //line calls.df:26
 		sinkFunc3 := out("failed")
-//line calls_df.go:469
+//line calls_df.go:475
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -474,7 +480,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("failed"))
 //line calls.df:26
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line calls_df.go:478
+//line calls_df.go:484
 				}
 				node.EndTurn()
 			}
@@ -485,7 +491,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			inspect := ops.NewCalls(node, inspectPolicy, func(_ context.Context, _ lattice.Time, record int) (struct{}, error) {
 //line calls.df:27
 				func(int) {}(record)
-//line calls_df.go:489
+//line calls_df.go:495
 				return struct{}{}, nil
 			})
 
@@ -507,7 +513,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("inspected"))
 //line calls.df:27
 		sinkFunc4 := out("inspected")
-//line calls_df.go:511
+//line calls_df.go:517
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -516,7 +522,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("inspected"))
 //line calls.df:27
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line calls_df.go:520
+//line calls_df.go:526
 				}
 				node.EndTurn()
 			}
@@ -527,7 +533,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			mapNode := ops.NewCalls(node, mapPolicy, func(_ context.Context, at lattice.Time, _ int) (int, error) {
 //line calls.df:28
 				result := int(flow.Time(at.In(1)).Epoch())
-//line calls_df.go:531
+//line calls_df.go:537
 				return result, nil
 			})
 
@@ -549,7 +555,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("epochs"))
 //line calls.df:28
 		sinkFunc5 := out("epochs")
-//line calls_df.go:553
+//line calls_df.go:559
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -558,7 +564,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("epochs"))
 //line calls.df:28
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line calls_df.go:562
+//line calls_df.go:568
 				}
 				node.EndTurn()
 			}
@@ -698,13 +704,15 @@ var epochsGraph = engine.Graph{
 }
 
 // Halving makes its calls in a loop.
+//
+//go:noinline
 func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 	return ops.Dataflow(&halvingGraph, func(run *engine.Run) {
 		// start = input(in)
 		startSource := ops.NewSource[int](run, "calls.df:33:10: input")
 //line calls.df:33
 		for _, split := range ops.Splits(run, "calls.df:33:10: input", in) {
-//line calls_df.go:708
+//line calls_df.go:716
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -718,7 +726,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 		}
 //line calls.df:35
 		halvesConcurrency := uint64(4)
-//line calls_df.go:722
+//line calls_df.go:730
 		halvesPolicy := ops.NewPolicy(halvesConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -740,7 +748,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 			halves := ops.NewCalls(node, halvesPolicy, func(_ context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:35
 				result := record / 2
-//line calls_df.go:744
+//line calls_df.go:752
 				return result, nil
 			})
 
@@ -759,7 +767,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 					// filter(it > 0)
 //line calls.df:36
 					keep := records[i].Record.Value > 0
-//line calls_df.go:763
+//line calls_df.go:771
 					if keep {
 						// again = feedback()
 						next, advanced := own.Next(1)
@@ -822,7 +830,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line calls.df:38
 					out(flow.Time(at.In(1)), record)
-//line calls_df.go:826
+//line calls_df.go:834
 				}
 			}
 		})
@@ -908,6 +916,8 @@ var halvingGraph = engine.Graph{
 }
 
 // Retried has every option but concurrency.
+//
+//go:noinline
 func Retried(in []int, retries int, backoff time.Duration, call service, out func(int), failed func(flow.Failed[int])) *flow.Dataflow {
 	return ops.Dataflow(&retriedGraph, func(run *engine.Run) {
 		// input(in)
@@ -920,7 +930,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 		calledBackoff := ops.Span(run, "calls.df:43:23: map", "backoff", backoff, 1)
 //line calls.df:43
 		calledTimeout := ops.Span(run, "calls.df:43:23: map", "timeout", 3*time.Second, 1)
-//line calls_df.go:924
+//line calls_df.go:934
 		calledPolicy := ops.NewPolicy(1)
 		calledPolicy.Retries = calledRetries
 		calledPolicy.Backoff = calledBackoff
@@ -944,7 +954,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 			called := ops.NewCalls(node, calledPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:43
 				result, err := call(ctx, record)
-//line calls_df.go:948
+//line calls_df.go:958
 				return result, err
 			})
 
@@ -975,7 +985,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 					// sink(out)
 //line calls.df:44
 					out(record)
-//line calls_df.go:979
+//line calls_df.go:989
 				}
 				node.EndTurn()
 			}
@@ -990,7 +1000,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 					// sink(failed)
 //line calls.df:45
 					failed(record)
-//line calls_df.go:994
+//line calls_df.go:1004
 				}
 				node.EndTurn()
 			}
@@ -1052,13 +1062,15 @@ var retriedGraph = engine.Graph{
 }
 
 // Beside has a stream that must go on while the calls hang.
+//
+//go:noinline
 func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dataflow {
 	return ops.Dataflow(&besideGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "calls.df:50:2: input")
 //line calls.df:50
 		ops.AddSlice[int](inputSource, in)
-//line calls_df.go:1062
+//line calls_df.go:1074
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1076,7 +1088,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		// spread()
 //line calls.df:50
 		mapConcurrency := uint64(2)
-//line calls_df.go:1080
+//line calls_df.go:1092
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
@@ -1095,7 +1107,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:50
 				result, err := call(ctx, record)
-//line calls_df.go:1099
+//line calls_df.go:1111
 				return result, err
 			})
 
@@ -1113,7 +1125,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		inputSource2 := ops.NewSource[int](run, "calls.df:51:2: input")
 //line calls.df:51
 		ops.AddChannel[int](inputSource2, others)
-//line calls_df.go:1117
+//line calls_df.go:1129
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1131,7 +1143,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		// spread()
 //line calls.df:51
 		sinkWriter := ops.OpenChannel[int](run, "calls.df:51:29: sink", out)
-//line calls_df.go:1135
+//line calls_df.go:1147
 		run.Define(4, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 6)
@@ -1228,13 +1240,15 @@ var besideGraph = engine.Graph{
 }
 
 // Pressed has calls whose reader is slower than they are.
+//
+//go:noinline
 func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flow.Dataflow {
 	return ops.Dataflow(&pressedGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "calls.df:56:2: input")
 //line calls.df:56
 		for _, split := range ops.Splits(run, "calls.df:56:2: input", in) {
-//line calls_df.go:1238
+//line calls_df.go:1252
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1248,7 +1262,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 		}
 //line calls.df:56
 		mapConcurrency := uint64(64)
-//line calls_df.go:1252
+//line calls_df.go:1266
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1269,7 +1283,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 			mapNode := ops.NewCalls(node, mapPolicy, func(_ context.Context, _ lattice.Time, record int) ([1024]int, error) {
 //line calls.df:56
 				result := [1024]int{record}
-//line calls_df.go:1273
+//line calls_df.go:1287
 				return result, nil
 			})
 
@@ -1311,7 +1325,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 					copied := records[i]
 //line calls.df:56
 					result, err := slow(run.Context(), copied[0])
-//line calls_df.go:1315
+//line calls_df.go:1329
 					return result, err
 				})
 				total, started := toCount.Begin(at)
@@ -1364,7 +1378,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 					// sink(out)
 //line calls.df:56
 					out(flow.Time(at.In(1)), record)
-//line calls_df.go:1368
+//line calls_df.go:1382
 				}
 			}
 		})

@@ -16,13 +16,15 @@ import (
 )
 
 // Gated sums readings while queries stay open.
+//
+//go:noinline
 func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], reports fixture.Sink[string], summed *flow.Probe, reported *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&gatedGraph, func(run *engine.Run) {
 		// asked = input(queries)
 		askedSource := ops.NewSource[string](run, "custom.df:7:10: input")
 //line custom.df:7
 		ops.AddFeed[string](askedSource, queries)
-//line custom_df.go:26
+//line custom_df.go:28
 		run.Define(0, func(node *engine.Node) {
 			asked := ops.NewInput(node, askedSource)
 
@@ -41,7 +43,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		inputSource := ops.NewSource[int](run, "custom.df:8:6: input")
 //line custom.df:8
 		for _, split := range ops.Splits(run, "custom.df:8:6: input", in) {
-//line custom_df.go:45
+//line custom_df.go:47
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -64,7 +66,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// exchange(it)
 //line custom.df:8
 					target := record
-//line custom_df.go:68
+//line custom_df.go:70
 					// g = Gate(&Gate{Limit: 900}, diag: asked)
 					toGData.Modulo(uint64(target)).Push(record)
 				}
@@ -74,12 +76,12 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		// g = Gate(&Gate{Limit: 900}, diag: asked)
 //line custom.df:13
 		sinkProbe := ops.OpenProbe(run, "custom.df:13:13: sink", reported)
-//line custom_df.go:78
+//line custom_df.go:80
 		run.Define(2, func(node *engine.Node) {
 			g := ops.NewOperator[ops.Whole](node, func() *Gate {
 //line custom.df:8
 				return &Gate{Limit: 900}
-//line custom_df.go:83
+//line custom_df.go:85
 			}, "data", "diag")
 			g.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](g, 0)
@@ -122,7 +124,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// totals = sum(it)
 //line custom.df:9
 					value := record
-//line custom_df.go:126
+//line custom_df.go:128
 					total += value
 					started = true
 				}
@@ -143,7 +145,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		// totals = sum(it)
 //line custom.df:11
 		sinkProbe2 := ops.OpenProbe(run, "custom.df:11:11: sink", summed)
-//line custom_df.go:147
+//line custom_df.go:149
 		run.Define(3, func(node *engine.Node) {
 			totals := ops.NewFold[ops.Whole, int, int](node)
 			totals.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -179,7 +181,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// sink(sums)
 //line custom.df:10
 					sums(flow.Time(at.In(1)), record)
-//line custom_df.go:183
+//line custom_df.go:185
 				}
 				node.EndTurn()
 			}
@@ -199,7 +201,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// sink(reports)
 //line custom.df:12
 					reports(flow.Time(at.In(1)), record)
-//line custom_df.go:203
+//line custom_df.go:205
 				}
 				node.EndTurn()
 			}
@@ -349,13 +351,15 @@ var gatedGraph = engine.Graph{
 }
 
 // NamedInputs starts a chain with an operator, and names both its inputs.
+//
+//go:noinline
 func NamedInputs(in numbers, out results) *flow.Dataflow {
 	return ops.Dataflow(&namedInputsGraph, func(run *engine.Run) {
 		// readings = input(in)
 		readingsSource := ops.NewSource[int](run, "custom.df:18:13: input")
 //line custom.df:18
 		for _, split := range ops.Splits(run, "custom.df:18:13: input", in) {
-//line custom_df.go:359
+//line custom_df.go:363
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -385,7 +389,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 		noneSource := ops.NewSource[string](run, "custom.df:19:9: input")
 //line custom.df:19
 		noneBody := []string{}
-//line custom_df.go:389
+//line custom_df.go:393
 		ops.AddSlice[string](noneSource, noneBody)
 		run.Define(1, func(node *engine.Node) {
 			none := ops.NewInput(node, noneSource)
@@ -406,7 +410,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 			g := ops.NewOperator[ops.Whole](node, func() *Gate {
 //line custom.df:20
 				return &Gate{Limit: 1000}
-//line custom_df.go:410
+//line custom_df.go:414
 			}, "data", "diag")
 			g.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](g, 0)
@@ -449,7 +453,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 					// sum(it)
 //line custom.df:21
 					value := record
-//line custom_df.go:453
+//line custom_df.go:457
 					total += value
 					started = true
 				}
@@ -493,7 +497,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 		// sink(out("sums"))
 //line custom.df:21
 		sinkFunc := out("sums")
-//line custom_df.go:497
+//line custom_df.go:501
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -501,7 +505,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 					// sink(out("sums"))
 //line custom.df:21
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:505
+//line custom_df.go:509
 				}
 			}
 		})
@@ -606,13 +610,15 @@ var namedInputsGraph = engine.Graph{
 }
 
 // Batched gathers records with a generic operator, and measures the slices with another.
+//
+//go:noinline
 func Batched(in numbers, out results) *flow.Dataflow {
 	return ops.Dataflow(&batchedGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "custom.df:27:8: input")
 //line custom.df:27
 		for _, split := range ops.Splits(run, "custom.df:27:8: input", in) {
-//line custom_df.go:616
+//line custom_df.go:622
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -637,13 +643,13 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// exchange(it)
 //line custom.df:28
 					target := record
-//line custom_df.go:641
+//line custom_df.go:647
 					// batches = Batches(newBatches[int])
 					toBatches.Modulo(uint64(target)).Push(record)
 					// key(it % 10)
 //line custom.df:30
 					key := record % 10
-//line custom_df.go:647
+//line custom_df.go:653
 					// Batches(newBatches[int]())
 					hash := keyed.Integer(uint64(key))
 					toBatches2.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -656,7 +662,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			batches := ops.NewOperator[ops.Whole](node, func() *Batches[int] {
 //line custom.df:28
 				return newBatches[int]()
-//line custom_df.go:660
+//line custom_df.go:666
 			}, "data")
 			batches.NotifyAfter(0)
 			batchPort := ops.NewOutput[[]int](batches, 0)
@@ -684,7 +690,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// flatmap(it)
 //line custom.df:29
 					for _, element := range record {
-//line custom_df.go:688
+//line custom_df.go:694
 						node.Tick()
 						toSink.Leading().Push(element)
 					}
@@ -695,7 +701,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		// sink(out("records"))
 //line custom.df:29
 		sinkFunc := out("records")
-//line custom_df.go:699
+//line custom_df.go:705
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -704,7 +710,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// sink(out("records"))
 //line custom.df:29
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:708
+//line custom_df.go:714
 				}
 				node.EndTurn()
 			}
@@ -715,7 +721,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			batches := ops.NewOperator[int](node, func() *Batches[int] {
 //line custom.df:30
 				return newBatches[int]()
-//line custom_df.go:719
+//line custom_df.go:725
 			}, "data")
 			batches.PerKey(nil)
 			batches.NotifyAfter(0)
@@ -779,7 +785,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		// sink(out("sizes by key"))
 //line custom.df:30
 		sinkFunc2 := out("sizes by key")
-//line custom_df.go:783
+//line custom_df.go:789
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -788,7 +794,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// sink(out("sizes by key"))
 //line custom.df:30
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:792
+//line custom_df.go:798
 				}
 				node.EndTurn()
 			}
@@ -904,13 +910,15 @@ var batchedGraph = engine.Graph{
 }
 
 // Instances builds its operators in each way.
+//
+//go:noinline
 func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 	return ops.Dataflow(&instancesGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "custom.df:35:8: input")
 //line custom.df:35
 		for _, split := range ops.Splits(run, "custom.df:35:8: input", in) {
-//line custom_df.go:914
+//line custom_df.go:922
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -937,19 +945,19 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// spreadOut = exchange(it)
 //line custom.df:36
 					target := record
-//line custom_df.go:941
+//line custom_df.go:949
 					toSpreadOut.Modulo(uint64(target)).Push(record)
 					// key(it % 10)
 //line custom.df:41
 					key := record % 10
-//line custom_df.go:946
+//line custom_df.go:954
 					// Counter()
 					hash := keyed.Integer(uint64(key))
 					toCounter.Owner(hash).Push(keyed.Pair(hash, key, record))
 					// key(it % 10)
 //line custom.df:42
 					key2 := record % 10
-//line custom_df.go:953
+//line custom_df.go:961
 					// Counter(build())
 					hash2 := keyed.Integer(uint64(key2))
 					toCounter2.Owner(hash2).Push(keyed.Pair(hash2, key2, record))
@@ -1010,7 +1018,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("zero value"))
 //line custom.df:37
 		sinkFunc := out("zero value")
-//line custom_df.go:1014
+//line custom_df.go:1022
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1019,7 +1027,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("zero value"))
 //line custom.df:37
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:1023
+//line custom_df.go:1031
 				}
 				node.EndTurn()
 			}
@@ -1030,7 +1038,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() *Counter {
 //line custom.df:38
 				return &Counter{}
-//line custom_df.go:1034
+//line custom_df.go:1042
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -1057,7 +1065,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("pointer"))
 //line custom.df:38
 		sinkFunc2 := out("pointer")
-//line custom_df.go:1061
+//line custom_df.go:1069
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1066,7 +1074,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("pointer"))
 //line custom.df:38
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:1070
+//line custom_df.go:1078
 				}
 				node.EndTurn()
 			}
@@ -1077,7 +1085,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() Counter {
 //line custom.df:39
 				return Counter{}
-//line custom_df.go:1081
+//line custom_df.go:1089
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -1104,7 +1112,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("value"))
 //line custom.df:39
 		sinkFunc3 := out("value")
-//line custom_df.go:1108
+//line custom_df.go:1116
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1113,7 +1121,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("value"))
 //line custom.df:39
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line custom_df.go:1117
+//line custom_df.go:1125
 				}
 				node.EndTurn()
 			}
@@ -1124,7 +1132,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() *Counter {
 //line custom.df:40
 				return build()
-//line custom_df.go:1128
+//line custom_df.go:1136
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -1151,7 +1159,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("function"))
 //line custom.df:40
 		sinkFunc4 := out("function")
-//line custom_df.go:1155
+//line custom_df.go:1163
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1160,7 +1168,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("function"))
 //line custom.df:40
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line custom_df.go:1164
+//line custom_df.go:1172
 				}
 				node.EndTurn()
 			}
@@ -1195,7 +1203,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("zero value by key"))
 //line custom.df:41
 		sinkFunc5 := out("zero value by key")
-//line custom_df.go:1199
+//line custom_df.go:1207
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1204,7 +1212,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("zero value by key"))
 //line custom.df:41
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line custom_df.go:1208
+//line custom_df.go:1216
 				}
 				node.EndTurn()
 			}
@@ -1215,7 +1223,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[int](node, func() *Counter {
 //line custom.df:42
 				return build()
-//line custom_df.go:1219
+//line custom_df.go:1227
 			}, "data")
 			counter.PerKey(nil)
 			countPort := ops.NewOutput[int](counter, 0)
@@ -1243,7 +1251,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("call by key"))
 //line custom.df:42
 		sinkFunc6 := out("call by key")
-//line custom_df.go:1247
+//line custom_df.go:1255
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1252,7 +1260,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("call by key"))
 //line custom.df:42
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line custom_df.go:1256
+//line custom_df.go:1264
 				}
 				node.EndTurn()
 			}
@@ -1450,13 +1458,15 @@ var instancesGraph = engine.Graph{
 }
 
 // Products brings two keyed inputs of different types to one instance a key.
+//
+//go:noinline
 func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&productsGraph, func(run *engine.Run) {
 		// input(right)
 		inputSource := ops.NewSource[string](run, "custom.df:47:10: input")
 //line custom.df:47
 		ops.AddSlice[string](inputSource, right)
-//line custom_df.go:1460
+//line custom_df.go:1470
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1468,7 +1478,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// words = key(len(it))
 //line custom.df:47
 					key := len(record)
-//line custom_df.go:1472
+//line custom_df.go:1482
 					// Pairs(right: words)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1480,7 +1490,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 		inputSource2 := ops.NewSource[int](run, "custom.df:48:2: input")
 //line custom.df:48
 		ops.AddSlice[int](inputSource2, left)
-//line custom_df.go:1484
+//line custom_df.go:1494
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1492,7 +1502,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// key(it % 10)
 //line custom.df:48
 					key := record % 10
-//line custom_df.go:1496
+//line custom_df.go:1506
 					// Pairs(right: words)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1550,7 +1560,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// sink(out)
 //line custom.df:48
 					out(flow.Time(at.In(1)), record)
-//line custom_df.go:1554
+//line custom_df.go:1564
 				}
 				node.EndTurn()
 			}
@@ -1631,13 +1641,15 @@ var productsGraph = engine.Graph{
 }
 
 // Puppets has a puppet on each worker. A record goes to the worker with its number.
+//
+//go:noinline
 func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results) *flow.Dataflow {
 	return ops.Dataflow(&puppetsGraph, func(run *engine.Run) {
 		// input(side)
 		inputSource := ops.NewSource[int](run, "custom.df:53:10: input")
 //line custom.df:53
 		ops.AddFeed[int](inputSource, side)
-//line custom_df.go:1641
+//line custom_df.go:1653
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1649,7 +1661,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// aside = exchange(it)
 //line custom.df:53
 					target := record
-//line custom_df.go:1653
+//line custom_df.go:1665
 					// p = Puppet(build, side: aside)
 					toPSide.Modulo(uint64(target)).Push(record)
 				}
@@ -1660,7 +1672,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		inputSource2 := ops.NewSource[int](run, "custom.df:54:6: input")
 //line custom.df:54
 		for _, split := range ops.Splits(run, "custom.df:54:6: input", in) {
-//line custom_df.go:1664
+//line custom_df.go:1676
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1683,7 +1695,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// exchange(it)
 //line custom.df:54
 					target := record
-//line custom_df.go:1687
+//line custom_df.go:1699
 					// p = Puppet(build, side: aside)
 					toPData.Modulo(uint64(target)).Push(record)
 				}
@@ -1695,7 +1707,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 			p := ops.NewOperator[ops.Whole](node, func() *Puppet {
 //line custom.df:54
 				return build()
-//line custom_df.go:1699
+//line custom_df.go:1711
 			}, "data", "side")
 			p.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](p, 0)
@@ -1754,7 +1766,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sum(it)
 //line custom.df:56
 					value := record
-//line custom_df.go:1758
+//line custom_df.go:1770
 					total += value
 					started = true
 				}
@@ -1783,7 +1795,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("result"))
 //line custom.df:55
 		sinkFunc := out("result")
-//line custom_df.go:1787
+//line custom_df.go:1799
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1792,7 +1804,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("result"))
 //line custom.df:55
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:1796
+//line custom_df.go:1808
 				}
 				node.EndTurn()
 			}
@@ -1827,7 +1839,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("sum"))
 //line custom.df:56
 		sinkFunc2 := out("sum")
-//line custom_df.go:1831
+//line custom_df.go:1843
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1836,7 +1848,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("sum"))
 //line custom.df:56
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:1840
+//line custom_df.go:1852
 				}
 				node.EndTurn()
 			}
@@ -1845,7 +1857,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("later"))
 //line custom.df:57
 		sinkFunc3 := out("later")
-//line custom_df.go:1849
+//line custom_df.go:1861
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1854,7 +1866,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("later"))
 //line custom.df:57
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line custom_df.go:1858
+//line custom_df.go:1870
 				}
 				node.EndTurn()
 			}
@@ -1863,7 +1875,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("note"))
 //line custom.df:58
 		sinkFunc4 := out("note")
-//line custom_df.go:1867
+//line custom_df.go:1879
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1872,7 +1884,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("note"))
 //line custom.df:58
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line custom_df.go:1876
+//line custom_df.go:1888
 				}
 				node.EndTurn()
 			}
@@ -1998,13 +2010,15 @@ var puppetsGraph = engine.Graph{
 }
 
 // KeyedPuppets has a puppet for each last digit.
+//
+//go:noinline
 func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow {
 	return ops.Dataflow(&keyedPuppetsGraph, func(run *engine.Run) {
 		// input([]int{})
 		inputSource := ops.NewSource[int](run, "custom.df:63:10: input")
 //line custom.df:63
 		inputBody := []int{}
-//line custom_df.go:2008
+//line custom_df.go:2022
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2017,7 +2031,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// aside = key(it % 10)
 //line custom.df:63
 					key := record % 10
-//line custom_df.go:2021
+//line custom_df.go:2035
 					// p = Puppet(build, side: aside)
 					hash := keyed.Integer(uint64(key))
 					toPSide.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -2029,7 +2043,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		inputSource2 := ops.NewSource[int](run, "custom.df:64:6: input")
 //line custom.df:64
 		inputBody2 := in.OneSplit()
-//line custom_df.go:2033
+//line custom_df.go:2047
 		ops.AddBody(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2.Next(c)
@@ -2051,7 +2065,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// key(it % 10)
 //line custom.df:64
 					key := record % 10
-//line custom_df.go:2055
+//line custom_df.go:2069
 					// p = Puppet(build, side: aside)
 					hash := keyed.Integer(uint64(key))
 					toPData.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -2064,7 +2078,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 			p := ops.NewOperator[int](node, func() *Puppet {
 //line custom.df:64
 				return build()
-//line custom_df.go:2068
+//line custom_df.go:2082
 			}, "data", "side")
 			p.PerKey(nil)
 			p.NotifyAfter(0)
@@ -2142,7 +2156,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		// sink(out("result"))
 //line custom.df:65
 		sinkFunc := out("result")
-//line custom_df.go:2146
+//line custom_df.go:2160
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2151,7 +2165,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// sink(out("result"))
 //line custom.df:65
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:2155
+//line custom_df.go:2169
 				}
 				node.EndTurn()
 			}
@@ -2240,13 +2254,15 @@ var keyedPuppetsGraph = engine.Graph{
 }
 
 // Ring is a cycle of three operators, of which only one advances time.
+//
+//go:noinline
 func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&ringGraph, func(run *engine.Run) {
 		// start = input(in)
 		startSource := ops.NewSource[int](run, "custom.df:71:10: input")
 //line custom.df:71
 		for _, split := range ops.Splits(run, "custom.df:71:10: input", in) {
-//line custom_df.go:2250
+//line custom_df.go:2266
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2277,7 +2293,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		inputSource := ops.NewSource[int](run, "custom.df:72:10: input")
 //line custom.df:72
 		ops.AddFeed[int](inputSource, side)
-//line custom_df.go:2281
+//line custom_df.go:2297
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2298,7 +2314,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 			p := ops.NewOperator[ops.Whole](node, func() *Puppet {
 //line custom.df:73
 				return build()
-//line custom_df.go:2302
+//line custom_df.go:2318
 			}, "data", "side")
 			p.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](p, 0)
@@ -2378,7 +2394,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		backLimit := uint64(20)
 //line custom.df:75
 		sinkProbe := ops.OpenProbe(run, "custom.df:75:9: sink", probe)
-//line custom_df.go:2382
+//line custom_df.go:2398
 		run.Define(3, func(node *engine.Node) {
 			counter := ops.NewOperator[ops.Whole](node, ops.Zero[Counter], "data")
 			countPort := ops.NewOutput[int](counter, 0)
@@ -2539,13 +2555,15 @@ var ringGraph = engine.Graph{
 }
 
 // Forked counts what an operator with two advances emits.
+//
+//go:noinline
 func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&forkedGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "custom.df:81:2: input")
 //line custom.df:81
 		for _, split := range ops.Splits(run, "custom.df:81:2: input", in) {
-//line custom_df.go:2549
+//line custom_df.go:2567
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2576,7 +2594,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 			fork2 := ops.NewOperator[ops.Whole](node, func() Fork {
 //line custom.df:81
 				return fork
-//line custom_df.go:2580
+//line custom_df.go:2598
 			}, "data")
 			movedPort := ops.NewOutput[int](fork2, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -2599,7 +2617,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line custom.df:81
 					value := record
-//line custom_df.go:2603
+//line custom_df.go:2621
 					total += value
 					started = true
 				}
@@ -2641,7 +2659,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:81
 					out(flow.Time(at.In(2)), record)
-//line custom_df.go:2645
+//line custom_df.go:2663
 				}
 			}
 		})
@@ -2726,6 +2744,8 @@ var forkedGraph = engine.Graph{
 }
 
 // Ticks is a loop that only notifications keep going.
+//
+//go:noinline
 func Ticks(rounds uint64, out fixture.Sink[int64]) *flow.Dataflow {
 	return ops.Dataflow(&ticksGraph, func(run *engine.Run) {
 		// broadcast()
@@ -2751,7 +2771,7 @@ func Ticks(rounds uint64, out fixture.Sink[int64]) *flow.Dataflow {
 			ticks := ops.NewOperator[ops.Whole](node, func() *Ticker {
 //line custom.df:87
 				return &Ticker{Rounds: rounds}
-//line custom_df.go:2755
+//line custom_df.go:2775
 			}, "back")
 			ticks.NotifyAfter(0)
 			tickPort := ops.NewOutput[int](ticks, 0)
@@ -2829,7 +2849,7 @@ func Ticks(rounds uint64, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:88
 					out(flow.Time(at.In(2)), record)
-//line custom_df.go:2833
+//line custom_df.go:2853
 				}
 			}
 		})
@@ -2920,13 +2940,15 @@ var ticksGraph = engine.Graph{
 }
 
 // Drained ends in a custom operator.
+//
+//go:noinline
 func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 	return ops.Dataflow(&drainedGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "custom.df:94:2: input")
 //line custom.df:94
 		for _, split := range ops.Splits(run, "custom.df:94:2: input", in) {
-//line custom_df.go:2930
+//line custom_df.go:2952
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2940,7 +2962,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		}
 //line custom.df:94
 		exchangeValue := 0
-//line custom_df.go:2944
+//line custom_df.go:2966
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2952,7 +2974,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:94
 					target := exchangeValue
-//line custom_df.go:2956
+//line custom_df.go:2978
 					// Drain(Drain{seen})
 					toDrain.Modulo(uint64(target)).Push(record)
 				}
@@ -2964,7 +2986,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 			drain := ops.NewOperator[ops.Whole](node, func() Drain {
 //line custom.df:94
 				return Drain{seen}
-//line custom_df.go:2968
+//line custom_df.go:2990
 			}, "data")
 			drain.NotifyAfter(0)
 			drain.NotifiesNoOutput()
@@ -3032,13 +3054,15 @@ var drainedGraph = engine.Graph{
 }
 
 // DrainedInTwoCoordinates is Drained with times that are partly ordered.
+//
+//go:noinline
 func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 	return ops.Dataflow(&drainedInTwoCoordinatesGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "custom.df:99:2: input")
 //line custom.df:99
 		for _, split := range ops.Splits(run, "custom.df:99:2: input", in) {
-//line custom_df.go:3042
+//line custom_df.go:3066
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3052,7 +3076,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		}
 //line custom.df:99
 		exchangeValue := 0
-//line custom_df.go:3056
+//line custom_df.go:3080
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3064,7 +3088,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:99
 					target := exchangeValue
-//line custom_df.go:3068
+//line custom_df.go:3092
 					// Drain(Drain{seen})
 					toDrain.Modulo(uint64(target)).Push(record)
 				}
@@ -3076,7 +3100,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 			drain := ops.NewOperator[ops.Whole](node, func() Drain {
 //line custom.df:99
 				return Drain{seen}
-//line custom_df.go:3080
+//line custom_df.go:3104
 			}, "data")
 			drain.NotifyAfter(0)
 			drain.NotifiesNoOutput()
@@ -3144,13 +3168,15 @@ var drainedInTwoCoordinatesGraph = engine.Graph{
 }
 
 // Echoed gives numbers to a handler that takes anything.
+//
+//go:noinline
 func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 	return ops.Dataflow(&echoedGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "custom.df:104:2: input")
 //line custom.df:104
 		for _, split := range ops.Splits(run, "custom.df:104:2: input", in) {
-//line custom_df.go:3154
+//line custom_df.go:3180
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3164,7 +3190,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 		}
 //line custom.df:104
 		exchangeValue := 0
-//line custom_df.go:3168
+//line custom_df.go:3194
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3176,7 +3202,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:104
 					target := exchangeValue
-//line custom_df.go:3180
+//line custom_df.go:3206
 					// Echo()
 					toEcho.Modulo(uint64(target)).Push(record)
 				}
@@ -3244,7 +3270,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:104
 					out(flow.Time(at.In(1)), record)
-//line custom_df.go:3248
+//line custom_df.go:3274
 				}
 				node.EndTurn()
 			}

@@ -16,13 +16,15 @@ import (
 )
 
 // Endless counts for ever from each start, in one call of a flatmap.
+//
+//go:noinline
 func Endless(starts []int, out lines) *flow.Dataflow {
 	return ops.Dataflow(&endlessGraph, func(run *engine.Run) {
 		// input(starts)
 		inputSource := ops.NewSource[int](run, "cuts.df:10:2: input")
 //line cuts.df:10
 		ops.AddSlice[int](inputSource, starts)
-//line cuts_df.go:26
+//line cuts_df.go:28
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -40,7 +42,7 @@ func Endless(starts []int, out lines) *flow.Dataflow {
 		// flatmap(countFrom)
 //line cuts.df:10
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:10:91: sink", out)
-//line cuts_df.go:44
+//line cuts_df.go:46
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -53,21 +55,21 @@ func Endless(starts []int, out lines) *flow.Dataflow {
 					// flatmap(countFrom)
 //line cuts.df:10
 					for element := range countFrom(record) {
-//line cuts_df.go:57
+//line cuts_df.go:59
 						if node.Repeats() {
 							continue
 						}
 						// filter(it%1000 == 0)
 //line cuts.df:10
 						keep := element%1000 == 0
-//line cuts_df.go:64
+//line cuts_df.go:66
 						if !keep {
 							continue
 						}
 						// map(say("count", now, it))
 //line cuts.df:10
 						mapped := say("count", flow.Time(at.In(1)), element)
-//line cuts_df.go:71
+//line cuts_df.go:73
 						// sink(out)
 						toSink.First().Push(mapped)
 					}
@@ -142,13 +144,15 @@ var endlessGraph = engine.Graph{
 }
 
 // Rounds sends one record round a loop, within one epoch.
+//
+//go:noinline
 func Rounds(rounds int, passing func(round int), out lines) *flow.Dataflow {
 	return ops.Dataflow(&roundsGraph, func(run *engine.Run) {
 		// start = input([]int{0})
 		startSource := ops.NewSource[int](run, "cuts.df:15:10: input")
 //line cuts.df:15
 		startBody := []int{0}
-//line cuts_df.go:152
+//line cuts_df.go:156
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -173,7 +177,7 @@ func Rounds(rounds int, passing func(round int), out lines) *flow.Dataflow {
 					// sum(it)
 //line cuts.df:17
 					value := mapped
-//line cuts_df.go:177
+//line cuts_df.go:181
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -199,7 +203,7 @@ func Rounds(rounds int, passing func(round int), out lines) *flow.Dataflow {
 		// sum(it)
 //line cuts.df:20
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:20:45: sink", out)
-//line cuts_df.go:203
+//line cuts_df.go:207
 		run.Define(1, func(node *engine.Node) {
 			sum2 := ops.NewFold[int, int, int](node)
 			node.Hash = func(key int) uint64 {
@@ -239,12 +243,12 @@ func Rounds(rounds int, passing func(round int), out lines) *flow.Dataflow {
 					// round = filter(it < rounds)
 //line cuts.df:17
 					keep := mapped < rounds
-//line cuts_df.go:243
+//line cuts_df.go:247
 					if !keep {
 						// map(say("rounds", now, it))
 //line cuts.df:20
 						mapped2 := say("rounds", flow.Time(outer.In(1)), mapped)
-//line cuts_df.go:248
+//line cuts_df.go:252
 						// sink(out)
 						toSink.First().Push(mapped2)
 						continue
@@ -266,7 +270,7 @@ func Rounds(rounds int, passing func(round int), out lines) *flow.Dataflow {
 					// sum(it)
 //line cuts.df:17
 					value := mapped2
-//line cuts_df.go:270
+//line cuts_df.go:274
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -387,6 +391,8 @@ var roundsGraph = engine.Graph{
 }
 
 // Plain has sinks that are at-least-once.
+//
+//go:noinline
 func Plain(in []int, quick func(int), blocking func(context.Context, int), out lines) *flow.Dataflow {
 	return ops.Dataflow(&plainGraph, func(run *engine.Run) {
 		// numbers = input(in, every: 1000)
@@ -395,11 +401,11 @@ func Plain(in []int, quick func(int), blocking func(context.Context, int), out l
 		ops.AddSlice[int](numbersSource, in)
 //line cuts.df:25
 		numbersEvery := uint64(1000)
-//line cuts_df.go:399
+//line cuts_df.go:405
 		numbersSource.Every = numbersEvery
 //line cuts.df:28
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:28:42: sink", out)
-//line cuts_df.go:403
+//line cuts_df.go:409
 		run.Define(0, func(node *engine.Node) {
 			numbers := ops.NewInput(node, numbersSource)
 			ops.KeepInput(numbers)
@@ -418,7 +424,7 @@ func Plain(in []int, quick func(int), blocking func(context.Context, int), out l
 					// map(say("number", now, it))
 //line cuts.df:28
 					mapped := say("number", flow.Time(at.In(1)), record)
-//line cuts_df.go:422
+//line cuts_df.go:428
 					// sink(out)
 					toSink3.First().Push(mapped)
 				}
@@ -436,7 +442,7 @@ func Plain(in []int, quick func(int), blocking func(context.Context, int), out l
 					// sink(quick)
 //line cuts.df:26
 					quick(record)
-//line cuts_df.go:440
+//line cuts_df.go:446
 				}
 			}
 		})
@@ -453,7 +459,7 @@ func Plain(in []int, quick func(int), blocking func(context.Context, int), out l
 					node.Await(func() {
 //line cuts.df:27
 						blocking(run.Context(), record)
-//line cuts_df.go:457
+//line cuts_df.go:463
 					})
 				}
 			}
@@ -534,6 +540,8 @@ var plainGraph = engine.Graph{
 }
 
 // Section has a stable block that keeps a total.
+//
+//go:noinline
 func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflow {
 	return ops.Dataflow(&sectionGraph, func(run *engine.Run) {
 		// numbers = input(in, every: 2)
@@ -542,7 +550,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 		ops.AddSlice[int](numbersSource, in)
 //line cuts.df:33
 		numbersEvery := uint64(2)
-//line cuts_df.go:546
+//line cuts_df.go:554
 		numbersSource.Every = numbersEvery
 		run.Define(0, func(node *engine.Node) {
 			numbers := ops.NewInput(node, numbersSource)
@@ -560,7 +568,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 		block := run.Stable(0, "cuts.df:34:2: stable", 1)
 //line cuts.df:35
 		keyValue := 0
-//line cuts_df.go:564
+//line cuts_df.go:572
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			engine.KeepQueue[int](node, 0)
@@ -572,7 +580,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 					// key(0)
 //line cuts.df:35
 					key := keyValue
-//line cuts_df.go:576
+//line cuts_df.go:584
 					// scan(func(sum *int, n int) int { *sum += n; return *sum })
 					hash := keyed.Integer(uint64(key))
 					toScan.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -595,7 +603,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 			scan.Step = func(_ lattice.Time, state *int, record int) (int, error) {
 //line cuts.df:35
 				result := func(sum *int, n int) int { *sum += n; return *sum }(state, record)
-//line cuts_df.go:599
+//line cuts_df.go:607
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -630,7 +638,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 					node.Await(func() {
 //line cuts.df:35
 						work(node.Context(), record)
-//line cuts_df.go:634
+//line cuts_df.go:642
 					})
 					toStable.Local().Push(record)
 				}
@@ -645,7 +653,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 		// total leaves a stable block
 //line cuts.df:37
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:37:39: sink", out)
-//line cuts_df.go:649
+//line cuts_df.go:657
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -659,7 +667,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 					// map(say("total", now, it))
 //line cuts.df:37
 					mapped := say("total", flow.Time(at.In(1)), record)
-//line cuts_df.go:663
+//line cuts_df.go:671
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -812,13 +820,15 @@ var sectionGraph = engine.Graph{
 }
 
 // Totals is small.
+//
+//go:noinline
 func Totals(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&totalsGraph, func(run *engine.Run) {
 		// events = input(in, every: 100)
 		eventsSource := ops.NewSource[event](run, "cuts.df:42:11: input")
 //line cuts.df:42
 		for _, split := range in {
-//line cuts_df.go:822
+//line cuts_df.go:832
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -833,7 +843,7 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 		}
 //line cuts.df:42
 		eventsEvery := uint64(100)
-//line cuts_df.go:837
+//line cuts_df.go:847
 		eventsSource.Every = eventsEvery
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -851,7 +861,7 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID, over: all)
 //line cuts.df:44
 					value := record.ID
-//line cuts_df.go:855
+//line cuts_df.go:865
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -885,7 +895,7 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 		// sum(it.ID, over: all)
 //line cuts.df:44
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:44:100: sink", out)
-//line cuts_df.go:889
+//line cuts_df.go:899
 		run.Define(1, func(node *engine.Node) {
 			sum2 := ops.NewFold[int, int, int](node)
 			node.Hash = func(key int) uint64 {
@@ -918,14 +928,14 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 					// filter(it.Key == 0)
 //line cuts.df:44
 					keep := record.Key == 0
-//line cuts_df.go:922
+//line cuts_df.go:932
 					if !keep {
 						continue
 					}
 					// map(say("total", now, it))
 //line cuts.df:44
 					mapped := say("total", flow.Time(at.In(1)), record)
-//line cuts_df.go:929
+//line cuts_df.go:939
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1021,6 +1031,8 @@ var totalsGraph = engine.Graph{
 }
 
 // Metered keeps a total for each number.
+//
+//go:noinline
 func Metered(in *metered) *flow.Dataflow {
 	return ops.Dataflow(&meteredGraph, func(run *engine.Run) {
 		// input(in, every: 100)
@@ -1030,7 +1042,7 @@ func Metered(in *metered) *flow.Dataflow {
 			for i := range into {
 //line cuts.df:49
 				record := in.Next(c)
-//line cuts_df.go:1034
+//line cuts_df.go:1046
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1042,7 +1054,7 @@ func Metered(in *metered) *flow.Dataflow {
 		ops.KeepCursor(inputSource, in)
 //line cuts.df:49
 		inputEvery := uint64(100)
-//line cuts_df.go:1046
+//line cuts_df.go:1058
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1060,7 +1072,7 @@ func Metered(in *metered) *flow.Dataflow {
 					// sum(it, over: all)
 //line cuts.df:49
 					value := record
-//line cuts_df.go:1064
+//line cuts_df.go:1076
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1173,13 +1185,15 @@ var meteredGraph = engine.Graph{
 }
 
 // Zoned has keys that can be saved only in UTC.
+//
+//go:noinline
 func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 	return ops.Dataflow(&zonedGraph, func(run *engine.Run) {
 		// events = input(in)
 		eventsSource := ops.NewSource[event](run, "cuts.df:54:11: input")
 //line cuts.df:54
 		for _, split := range in {
-//line cuts_df.go:1183
+//line cuts_df.go:1197
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1194,7 +1208,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 		}
 //line cuts.df:58
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:58:22: sink", out)
-//line cuts_df.go:1198
+//line cuts_df.go:1212
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -1212,7 +1226,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// sum(it.ID)
 //line cuts.df:56
 					value := record.ID
-//line cuts_df.go:1216
+//line cuts_df.go:1230
 					hash := keyed.Hash(0, uint64(key.UnixNano()))
 					if !toSum.On {
 						lane := toSum.Raw.Owner(hash)
@@ -1233,7 +1247,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// each = map(say("event", now, it))
 //line cuts.df:57
 					each := say("event", flow.Time(at.In(1)), record)
-//line cuts_df.go:1237
+//line cuts_df.go:1251
 					// merge(sums, each)
 					// sink(out)
 					toSink.First().Push(each)
@@ -1277,7 +1291,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// sums = map(say("sum", now, it))
 //line cuts.df:56
 					sums := say("sum", flow.Time(at.In(1)), record)
-//line cuts_df.go:1281
+//line cuts_df.go:1295
 					// merge(sums, each)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -1382,13 +1396,15 @@ var zonedGraph = engine.Graph{
 }
 
 // Copied has each worker take a step with each number.
+//
+//go:noinline
 func Copied(in []int, step func(context.Context, int)) *flow.Dataflow {
 	return ops.Dataflow(&copiedGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "cuts.df:63:11: input")
 //line cuts.df:63
 		ops.AddSlice[int](inputSource, in)
-//line cuts_df.go:1392
+//line cuts_df.go:1408
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1431,7 +1447,7 @@ func Copied(in []int, step func(context.Context, int)) *flow.Dataflow {
 					node.Await(func() {
 //line cuts.df:63
 						step(run.Context(), record)
-//line cuts_df.go:1435
+//line cuts_df.go:1451
 					})
 					// discard()
 				}

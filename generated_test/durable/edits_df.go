@@ -15,13 +15,15 @@ import (
 )
 
 // Original is what the others are edits of.
+//
+//go:noinline
 func Original(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&originalGraph, func(run *engine.Run) {
 		// events = input(in)
 		eventsSource := ops.NewSource[event](run, "edits.df:5:11: input")
 //line edits.df:5
 		for _, split := range in {
-//line edits_df.go:25
+//line edits_df.go:27
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -46,14 +48,14 @@ func Original(in []*script, out lines) *flow.Dataflow {
 					// filter(it.ID%5 > 0)
 //line edits.df:7
 					keep := record.ID%5 > 0
-//line edits_df.go:50
+//line edits_df.go:52
 					if !keep {
 						continue
 					}
 					// filter(it.ID%7 > 0)
 //line edits.df:7
 					keep2 := record.ID%7 > 0
-//line edits_df.go:57
+//line edits_df.go:59
 					if !keep2 {
 						continue
 					}
@@ -63,7 +65,7 @@ func Original(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:7
 					key := mapped.Place
-//line edits_df.go:67
+//line edits_df.go:69
 					// sums = fold((*summary).add)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toSums.Owner(hash)
@@ -87,7 +89,7 @@ func Original(in []*script, out lines) *flow.Dataflow {
 		// sums = fold((*summary).add)
 //line edits.df:8
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:8:101: sink", out)
-//line edits_df.go:91
+//line edits_df.go:93
 		run.Define(1, func(node *engine.Node) {
 			sums := ops.NewFold[place, visit, summary](node)
 			sums.Own = func(key place) place {
@@ -105,7 +107,7 @@ func Original(in []*script, out lines) *flow.Dataflow {
 					}
 //line edits.df:7
 					(*summary).add(total, entries[i].Value)
-//line edits_df.go:109
+//line edits_df.go:111
 				}
 			}
 			ops.KeepFold(sums)
@@ -118,7 +120,7 @@ func Original(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, [...]any{it.Key.City, it.Key.Zone, it.Value.visits, i...)
 //line edits.df:8
 					mapped := say("sum", flow.Time(at.In(1)), [...]any{records[i].Key.City, records[i].Key.Zone, records[i].Value.visits, records[i].Value.pages})
-//line edits_df.go:122
+//line edits_df.go:124
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -210,13 +212,15 @@ var originalGraph = engine.Graph{
 }
 
 // Edited has new and reordered stateless operators, and types with more fields.
+//
+//go:noinline
 func Edited(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&editedGraph, func(run *engine.Run) {
 		// events = input(in)
 		eventsSource := ops.NewSource[event](run, "edits.df:13:11: input")
 //line edits.df:13
 		for _, split := range in {
-//line edits_df.go:220
+//line edits_df.go:224
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -241,7 +245,7 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 					// filter(it.ID%7 > 0)
 //line edits.df:15
 					keep := record.ID%7 > 0
-//line edits_df.go:245
+//line edits_df.go:249
 					if !keep {
 						continue
 					}
@@ -272,14 +276,14 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 					// kept = filter(it.ID%5 > 0)
 //line edits.df:15
 					keep := record.ID%5 > 0
-//line edits_df.go:276
+//line edits_df.go:280
 					if !keep {
 						continue
 					}
 					// map(laterVisitOf)
 //line edits.df:16
 					mapped := laterVisitOf(record)
-//line edits_df.go:283
+//line edits_df.go:287
 					// key(it.Place)
 					// sums = fold((*laterSummary).add)
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(mapped.Place.Zone)), keyed.String(mapped.Place.Country)), keyed.String(mapped.Place.City))
@@ -296,7 +300,7 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 		// sums = fold((*laterSummary).add)
 //line edits.df:17
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:17:131: sink", out)
-//line edits_df.go:300
+//line edits_df.go:304
 		run.Define(2, func(node *engine.Node) {
 			sums := ops.NewFold[laterPlace, laterVisit, laterSummary](node)
 			sums.Own = func(key laterPlace) laterPlace {
@@ -315,7 +319,7 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 					}
 //line edits.df:16
 					(*laterSummary).add(total, entries[i].Value)
-//line edits_df.go:319
+//line edits_df.go:323
 				}
 			}
 			ops.KeepFold(sums)
@@ -328,14 +332,14 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 					// filter(it.Value.visits > 0)
 //line edits.df:17
 					keep := records[i].Value.visits > 0
-//line edits_df.go:332
+//line edits_df.go:336
 					if !keep {
 						continue
 					}
 					// map(say("sum", now, [...]any{it.Key.City, it.Key.Zone, it.Value.visits, i...)
 //line edits.df:17
 					mapped := say("sum", flow.Time(at.In(1)), [...]any{records[i].Key.City, records[i].Key.Zone, records[i].Value.visits, records[i].Value.pages})
-//line edits_df.go:339
+//line edits_df.go:343
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -438,13 +442,15 @@ var editedGraph = engine.Graph{
 }
 
 // Renamed has another name for the stream with the state.
+//
+//go:noinline
 func Renamed(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&renamedGraph, func(run *engine.Run) {
 		// events = input(in)
 		eventsSource := ops.NewSource[event](run, "edits.df:22:11: input")
 //line edits.df:22
 		for _, split := range in {
-//line edits_df.go:448
+//line edits_df.go:454
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -469,14 +475,14 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 					// filter(it.ID%5 > 0)
 //line edits.df:24
 					keep := record.ID%5 > 0
-//line edits_df.go:473
+//line edits_df.go:479
 					if !keep {
 						continue
 					}
 					// filter(it.ID%7 > 0)
 //line edits.df:24
 					keep2 := record.ID%7 > 0
-//line edits_df.go:480
+//line edits_df.go:486
 					if !keep2 {
 						continue
 					}
@@ -486,7 +492,7 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:24
 					key := mapped.Place
-//line edits_df.go:490
+//line edits_df.go:496
 					// totals = fold((*summary).add)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toTotals.Owner(hash)
@@ -510,7 +516,7 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 		// totals = fold((*summary).add)
 //line edits.df:25
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:25:103: sink", out)
-//line edits_df.go:514
+//line edits_df.go:520
 		run.Define(1, func(node *engine.Node) {
 			totals := ops.NewFold[place, visit, summary](node)
 			totals.Own = func(key place) place {
@@ -528,7 +534,7 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 					}
 //line edits.df:24
 					(*summary).add(total, entries[i].Value)
-//line edits_df.go:532
+//line edits_df.go:538
 				}
 			}
 			ops.KeepFold(totals)
@@ -541,7 +547,7 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, [...]any{it.Key.City, it.Key.Zone, it.Value.visits, i...)
 //line edits.df:25
 					mapped := say("sum", flow.Time(at.In(1)), [...]any{records[i].Key.City, records[i].Key.Zone, records[i].Value.visits, records[i].Value.pages})
-//line edits_df.go:545
+//line edits_df.go:551
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -633,13 +639,15 @@ var renamedGraph = engine.Graph{
 }
 
 // Shortened has state that has lost a field.
+//
+//go:noinline
 func Shortened(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&shortenedGraph, func(run *engine.Run) {
 		// events = input(in)
 		eventsSource := ops.NewSource[event](run, "edits.df:30:11: input")
 //line edits.df:30
 		for _, split := range in {
-//line edits_df.go:643
+//line edits_df.go:651
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -667,7 +675,7 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:32
 					key := mapped.Place
-//line edits_df.go:671
+//line edits_df.go:679
 					// sums = fold((*shortSummary).add)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toSums.Owner(hash)
@@ -691,7 +699,7 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 		// sums = fold((*shortSummary).add)
 //line edits.df:33
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:33:36: sink", out)
-//line edits_df.go:695
+//line edits_df.go:703
 		run.Define(1, func(node *engine.Node) {
 			sums := ops.NewFold[place, visit, shortSummary](node)
 			sums.Own = func(key place) place {
@@ -709,7 +717,7 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 					}
 //line edits.df:32
 					(*shortSummary).add(total, entries[i].Value)
-//line edits_df.go:713
+//line edits_df.go:721
 				}
 			}
 			ops.KeepFold(sums)
@@ -722,7 +730,7 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:33
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:726
+//line edits_df.go:734
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -812,13 +820,15 @@ var shortenedGraph = engine.Graph{
 }
 
 // Widened keeps its state across epochs.
+//
+//go:noinline
 func Widened(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&widenedGraph, func(run *engine.Run) {
 		// events = input(in)
 		eventsSource := ops.NewSource[event](run, "edits.df:38:11: input")
 //line edits.df:38
 		for _, split := range in {
-//line edits_df.go:822
+//line edits_df.go:832
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -846,7 +856,7 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:40
 					key := mapped.Place
-//line edits_df.go:850
+//line edits_df.go:860
 					// sums = fold((*summary).add, over: all)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toSums.Owner(hash)
@@ -870,7 +880,7 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 		// sums = fold((*summary).add, over: all)
 //line edits.df:41
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:41:36: sink", out)
-//line edits_df.go:874
+//line edits_df.go:884
 		run.Define(1, func(node *engine.Node) {
 			sums := ops.NewFold[place, visit, summary](node)
 			sums.Own = func(key place) place {
@@ -888,7 +898,7 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 					}
 //line edits.df:40
 					(*summary).add(total, entries[i].Value)
-//line edits_df.go:892
+//line edits_df.go:902
 				}
 			}
 			ops.KeepRunning(ops.Over(sums, 0, keyed.Same[summary], nil))
@@ -902,7 +912,7 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:41
 					mapped := say("sum", flow.Time(at.In(1)), records[i])
-//line edits_df.go:906
+//line edits_df.go:916
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -993,13 +1003,15 @@ var widenedGraph = engine.Graph{
 }
 
 // Extended has an input that the original lacks.
+//
+//go:noinline
 func Extended(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&extendedGraph, func(run *engine.Run) {
 		// events = input(in)
 		eventsSource := ops.NewSource[event](run, "edits.df:46:11: input")
 //line edits.df:46
 		for _, split := range in {
-//line edits_df.go:1003
+//line edits_df.go:1015
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1028,7 +1040,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:49
 					key := mapped.Place
-//line edits_df.go:1032
+//line edits_df.go:1044
 					// sums = fold((*summary).add)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toSums.Owner(hash)
@@ -1053,7 +1065,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 		moreSource := ops.NewSource[event](run, "edits.df:48:9: input")
 //line edits.df:48
 		moreBody := []event{{}}
-//line edits_df.go:1057
+//line edits_df.go:1069
 		ops.AddSlice[event](moreSource, moreBody)
 		run.Define(1, func(node *engine.Node) {
 			more := ops.NewInput(node, moreSource)
@@ -1071,7 +1083,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:49
 					key := mapped.Place
-//line edits_df.go:1075
+//line edits_df.go:1087
 					// sums = fold((*summary).add)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toSums.Owner(hash)
@@ -1087,7 +1099,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 		// sums = fold((*summary).add)
 //line edits.df:50
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:50:36: sink", out)
-//line edits_df.go:1091
+//line edits_df.go:1103
 		run.Define(2, func(node *engine.Node) {
 			sums := ops.NewFold[place, visit, summary](node)
 			sums.Own = func(key place) place {
@@ -1105,7 +1117,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 					}
 //line edits.df:49
 					(*summary).add(total, entries[i].Value)
-//line edits_df.go:1109
+//line edits_df.go:1121
 				}
 			}
 			ops.KeepFold(sums)
@@ -1118,7 +1130,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:50
 					mapped := say("sum", flow.Time(at.In(1)), records[i])
-//line edits_df.go:1122
+//line edits_df.go:1134
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1216,6 +1228,8 @@ var extendedGraph = engine.Graph{
 }
 
 // Queued has records wait before a step that blocks.
+//
+//go:noinline
 func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 	return ops.Dataflow(&queuedGraph, func(run *engine.Run) {
 		// input(in, every: 5)
@@ -1224,7 +1238,7 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, in)
 //line edits.df:55
 		inputEvery := uint64(5)
-//line edits_df.go:1228
+//line edits_df.go:1242
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1238,7 +1252,7 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 					// map(2 * it)
 //line edits.df:55
 					mapped := 2 * record
-//line edits_df.go:1242
+//line edits_df.go:1256
 					toPassed.Local().Push(mapped)
 				}
 			}
@@ -1247,7 +1261,7 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 		// passed = inspect(wait)
 //line edits.df:56
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:56:42: sink", out)
-//line edits_df.go:1251
+//line edits_df.go:1265
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -1261,12 +1275,12 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 					node.Await(func() {
 //line edits.df:55
 						wait(run.Context(), record)
-//line edits_df.go:1265
+//line edits_df.go:1279
 					})
 					// map(say("doubled", now, it))
 //line edits.df:56
 					mapped := say("doubled", flow.Time(at.In(1)), record)
-//line edits_df.go:1270
+//line edits_df.go:1284
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1340,6 +1354,8 @@ var queuedGraph = engine.Graph{
 }
 
 // Crossed has a map moved past that queue.
+//
+//go:noinline
 func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 	return ops.Dataflow(&crossedGraph, func(run *engine.Run) {
 		// input(in, every: 5)
@@ -1348,7 +1364,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, in)
 //line edits.df:61
 		inputEvery := uint64(5)
-//line edits_df.go:1352
+//line edits_df.go:1368
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1367,7 +1383,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 		// inspect(wait)
 //line edits.df:62
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:62:42: sink", out)
-//line edits_df.go:1371
+//line edits_df.go:1387
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -1381,7 +1397,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 					node.Await(func() {
 //line edits.df:61
 						wait(run.Context(), record)
-//line edits_df.go:1385
+//line edits_df.go:1401
 					})
 					// passed = map(2 * it)
 //line edits.df:61
@@ -1389,7 +1405,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 					// map(say("doubled", now, it))
 //line edits.df:62
 					mapped := say("doubled", flow.Time(at.In(1)), passed)
-//line edits_df.go:1393
+//line edits_df.go:1409
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1463,6 +1479,8 @@ var crossedGraph = engine.Graph{
 }
 
 // Unqueued has no such queue.
+//
+//go:noinline
 func Unqueued(in []int, out lines) *flow.Dataflow {
 	return ops.Dataflow(&unqueuedGraph, func(run *engine.Run) {
 		// input(in, every: 5)
@@ -1471,11 +1489,11 @@ func Unqueued(in []int, out lines) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, in)
 //line edits.df:67
 		inputEvery := uint64(5)
-//line edits_df.go:1475
+//line edits_df.go:1493
 		inputSource.Every = inputEvery
 //line edits.df:68
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:68:42: sink", out)
-//line edits_df.go:1479
+//line edits_df.go:1497
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1491,7 +1509,7 @@ func Unqueued(in []int, out lines) *flow.Dataflow {
 					// map(say("doubled", now, it))
 //line edits.df:68
 					mapped := say("doubled", flow.Time(at.In(1)), passed)
-//line edits_df.go:1495
+//line edits_df.go:1513
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1555,13 +1573,15 @@ var unqueuedGraph = engine.Graph{
 }
 
 // Paired joins a long input with a short one.
+//
+//go:noinline
 func Paired(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&pairedGraph, func(run *engine.Run) {
 		// events = input(in)
 		eventsSource := ops.NewSource[event](run, "edits.df:73:11: input")
 //line edits.df:73
 		for _, split := range in {
-//line edits_df.go:1565
+//line edits_df.go:1585
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1586,7 +1606,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 					// key(it.Key)
 //line edits.df:76
 					key := record.Key
-//line edits_df.go:1590
+//line edits_df.go:1610
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash)
@@ -1611,7 +1631,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 		inputSource := ops.NewSource[event](run, "edits.df:75:10: input")
 //line edits.df:75
 		inputBody := []event{{Key: 1}}
-//line edits_df.go:1615
+//line edits_df.go:1635
 		ops.AddSlice[event](inputSource, inputBody)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1625,7 +1645,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 					// table = key(it.Key)
 //line edits.df:75
 					key := record.Key
-//line edits_df.go:1629
+//line edits_df.go:1649
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -1641,7 +1661,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 		// pairs = join(table)
 //line edits.df:77
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:77:38: sink", out)
-//line edits_df.go:1645
+//line edits_df.go:1665
 		run.Define(2, func(node *engine.Node) {
 			pairs := ops.NewJoin[int, event, event](node, 1)
 			node.Hash = func(key int) uint64 {
@@ -1657,7 +1677,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 					// map(say("pair", now, it))
 //line edits.df:77
 					mapped := say("pair", flow.Time(at.In(1)), records[i])
-//line edits_df.go:1661
+//line edits_df.go:1681
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1763,13 +1783,15 @@ var pairedGraph = engine.Graph{
 }
 
 // Unpaired also asks what never matched.
+//
+//go:noinline
 func Unpaired(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&unpairedGraph, func(run *engine.Run) {
 		// events = input(in)
 		eventsSource := ops.NewSource[event](run, "edits.df:82:11: input")
 //line edits.df:82
 		for _, split := range in {
-//line edits_df.go:1773
+//line edits_df.go:1795
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1794,7 +1816,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 					// key(it.Key)
 //line edits.df:85
 					key := record.Key
-//line edits_df.go:1798
+//line edits_df.go:1820
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash)
@@ -1819,7 +1841,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 		inputSource := ops.NewSource[event](run, "edits.df:84:10: input")
 //line edits.df:84
 		inputBody := []event{{Key: 1}}
-//line edits_df.go:1823
+//line edits_df.go:1845
 		ops.AddSlice[event](inputSource, inputBody)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1833,7 +1855,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 					// table = key(it.Key)
 //line edits.df:84
 					key := record.Key
-//line edits_df.go:1837
+//line edits_df.go:1859
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -1849,7 +1871,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 		// pairs = join(table)
 //line edits.df:87
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:87:45: sink", out)
-//line edits_df.go:1853
+//line edits_df.go:1875
 		run.Define(2, func(node *engine.Node) {
 			pairs := ops.NewJoin[int, event, event](node, 1)
 			node.Hash = func(key int) uint64 {
@@ -1872,7 +1894,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 					// map(say("alone", now, it))
 //line edits.df:87
 					mapped := say("alone", flow.Time(at.In(1)), record)
-//line edits_df.go:1876
+//line edits_df.go:1898
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1986,13 +2008,15 @@ var unpairedGraph = engine.Graph{
 }
 
 // Held has records wait for their section.
+//
+//go:noinline
 func Held(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&heldGraph, func(run *engine.Run) {
 		// events = input(in)
 		eventsSource := ops.NewSource[event](run, "edits.df:92:11: input")
 //line edits.df:92
 		for _, split := range in {
-//line edits_df.go:1996
+//line edits_df.go:2020
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2020,7 +2044,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 					// doubled = map(it + 1)
 //line edits.df:94
 					doubled := mapped + 1
-//line edits_df.go:2024
+//line edits_df.go:2048
 					toStable.First().Push(doubled)
 				}
 			}
@@ -2047,7 +2071,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 					// sums = sum(it)
 //line edits.df:96
 					value := record
-//line edits_df.go:2051
+//line edits_df.go:2075
 					total += value
 					started = true
 				}
@@ -2096,7 +2120,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 		// sums leaves a stable block
 //line edits.df:98
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:98:36: sink", out)
-//line edits_df.go:2100
+//line edits_df.go:2124
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -2110,7 +2134,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:98
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:2114
+//line edits_df.go:2138
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -2263,13 +2287,15 @@ var heldGraph = engine.Graph{
 }
 
 // Filtered has a new stream before the block.
+//
+//go:noinline
 func Filtered(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&filteredGraph, func(run *engine.Run) {
 		// events = input(in)
 		eventsSource := ops.NewSource[event](run, "edits.df:103:11: input")
 //line edits.df:103
 		for _, split := range in {
-//line edits_df.go:2273
+//line edits_df.go:2299
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2300,7 +2326,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 					// kept = filter(it > 0)
 //line edits.df:106
 					keep := doubled > 0
-//line edits_df.go:2304
+//line edits_df.go:2330
 					if keep {
 						toStable.First().Push(doubled)
 					}
@@ -2329,7 +2355,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 					// sums = sum(it)
 //line edits.df:108
 					value := record
-//line edits_df.go:2333
+//line edits_df.go:2359
 					total += value
 					started = true
 				}
@@ -2378,7 +2404,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 		// sums leaves a stable block
 //line edits.df:110
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:110:36: sink", out)
-//line edits_df.go:2382
+//line edits_df.go:2408
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -2392,7 +2418,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:110
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:2396
+//line edits_df.go:2422
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -2546,13 +2572,15 @@ var filteredGraph = engine.Graph{
 }
 
 // Entered has a map moved into the block.
+//
+//go:noinline
 func Entered(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&enteredGraph, func(run *engine.Run) {
 		// events = input(in)
 		eventsSource := ops.NewSource[event](run, "edits.df:115:11: input")
 //line edits.df:115
 		for _, split := range in {
-//line edits_df.go:2556
+//line edits_df.go:2584
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2577,7 +2605,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 					// doubled = map(2 * it.ID)
 //line edits.df:117
 					doubled := 2 * record.ID
-//line edits_df.go:2581
+//line edits_df.go:2609
 					toStable.First().Push(doubled)
 				}
 			}
@@ -2607,7 +2635,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 					// sums = sum(it)
 //line edits.df:119
 					value := mapped
-//line edits_df.go:2611
+//line edits_df.go:2639
 					total += value
 					started = true
 				}
@@ -2656,7 +2684,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 		// sums leaves a stable block
 //line edits.df:121
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:121:36: sink", out)
-//line edits_df.go:2660
+//line edits_df.go:2688
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -2670,7 +2698,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:121
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:2674
+//line edits_df.go:2702
 					// sink(out)
 					toSink.First().Push(mapped)
 				}

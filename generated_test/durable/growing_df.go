@@ -15,13 +15,15 @@ import (
 )
 
 // Growing counts, for each minute, the seconds that an input gives while it gains splits.
+//
+//go:noinline
 func Growing(in *shards, out lines) *flow.Dataflow {
 	return ops.Dataflow(&growingGraph, func(run *engine.Run) {
 		// input(in, time: it, unit: time.Second, lateness: 0)
 		inputSource := ops.NewSource[int](run, "growing.df:7:2: input")
 //line growing.df:7
 		for _, split := range ops.Splits(run, "growing.df:7:2: input", in) {
-//line growing_df.go:25
+//line growing_df.go:27
 			ops.AddGrowing(inputSource, split, func(source *ops.Source[int], found *shard) {
 				ops.AddBody(source, found, func(c *flow.Control, into []int) int {
 					for i := range into {
@@ -38,15 +40,15 @@ func Growing(in *shards, out lines) *flow.Dataflow {
 		}
 //line growing.df:7
 		inputUnit := ops.Span(run, "growing.df:7:2: input", "unit", time.Second, 1)
-//line growing_df.go:42
+//line growing_df.go:44
 		unit := ops.NewUnit(inputUnit)
 //line growing.df:7
 		inputLateness := ops.Span(run, "growing.df:7:2: input", "lateness", 0, 0)
-//line growing_df.go:46
+//line growing_df.go:48
 		inputSource.EventTime(inputLateness, 0)
 //line growing.df:8
 		windowSize := ops.Span(run, "growing.df:8:5: window", "size", time.Minute, 1)
-//line growing_df.go:50
+//line growing_df.go:52
 		windows := ops.NewWindows(run, "growing.df:8:5: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -61,7 +63,7 @@ func Growing(in *shards, out lines) *flow.Dataflow {
 				for _, record := range records {
 //line growing.df:7
 					instant := record
-//line growing_df.go:65
+//line growing_df.go:67
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -97,7 +99,7 @@ func Growing(in *shards, out lines) *flow.Dataflow {
 		// count()
 //line growing.df:11
 		sinkWriter := ops.OpenWriter[string](run, "growing.df:11:5: sink", out)
-//line growing_df.go:101
+//line growing_df.go:103
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			node.Setting("window", windows)
@@ -123,7 +125,7 @@ func Growing(in *shards, out lines) *flow.Dataflow {
 					// map(say("minute", now, it.Value))
 //line growing.df:10
 					mapped := say("minute", flow.Time(at.In(1)), record.Value)
-//line growing_df.go:127
+//line growing_df.go:129
 					// sink(out)
 					toSink.First().Push(mapped)
 				}

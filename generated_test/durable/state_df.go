@@ -17,13 +17,15 @@ import (
 )
 
 // ByEpoch has every kind of state that needs no event time.
+//
+//go:noinline
 func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.Dataflow {
 	return ops.Dataflow(&byEpochGraph, func(run *engine.Run) {
 		// lefts = input(left)
 		leftsSource := ops.NewSource[event](run, "state.df:21:10: input")
 //line state.df:21
 		for _, split := range left {
-//line state_df.go:27
+//line state_df.go:29
 			ops.AddBody(leftsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -40,7 +42,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		topN := uint64(2)
 //line state.df:61
 		sinkWriter := ops.OpenWriter[string](run, "state.df:61:133: sink", out)
-//line state_df.go:44
+//line state_df.go:46
 		run.Define(0, func(node *engine.Node) {
 			lefts := ops.NewInput(node, leftsSource)
 			ops.KeepInput(lefts)
@@ -90,7 +92,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sum(it.ID)
 //line state.df:27
 					value := record.ID
-//line state_df.go:94
+//line state_df.go:96
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total2 := toSum.Groups.Index(uint64(key)); total2 != nil {
@@ -120,7 +122,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sum(it.ID, over: all)
 //line state.df:30
 					value2 := record.ID
-//line state_df.go:124
+//line state_df.go:126
 					if uint64(key) < toSum2.Groups.Postponed {
 						toSum2.Groups.Postpone(uint32(key), value2)
 					} else if total2 := toSum2.Groups.Index(uint64(key)); total2 != nil {
@@ -150,7 +152,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// top(2, it.ID)
 //line state.df:33
 					by := record.ID
-//line state_df.go:154
+//line state_df.go:156
 					hash3 := keyed.Integer(uint64(key))
 					lane3 := toTop.Owner(hash3)
 					entry3 := lane3.Next()
@@ -177,7 +179,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sum(it.ID)
 //line state.df:28
 					value3 := record.ID
-//line state_df.go:181
+//line state_df.go:183
 					total += value3
 					started = true
 					// map(event{Key: it.ID % 97})
@@ -186,7 +188,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:32
 					key2 := mapped.Key
-//line state_df.go:190
+//line state_df.go:192
 					// distinct(over: all)
 					if distinctSieve.Passes(uint64(key2)) {
 						hash6 := keyed.Integer(uint64(key2))
@@ -200,7 +202,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// delay(now.Epoch() + 2)
 //line state.df:34
 					until := flow.Time(at.In(1)).Epoch() + 2
-//line state_df.go:204
+//line state_df.go:206
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("state.df:34:19: delay", err)
@@ -211,7 +213,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 						// sort(it.ID)
 //line state.df:34
 						by2 := record.ID
-//line state_df.go:215
+//line state_df.go:217
 						hash6 := keyed.Integer(uint64(key3))
 						lane6 := toSort.Owner(hash6).At(delayed.Epoch())
 						entry6 := lane6.Next()
@@ -223,7 +225,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.ID / 2)
 //line state.df:39
 					key3 := record.ID / 2
-//line state_df.go:227
+//line state_df.go:229
 					// join(byID, over: all)
 					hash6 := keyed.Integer(uint64(key3))
 					lane6 := toJoinLeft.Owner(hash6)
@@ -241,7 +243,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:47
 					key4 := mapped2.Key
-//line state_df.go:245
+//line state_df.go:247
 					// reached = distinct(over: epoch)
 					if reachedSieve.Passes(uint64(key4)) {
 						hash7 := keyed.Integer(uint64(key4))
@@ -268,7 +270,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// rejected = map(say("rejected", now, it))
 //line state.df:23
 					rejected := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:272
+//line state_df.go:274
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(rejected)
@@ -308,7 +310,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sums = map(say("sum", now, it))
 //line state.df:27
 					sums := say("sum", flow.Time(at.In(1)), record)
-//line state_df.go:312
+//line state_df.go:314
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -327,7 +329,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line state.df:29
 						addID(total, entries[i].Value)
-//line state_df.go:331
+//line state_df.go:333
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -336,7 +338,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					}
 //line state.df:29
 					addID(total, entries[i].Value)
-//line state_df.go:340
+//line state_df.go:342
 				}
 			}
 			ops.KeepFold(fold)
@@ -349,7 +351,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// folds = map(say("fold", now, it))
 //line state.df:29
 					folds := say("fold", flow.Time(at.In(1)), record)
-//line state_df.go:353
+//line state_df.go:355
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(folds)
@@ -390,7 +392,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// running = map(say("running sum", now, it))
 //line state.df:30
 					running := say("running sum", flow.Time(at.In(1)), record)
-//line state_df.go:394
+//line state_df.go:396
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(running)
@@ -409,7 +411,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line state.df:31
 						addID(total, entries[i].Value)
-//line state_df.go:413
+//line state_df.go:415
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -418,7 +420,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					}
 //line state.df:31
 					addID(total, entries[i].Value)
-//line state_df.go:422
+//line state_df.go:424
 				}
 			}
 			ops.KeepRunning(ops.Over(fold, 0, keyed.Same[int], nil))
@@ -432,7 +434,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// folding = map(say("running fold", now, it))
 //line state.df:31
 					folding := say("running fold", flow.Time(at.In(1)), record)
-//line state_df.go:436
+//line state_df.go:438
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(folding)
@@ -465,7 +467,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// best = map(say("top", now, it))
 //line state.df:33
 					best := say("top", flow.Time(at.In(1)), record)
-//line state_df.go:469
+//line state_df.go:471
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(best)
@@ -517,7 +519,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// held = map(say("held", now, it))
 //line state.df:42
 					held := say("held", flow.Time(at.In(1)), record)
-//line state_df.go:521
+//line state_df.go:523
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(held)
@@ -550,7 +552,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// whole = map(say("sum of all", now, it))
 //line state.df:28
 					whole := say("sum of all", flow.Time(at.In(1)), record.Value)
-//line state_df.go:554
+//line state_df.go:556
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(whole)
@@ -574,7 +576,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// firsts = map(say("first", now, it))
 //line state.df:32
 					firsts := say("first", flow.Time(at.In(1)), records[i].Value)
-//line state_df.go:578
+//line state_df.go:580
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(firsts)
@@ -606,7 +608,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:34
 					key := record.Key
-//line state_df.go:610
+//line state_df.go:612
 					// scan(chain)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash)
@@ -628,7 +630,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:34
 				result := chain(state, record)
-//line state_df.go:632
+//line state_df.go:634
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -646,7 +648,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sorted = map(say("sort", now, it))
 //line state.df:34
 					sorted := say("sort", flow.Time(own.In(1)), records[i].Record.Value)
-//line state_df.go:650
+//line state_df.go:652
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(sorted)
@@ -682,14 +684,14 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// flatmap(repeat)
 //line state.df:43
 					for element := range repeat(record) {
-//line state_df.go:686
+//line state_df.go:688
 						if node.Repeats() {
 							continue
 						}
 						// exchange(it.ID)
 //line state.df:43
 						target := element.ID
-//line state_df.go:693
+//line state_df.go:695
 						// Above(&Above{least: 9})
 						toAbove.Modulo(uint64(target)).Push(element)
 					}
@@ -700,13 +702,13 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		// Above(&Above{least: 9})
 //line state.df:44
 		mapConcurrency := uint64(3)
-//line state_df.go:704
+//line state_df.go:706
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(13, func(node *engine.Node) {
 			above := ops.NewOperator[ops.Whole](node, func() *Above {
 //line state.df:43
 				return &Above{least: 9}
-//line state_df.go:710
+//line state_df.go:712
 			}, "in")
 			outPort := ops.NewOutput[event](above, 0)
 			inQueue := engine.NewQueue[event](node, 0)
@@ -738,7 +740,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record event) (event, error) {
 //line state.df:44
 				result, err := dawdle(ctx, record)
-//line state_df.go:742
+//line state_df.go:744
 				return result, err
 			})
 			engine.KeepQueue[event](node, 0)
@@ -773,7 +775,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					node.Await(func() {
 //line state.df:44
 						keep = run.Context().Err() == nil
-//line state_df.go:777
+//line state_df.go:779
 					})
 					if !keep {
 						continue
@@ -781,7 +783,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// moved = map(say("moved", now, it))
 //line state.df:44
 					moved := say("moved", flow.Time(at.In(1)), record)
-//line state_df.go:785
+//line state_df.go:787
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(moved)
@@ -793,7 +795,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		block := run.Stable(0, "state.df:53:2: stable", 1)
 //line state.df:53
 		stableRetries := uint64(1000)
-//line state_df.go:797
+//line state_df.go:799
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -807,7 +809,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// inspect(flake)
 //line state.df:54
 					err := flake(record)
-//line state_df.go:811
+//line state_df.go:813
 					if err != nil {
 						dropped := node.Stabilize("state.df:54:20: inspect", err)
 						if !dropped {
@@ -821,7 +823,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// steady = sum(it.ID, over: all)
 //line state.df:54
 					value := record.ID
-//line state_df.go:825
+//line state_df.go:827
 					if uint64(key) < toSteady.Groups.Postponed {
 						toSteady.Groups.Postpone(uint32(key), value)
 					} else if total := toSteady.Groups.Index(uint64(key)); total != nil {
@@ -905,7 +907,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// stabilized = map(say("stable", now, it))
 //line state.df:59
 					stabilized := say("stable", flow.Time(at.In(1)), record)
-//line state_df.go:909
+//line state_df.go:911
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(stabilized)
@@ -917,11 +919,11 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		block2 := run.Stable(1, "state.df:56:2: stable", 1)
 //line state.df:56
 		stableRetries2 := uint64(1000)
-//line state_df.go:921
+//line state_df.go:923
 		block2.Retries = stableRetries2
 //line state.df:56
 		stableConcurrency := uint64(3)
-//line state_df.go:925
+//line state_df.go:927
 		block2.Concurrency = stableConcurrency
 		block2.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -935,7 +937,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// inspect(flake)
 //line state.df:57
 					err := flake(record)
-//line state_df.go:939
+//line state_df.go:941
 					if err != nil {
 						dropped := node.Stabilize("state.df:57:19: inspect", err)
 						if !dropped {
@@ -949,7 +951,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// apart = sum(it.ID)
 //line state.df:57
 					value := record.ID
-//line state_df.go:953
+//line state_df.go:955
 					if uint64(key) < toApart.Groups.Postponed {
 						toApart.Groups.Postpone(uint32(key), value)
 					} else if total := toApart.Groups.Index(uint64(key)); total != nil {
@@ -1032,7 +1034,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// stabilized = map(say("stable", now, it))
 //line state.df:59
 					stabilized := say("stable", flow.Time(at.In(1)), record)
-//line state_df.go:1036
+//line state_df.go:1038
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(stabilized)
@@ -1044,7 +1046,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		rightsSource := ops.NewSource[event](run, "state.df:22:11: input")
 //line state.df:22
 		for _, split := range right {
-//line state_df.go:1048
+//line state_df.go:1050
 			ops.AddBody(rightsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1073,7 +1075,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// others = key(it.Key)
 //line state.df:25
 					key := record.Key
-//line state_df.go:1077
+//line state_df.go:1079
 					// joined = join(others)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinedRight.Owner(hash)
@@ -1093,7 +1095,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// byID = key(it.ID / 2)
 //line state.df:40
 					key2 := record.ID / 2
-//line state_df.go:1097
+//line state_df.go:1099
 					// join(byID, over: all)
 					hash3 := keyed.Integer(uint64(key2))
 					lane3 := toJoinRight2.Owner(hash3)
@@ -1115,7 +1117,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// rejected = map(say("rejected", now, it))
 //line state.df:23
 					rejected := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:1119
+//line state_df.go:1121
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(rejected)
@@ -1139,7 +1141,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// pairs = map(say("pair", now, it))
 //line state.df:37
 					pairs := say("pair", flow.Time(at.In(1)), records[i])
-//line state_df.go:1143
+//line state_df.go:1145
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(pairs)
@@ -1155,7 +1157,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// alone = map(say("alone", now, it))
 //line state.df:38
 					alone := say("alone", flow.Time(at.In(1)), record)
-//line state_df.go:1159
+//line state_df.go:1161
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink2.First().Push(alone)
@@ -1171,7 +1173,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// alone = map(say("alone", now, it))
 //line state.df:38
 					alone := say("alone", flow.Time(at.In(1)), record)
-//line state_df.go:1175
+//line state_df.go:1177
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink3.First().Push(alone)
@@ -1198,7 +1200,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// map(event{Key: it.Right.ID % 23})
 //line state.df:48
 					mapped := event{Key: records[i].Right.ID % 23}
-//line state_df.go:1202
+//line state_df.go:1204
 					// next = feedback()
 					if !advanced {
 						run.Fail("state.df:48:98: feedback", ops.ErrLastRound)
@@ -1210,7 +1212,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:47
 					key := mapped2.Key
-//line state_df.go:1214
+//line state_df.go:1216
 					// reached = distinct(over: epoch)
 					if reachedSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -1244,7 +1246,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:48
 					key := records[i].Value.Key
-//line state_df.go:1248
+//line state_df.go:1250
 					// join(others, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinLeft.Owner(hash)
@@ -1259,7 +1261,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// size = sum(it.Key, over: epoch)
 //line state.df:49
 					value := records[i].Value.Key
-//line state_df.go:1263
+//line state_df.go:1265
 					if uint64(key2) < toSize.Groups.Postponed {
 						toSize.Groups.Postpone(uint32(key2), value)
 					} else if total := toSize.Groups.Index(uint64(key2)); total != nil {
@@ -1315,7 +1317,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// looped = map(say("reached", now, it))
 //line state.df:51
 					looped := say("reached", flow.Time(at.In(1)), record)
-//line state_df.go:1319
+//line state_df.go:1321
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(looped)
@@ -1339,7 +1341,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// ever = map(say("pair ever", now, it))
 //line state.df:39
 					ever := say("pair ever", flow.Time(at.In(1)), records[i])
-//line state_df.go:1343
+//line state_df.go:1345
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(ever)
@@ -2041,13 +2043,15 @@ var byEpochGraph = engine.Graph{
 }
 
 // ByEventTime has every kind of window and timer.
+//
+//go:noinline
 func ByEventTime(left []*script, right []*script, size time.Duration, flake transient, out lines) *flow.Dataflow {
 	return ops.Dataflow(&byEventTimeGraph, func(run *engine.Run) {
 		// lefts = input(left, time: it.At, unit: time.Millisecond, lateness: 6*time.Millisecond)
 		leftsSource := ops.NewSource[event](run, "state.df:66:10: input")
 //line state.df:66
 		for _, split := range left {
-//line state_df.go:2051
+//line state_df.go:2055
 			ops.AddBody(leftsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2062,11 +2066,11 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		}
 //line state.df:66
 		leftsUnit := ops.Span(run, "state.df:66:10: input", "unit", time.Millisecond, 1)
-//line state_df.go:2066
+//line state_df.go:2070
 		unit := ops.NewUnit(leftsUnit)
 //line state.df:66
 		leftsLateness := ops.Span(run, "state.df:66:10: input", "lateness", 6*time.Millisecond, 0)
-//line state_df.go:2070
+//line state_df.go:2074
 		leftsSource.EventTime(leftsLateness, 0)
 		convoy := ops.NewConvoy()
 		leftsSource.KeepPace(convoy, 0)
@@ -2074,19 +2078,19 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		sinkWriter := ops.OpenWriter[string](run, "state.df:103:134: sink", out)
 //line state.df:73
 		windowSize := ops.Span(run, "state.df:73:21: window", "size", size, 1)
-//line state_df.go:2078
+//line state_df.go:2082
 		windows := ops.NewWindows(run, "state.df:73:21: window", windowSize, windowSize)
 //line state.df:74
 		windowSize2 := ops.Span(run, "state.df:74:20: window", "size", 90*time.Millisecond, 1)
 //line state.df:74
 		windowSlide := ops.Span(run, "state.df:74:20: window", "slide", 20*time.Millisecond, 1)
-//line state_df.go:2084
+//line state_df.go:2088
 		windows2 := ops.NewWindows(run, "state.df:74:20: window", windowSize2, windowSlide)
 //line state.df:75
 		windowSize3 := ops.Span(run, "state.df:75:19: window", "size", 60*time.Millisecond, 1)
 //line state.df:75
 		windowSlide2 := ops.Span(run, "state.df:75:19: window", "slide", 30*time.Millisecond, 1)
-//line state_df.go:2090
+//line state_df.go:2094
 		windows3 := ops.NewWindows(run, "state.df:75:19: window", windowSize3, windowSlide2)
 //line state.df:76
 		windowGap := ops.Span(run, "state.df:76:21: window", "gap", 25*time.Millisecond, 1)
@@ -2108,7 +2112,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		distinctTtl := ops.Span(run, "state.df:93:19: distinct", "ttl", 30*time.Millisecond, 1)
 //line state.df:94
 		joinTtl := ops.Span(run, "state.df:94:18: join", "ttl", 10*time.Millisecond, 1)
-//line state_df.go:2112
+//line state_df.go:2116
 		run.Define(0, func(node *engine.Node) {
 			lefts := ops.NewInput(node, leftsSource)
 			ops.KeepInput(lefts)
@@ -2153,7 +2157,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					watermark := clock.Watermark(at)
 //line state.df:66
 					instant := record.At
-//line state_df.go:2157
+//line state_df.go:2161
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -2164,7 +2168,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 							// late = map(say("late", now, it))
 //line state.df:69
 							late := say("late", flow.Time(watermark.In(1)), record)
-//line state_df.go:2168
+//line state_df.go:2172
 							// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 							// sink(out)
 							toSink.First().At(watermark.Epoch()).Push(late)
@@ -2183,7 +2187,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:73
 					value := record.ID
-//line state_df.go:2187
+//line state_df.go:2191
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2206,7 +2210,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:74
 					value2 := record.ID
-//line state_df.go:2210
+//line state_df.go:2214
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					toSum2.At(last2.Epoch())
 					if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -2229,7 +2233,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:75
 					value3 := record.ID
-//line state_df.go:2233
+//line state_df.go:2237
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					toSum3.At(last3.Epoch())
 					if total := toSum3.Groups.Index(uint64(key)); total != nil {
@@ -2252,7 +2256,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:76
 					value4 := record.ID
-//line state_df.go:2256
+//line state_df.go:2260
 					hash := keyed.Integer(uint64(key))
 					toSum4.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, value4))
 					// spells = window(gap: 25*time.Millisecond)
@@ -2267,7 +2271,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// leaders = top(2, it.ID)
 //line state.df:81
 					by := record.ID
-//line state_df.go:2271
+//line state_df.go:2275
 					hash3 := keyed.Integer(uint64(key))
 					lane2 := toLeaders.Owner(hash3).At(stamped.Epoch())
 					entry2 := lane2.Next()
@@ -2310,7 +2314,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID, over: all, ttl: 30*time.Millisecond)
 //line state.df:92
 					value5 := record.ID
-//line state_df.go:2314
+//line state_df.go:2318
 					hash8 := keyed.Integer(uint64(key))
 					toSum5.Owner(hash8).At(stamped.Epoch()).Push(keyed.Pair(hash8, key, value5))
 					// distinct(over: all, ttl: 30*time.Millisecond)
@@ -2378,7 +2382,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// tumbling = map(say("tumbling", now, it))
 //line state.df:73
 					tumbling := say("tumbling", flow.Time(at.In(1)), windowed)
-//line state_df.go:2382
+//line state_df.go:2386
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(tumbling)
@@ -2422,7 +2426,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sliding = map(say("sliding", now, it))
 //line state.df:74
 					sliding := say("sliding", flow.Time(at.In(1)), windowed)
-//line state_df.go:2426
+//line state_df.go:2430
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(sliding)
@@ -2466,7 +2470,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// halves = map(say("overlapping", now, it))
 //line state.df:75
 					halves := say("overlapping", flow.Time(at.In(1)), windowed)
-//line state_df.go:2470
+//line state_df.go:2474
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(halves)
@@ -2494,7 +2498,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sessions = map(say("session", now, it))
 //line state.df:76
 					sessions := say("session", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:2498
+//line state_df.go:2502
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(sessions)
@@ -2520,7 +2524,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// members = map(say("of a session", now, it))
 //line state.df:82
 					members := say("of a session", flow.Time(own.In(1)), records[i].Record.Value)
-//line state_df.go:2524
+//line state_df.go:2528
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(members)
@@ -2555,7 +2559,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// members = map(say("of a session", now, it))
 //line state.df:82
 					members := say("of a session", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:2559
+//line state_df.go:2563
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(members)
@@ -2572,7 +2576,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:91
 				result := chain(state, record)
-//line state_df.go:2576
+//line state_df.go:2580
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -2590,7 +2594,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// scanned = map(say("scan", now, it))
 //line state.df:91
 					scanned := say("scan", flow.Time(own.In(1)), records[i].Record.Value)
-//line state_df.go:2594
+//line state_df.go:2598
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(scanned)
@@ -2628,7 +2632,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// totals = map(say("total", now, it))
 //line state.df:92
 					totals := say("total", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:2632
+//line state_df.go:2636
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(totals)
@@ -2653,7 +2657,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// firsts = map(say("first", now, it.Key))
 //line state.df:93
 					firsts := say("first", flow.Time(own.In(1)), records[i].Record.Value.Key)
-//line state_df.go:2657
+//line state_df.go:2661
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(firsts)
@@ -2665,17 +2669,17 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		block := run.Stable(0, "state.df:96:2: stable", 1)
 //line state.df:96
 		stableRetries := uint64(1000)
-//line state_df.go:2669
+//line state_df.go:2673
 		block.Retries = stableRetries
 //line state.df:98
 		windowSize4 := ops.Span(run, "state.df:98:20: window", "size", 90*time.Millisecond, 1)
 //line state.df:98
 		windowSlide3 := ops.Span(run, "state.df:98:20: window", "slide", 20*time.Millisecond, 1)
-//line state_df.go:2675
+//line state_df.go:2679
 		windows4 := ops.NewWindows(run, "state.df:98:20: window", windowSize4, windowSlide3)
 //line state.df:99
 		windowGap2 := ops.Span(run, "state.df:99:19: window", "gap", 25*time.Millisecond, 1)
-//line state_df.go:2679
+//line state_df.go:2683
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
 			queue.Whole = true
@@ -2692,7 +2696,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// inspect(flake)
 //line state.df:97
 					err := flake(record)
-//line state_df.go:2696
+//line state_df.go:2700
 					if err != nil {
 						dropped := node.Stabilize("state.df:97:20: inspect", err)
 						if !dropped {
@@ -2707,7 +2711,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// panes = sum(it.ID)
 //line state.df:98
 					value := record.ID
-//line state_df.go:2711
+//line state_df.go:2715
 					last := own.WithEpoch(pane.Last(own.Epoch()))
 					toPanes.At(last.Epoch())
 					if total := toPanes.Groups.Index(uint64(key)); total != nil {
@@ -2730,7 +2734,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// runs = sum(it.ID)
 //line state.df:99
 					value2 := record.ID
-//line state_df.go:2734
+//line state_df.go:2738
 					hash := keyed.Integer(uint64(key))
 					toRuns.Owner(hash).At(own.Epoch()).Push(keyed.Pair(hash, key, value2))
 				}
@@ -2803,7 +2807,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// stabilized = map(say("stable", now, it))
 //line state.df:101
 					stabilized := say("stable", flow.Time(own.In(1)), records[i])
-//line state_df.go:2807
+//line state_df.go:2811
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(stabilized)
@@ -2855,7 +2859,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// stabilized = map(say("stable", now, it))
 //line state.df:101
 					stabilized := say("stable", flow.Time(own.In(1)), records[i])
-//line state_df.go:2859
+//line state_df.go:2863
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(stabilized)
@@ -2867,7 +2871,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		rightsSource := ops.NewSource[event](run, "state.df:67:11: input")
 //line state.df:67
 		for _, split := range right {
-//line state_df.go:2871
+//line state_df.go:2875
 			ops.AddBody(rightsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2882,11 +2886,11 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		}
 //line state.df:67
 		rightsUnit := ops.Span(run, "state.df:67:11: input", "unit", time.Millisecond, 1)
-//line state_df.go:2886
+//line state_df.go:2890
 		unit2 := ops.NewUnit(rightsUnit)
 //line state.df:67
 		rightsLateness := ops.Span(run, "state.df:67:11: input", "lateness", time.Second, 0)
-//line state_df.go:2890
+//line state_df.go:2894
 		rightsSource.EventTime(rightsLateness, 0)
 		rightsSource.KeepPace(convoy, 27)
 		run.Define(13, func(node *engine.Node) {
@@ -2907,7 +2911,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 				for _, record := range records {
 //line state.df:67
 					instant := record.At
-//line state_df.go:2911
+//line state_df.go:2915
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit2.Epoch(int64(instant)))
 					}
@@ -2926,7 +2930,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// others = key(it.Key)
 //line state.df:71
 					key := record.Key
-//line state_df.go:2930
+//line state_df.go:2934
 					// otherSpells = window(gap: 25*time.Millisecond)
 					// join(otherSpells)
 					hash := keyed.Integer(uint64(key))
@@ -2990,7 +2994,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// met = map(say("in one session", now, it))
 //line state.df:83
 					met := say("in one session", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:2994
+//line state_df.go:2998
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(met)
@@ -3015,7 +3019,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// nearby = map(say("near", now, it))
 //line state.df:86
 					nearby := say("near", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3019
+//line state_df.go:3023
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(nearby)
@@ -3032,7 +3036,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3036
+//line state_df.go:3040
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
@@ -3049,7 +3053,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3053
+//line state_df.go:3057
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink3.First().At(own.Epoch()).Push(alone)
@@ -3075,7 +3079,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// latest = map(say("latest", now, it))
 //line state.df:88
 					latest := say("latest", flow.Time(own.In(1)), pair)
-//line state_df.go:3079
+//line state_df.go:3083
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(latest)
@@ -3092,7 +3096,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3096
+//line state_df.go:3100
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
@@ -3117,7 +3121,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// pairs = map(say("pair", now, it))
 //line state.df:94
 					pairs := say("pair", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3121
+//line state_df.go:3125
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(pairs)
@@ -3732,13 +3736,15 @@ var byEventTimeGraph = engine.Graph{
 }
 
 // Large has tables that are saved a little at a time, while they change.
+//
+//go:noinline
 func Large(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&largeGraph, func(run *engine.Run) {
 		// events = input(in)
 		eventsSource := ops.NewSource[event](run, "state.df:108:11: input")
 //line state.df:108
 		for _, split := range in {
-//line state_df.go:3742
+//line state_df.go:3748
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3772,7 +3778,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID)
 //line state.df:111
 					value := record.ID
-//line state_df.go:3776
+//line state_df.go:3782
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -3794,7 +3800,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID, over: all)
 //line state.df:112
 					value2 := record.ID
-//line state_df.go:3798
+//line state_df.go:3804
 					if uint64(key) < toSum2.Groups.Postponed {
 						toSum2.Groups.Postpone(uint32(key), value2)
 					} else if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -3819,7 +3825,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// key(it.ID % 20_011)
 //line state.df:113
 					key2 := mapped.ID % 20_011
-//line state_df.go:3823
+//line state_df.go:3829
 					// Holder()
 					hash := keyed.Integer(uint64(key2))
 					lane := toHolder.Owner(hash)
@@ -3872,7 +3878,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.Key * it.Value)
 //line state.df:111
 					value := record.Key * record.Value
-//line state_df.go:3876
+//line state_df.go:3882
 					total += value
 					started = true
 				}
@@ -3883,7 +3889,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 		// sum(it.Key * it.Value)
 //line state.df:114
 		sinkWriter := ops.OpenWriter[string](run, "state.df:114:31: sink", out)
-//line state_df.go:3887
+//line state_df.go:3893
 		run.Define(2, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -3908,7 +3914,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sums = map(say("sum", now, it))
 //line state.df:111
 					sums := say("sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3912
+//line state_df.go:3918
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -3949,7 +3955,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.Key * it.Value)
 //line state.df:112
 					value := record.Key * record.Value
-//line state_df.go:3953
+//line state_df.go:3959
 					total += value
 					started = true
 				}
@@ -3982,7 +3988,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// running = map(say("running sum", now, it))
 //line state.df:112
 					running := say("running sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3986
+//line state_df.go:3992
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(running)
@@ -4034,7 +4040,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it * it)
 //line state.df:113
 					value := record * record
-//line state_df.go:4038
+//line state_df.go:4044
 					total += value
 					started = true
 				}
@@ -4067,7 +4073,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// held = map(say("held", now, it))
 //line state.df:113
 					held := say("held", flow.Time(at.In(1)), record.Value)
-//line state_df.go:4071
+//line state_df.go:4077
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(held)
@@ -4278,13 +4284,15 @@ var largeGraph = engine.Graph{
 }
 
 // Bodies has the other kinds of input. Its scan depends on the order within a split.
+//
+//go:noinline
 func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script, slice []event, out lines) *flow.Dataflow {
 	return ops.Dataflow(&bodiesGraph, func(run *engine.Run) {
 		// waited = input(blocking)
 		waitedSource := ops.NewSource[event](run, "state.df:119:11: input")
 //line state.df:119
 		for _, split := range blocking {
-//line state_df.go:4288
+//line state_df.go:4296
 			ops.AddBlocking(waitedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
@@ -4293,7 +4301,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:126
 		sinkWriter := ops.OpenWriter[string](run, "state.df:126:19: sink", out)
-//line state_df.go:4297
+//line state_df.go:4305
 		run.Define(0, func(node *engine.Node) {
 			waited := ops.NewInput(node, waitedSource)
 			ops.KeepInput(waited)
@@ -4307,7 +4315,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4311
+//line state_df.go:4319
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4324,7 +4332,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:4328
+//line state_df.go:4336
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -4336,7 +4344,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		batchedSource := ops.NewSource[event](run, "state.df:120:12: input")
 //line state.df:120
 		for _, split := range counted {
-//line state_df.go:4340
+//line state_df.go:4348
 			ops.AddBlocking(batchedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
@@ -4345,11 +4353,11 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:120
 		batchedEvery := uint64(7)
-//line state_df.go:4349
+//line state_df.go:4357
 		batchedSource.Every = batchedEvery
 //line state.df:120
 		batchedAhead := uint64(3)
-//line state_df.go:4353
+//line state_df.go:4361
 		batchedSource.Ahead = batchedAhead
 		run.Define(1, func(node *engine.Node) {
 			batched := ops.NewInput(node, batchedSource, 9)
@@ -4364,7 +4372,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4368
+//line state_df.go:4376
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4381,7 +4389,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:4385
+//line state_df.go:4393
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -4393,7 +4401,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		orderedSource := ops.NewSource[event](run, "state.df:121:12: input")
 //line state.df:121
 		for _, split := range one {
-//line state_df.go:4397
+//line state_df.go:4405
 			ops.AddBody(orderedSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4408,7 +4416,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:121
 		orderedEvery := uint64(50)
-//line state_df.go:4412
+//line state_df.go:4420
 		orderedSource.Every = orderedEvery
 		run.Define(2, func(node *engine.Node) {
 			ordered := ops.NewInput(node, orderedSource)
@@ -4433,7 +4441,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:4437
+//line state_df.go:4445
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(b)
@@ -4444,7 +4452,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		// flatmap(repeat)
 //line state.df:125
 		mapConcurrency := uint64(3)
-//line state_df.go:4448
+//line state_df.go:4456
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -4458,7 +4466,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// flatmap(repeat)
 //line state.df:125
 					for element := range repeat(record) {
-//line state_df.go:4462
+//line state_df.go:4470
 						if node.Repeats() {
 							continue
 						}
@@ -4474,7 +4482,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record event) (event, error) {
 //line state.df:125
 				result, err := dawdle(ctx, record)
-//line state_df.go:4478
+//line state_df.go:4486
 				return result, err
 			})
 			engine.KeepQueue[event](node, 0)
@@ -4492,7 +4500,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// key(it.Key)
 //line state.df:125
 					key := records[i].Record.Value.Key
-//line state_df.go:4496
+//line state_df.go:4504
 					// scan(chain)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(own.Epoch())
@@ -4514,7 +4522,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:125
 				result := chain(state, record)
-//line state_df.go:4518
+//line state_df.go:4526
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -4532,7 +4540,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// c = map(say("in order", now, it))
 //line state.df:125
 					c := say("in order", flow.Time(own.In(1)), records[i].Record.Value)
-//line state_df.go:4536
+//line state_df.go:4544
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(c)
@@ -4546,7 +4554,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		ops.AddSlice[event](slicedSource, slice)
 //line state.df:122
 		slicedEvery := uint64(11)
-//line state_df.go:4550
+//line state_df.go:4558
 		slicedSource.Every = slicedEvery
 		run.Define(6, func(node *engine.Node) {
 			sliced := ops.NewInput(node, slicedSource)
@@ -4561,7 +4569,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4565
+//line state_df.go:4573
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4703,13 +4711,15 @@ var bodiesGraph = engine.Graph{
 }
 
 // PerWorker has state that belongs to no key, and epochs that follow the clock.
+//
+//go:noinline
 func PerWorker(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&perWorkerGraph, func(run *engine.Run) {
 		// events = input(in, every: time.Millisecond)
 		eventsSource := ops.NewSource[event](run, "state.df:131:11: input")
 //line state.df:131
 		for _, split := range in {
-//line state_df.go:4713
+//line state_df.go:4723
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4724,11 +4734,11 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 		}
 //line state.df:131
 		eventsEvery := uint64(time.Millisecond)
-//line state_df.go:4728
+//line state_df.go:4738
 		eventsSource.Period = time.Duration(eventsEvery)
 //line state.df:135
 		sinkWriter := ops.OpenWriter[string](run, "state.df:135:25: sink", out)
-//line state_df.go:4732
+//line state_df.go:4742
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -4743,14 +4753,14 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// exchange(it.ID)
 //line state.df:132
 					target := record.ID
-//line state_df.go:4747
+//line state_df.go:4757
 					// Tally()
 					toTally.Modulo(uint64(target)).Push(record)
 					// merge(events, rejected)
 					// ticks = map(say("tick", now, it.ID))
 //line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), record.ID)
-//line state_df.go:4754
+//line state_df.go:4764
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(ticks)
@@ -4770,7 +4780,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// ticks = map(say("tick", now, it.ID))
 //line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), rejected.ID)
-//line state_df.go:4774
+//line state_df.go:4784
 					// merge(counts, ticks)
 					// sink(out)
 					toSink2.First().Push(ticks)
@@ -4818,7 +4828,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// counts = map(say("count", now, it))
 //line state.df:132
 					counts := say("count", flow.Time(at.In(1)), record)
-//line state_df.go:4822
+//line state_df.go:4832
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(counts)

@@ -18,13 +18,15 @@ import (
 )
 
 // Traffic is a whole program: it reads files in a directory, and writes others there.
+//
+//go:noinline
 func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 	return ops.Dataflow(&trafficGraph, func(run *engine.Run) {
 		// input(file.CSV[event](filepath.Join(dir, "visits-*.csv")), time: it.At, uni...)
 		inputSource := ops.NewSource[event](run, "traffic.df:13:11: input")
 //line traffic.df:13
 		for _, split := range ops.Splits(run, "traffic.df:13:11: input", file.CSV[event](filepath.Join(dir, "visits-*.csv"))) {
-//line traffic_df.go:28
+//line traffic_df.go:30
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -39,11 +41,11 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		}
 //line traffic.df:13
 		inputUnit := ops.Span(run, "traffic.df:13:11: input", "unit", time.Millisecond, 1)
-//line traffic_df.go:43
+//line traffic_df.go:45
 		unit := ops.NewUnit(inputUnit)
 //line traffic.df:13
 		inputLateness := ops.Span(run, "traffic.df:13:11: input", "lateness", time.Second, 0)
-//line traffic_df.go:47
+//line traffic_df.go:49
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
@@ -51,13 +53,13 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		windowSize := ops.Span(run, "traffic.df:18:20: window", "size", 900*time.Millisecond, 1)
 //line traffic.df:18
 		windowSlide := ops.Span(run, "traffic.df:18:20: window", "slide", 300*time.Millisecond, 1)
-//line traffic_df.go:55
+//line traffic_df.go:57
 		windows := ops.NewWindows(run, "traffic.df:18:20: window", windowSize, windowSlide)
 //line traffic.df:19
 		windowGap := ops.Span(run, "traffic.df:19:21: window", "gap", 25*time.Millisecond, 1)
 //line traffic.df:21
 		joinWithin := ops.Span(run, "traffic.df:21:17: join", "within", 5*time.Millisecond, 0)
-//line traffic_df.go:61
+//line traffic_df.go:63
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -75,7 +77,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 				for _, record := range records {
 //line traffic.df:13
 					instant := record.At
-//line traffic_df.go:79
+//line traffic_df.go:81
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -99,7 +101,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sum(it.ID)
 //line traffic.df:18
 					value := record.ID
-//line traffic_df.go:103
+//line traffic_df.go:105
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -122,7 +124,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sum(it.ID)
 //line traffic.df:19
 					value2 := record.ID
-//line traffic_df.go:126
+//line traffic_df.go:128
 					hash := keyed.Integer(uint64(key))
 					toSum2.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, value2))
 					// join(sold, within: 5*time.Millisecond)
@@ -140,7 +142,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		// sum(it.ID)
 //line traffic.df:32
 		sinkWriter := ops.OpenWriter[string](run, "traffic.df:32:43: sink", file.WriteLines(filepath.Join(dir, "out.txt")))
-//line traffic_df.go:144
+//line traffic_df.go:146
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[int, int, int](node)
 			node.Hash = func(key int) uint64 {
@@ -176,7 +178,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sliding = map(say("sliding", now, it))
 //line traffic.df:18
 					sliding := say("sliding", flow.Time(at.In(1)), windowed)
-//line traffic_df.go:180
+//line traffic_df.go:182
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().Push(sliding)
@@ -204,7 +206,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sessions = map(say("session", now, it))
 //line traffic.df:19
 					sessions := say("session", flow.Time(own.In(1)), records[i].Record)
-//line traffic_df.go:208
+//line traffic_df.go:210
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().At(own.Epoch()).Push(sessions)
@@ -216,7 +218,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		inputSource2 := ops.NewSource[event](run, "traffic.df:14:10: input")
 //line traffic.df:14
 		for _, split := range ops.Splits(run, "traffic.df:14:10: input", file.JSONL[event](filepath.Join(dir, "sales.jsonl"))) {
-//line traffic_df.go:220
+//line traffic_df.go:222
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -231,11 +233,11 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		}
 //line traffic.df:14
 		inputUnit2 := ops.Span(run, "traffic.df:14:10: input", "unit", time.Millisecond, 1)
-//line traffic_df.go:235
+//line traffic_df.go:237
 		unit2 := ops.NewUnit(inputUnit2)
 //line traffic.df:14
 		inputLateness2 := ops.Span(run, "traffic.df:14:10: input", "lateness", time.Second, 0)
-//line traffic_df.go:239
+//line traffic_df.go:241
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 6)
 		run.Define(3, func(node *engine.Node) {
@@ -250,7 +252,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 				for _, record := range records {
 //line traffic.df:14
 					instant := record.At
-//line traffic_df.go:254
+//line traffic_df.go:256
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit2.Epoch(int64(instant)))
 					}
@@ -270,7 +272,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sold = key(it.Key)
 //line traffic.df:20
 					key := record.Key
-//line traffic_df.go:274
+//line traffic_df.go:276
 					// join(sold, within: 5*time.Millisecond)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash).At(stamped.Epoch())
@@ -300,7 +302,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// near = map(say("near", now, it))
 //line traffic.df:21
 					near := say("near", flow.Time(own.In(1)), records[i].Record)
-//line traffic_df.go:304
+//line traffic_df.go:306
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().At(own.Epoch()).Push(near)
@@ -312,7 +314,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		inputSource3 := ops.NewSource[string](run, "traffic.df:15:11: input")
 //line traffic.df:15
 		for _, split := range ops.Splits(run, "traffic.df:15:11: input", file.Lines(filepath.Join(dir, "starts.txt"))) {
-//line traffic_df.go:316
+//line traffic_df.go:318
 			ops.AddBody(inputSource3, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -327,7 +329,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		}
 //line traffic.df:15
 		inputEvery := uint64(40)
-//line traffic_df.go:331
+//line traffic_df.go:333
 		inputSource3.Every = inputEvery
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -343,7 +345,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// map(strconv.Atoi)
 //line traffic.df:15
 					mapped, err := strconv.Atoi(record)
-//line traffic_df.go:347
+//line traffic_df.go:349
 					if err != nil {
 						run.Fail("traffic.df:15:76: map", err)
 						continue
@@ -358,7 +360,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// key(it.ID)
 //line traffic.df:24
 					key := mapped2.ID
-//line traffic_df.go:362
+//line traffic_df.go:364
 					// distinct(over: epoch)
 					if distinctSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -395,14 +397,14 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// walking = filter(it.ID > 1)
 //line traffic.df:24
 					keep := records[i].Value.ID > 1
-//line traffic_df.go:399
+//line traffic_df.go:401
 					if !keep {
 						continue
 					}
 					// map(event{ID: collatz(it.ID)})
 //line traffic.df:25
 					mapped := event{ID: collatz(records[i].Value.ID)}
-//line traffic_df.go:406
+//line traffic_df.go:408
 					// next = feedback()
 					if !advanced {
 						run.Fail("traffic.df:25:53: feedback", ops.ErrLastRound)
@@ -411,7 +413,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// key(it.ID)
 //line traffic.df:24
 					key := mapped.ID
-//line traffic_df.go:415
+//line traffic_df.go:417
 					// distinct(over: epoch)
 					if distinctSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -431,7 +433,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		block := run.Stable(0, "traffic.df:27:2: stable", 1)
 //line traffic.df:27
 		stableRetries := uint64(1000)
-//line traffic_df.go:435
+//line traffic_df.go:437
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -445,7 +447,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// inspect(flake)
 //line traffic.df:28
 					err := flake(record)
-//line traffic_df.go:449
+//line traffic_df.go:451
 					if err != nil {
 						dropped := node.Stabilize("traffic.df:28:22: inspect", err)
 						if !dropped {
@@ -459,7 +461,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// walked = sum(it.ID, over: all)
 //line traffic.df:28
 					value := record.ID
-//line traffic_df.go:463
+//line traffic_df.go:465
 					if uint64(key) < toWalked.Groups.Postponed {
 						toWalked.Groups.Postpone(uint32(key), value)
 					} else if total := toWalked.Groups.Index(uint64(key)); total != nil {
@@ -542,7 +544,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// totals = map(say("walked", now, it))
 //line traffic.df:30
 					totals := say("walked", flow.Time(at.In(1)), record)
-//line traffic_df.go:546
+//line traffic_df.go:548
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().Push(totals)
@@ -847,13 +849,15 @@ var trafficGraph = engine.Graph{
 }
 
 // Formats reads the other kinds of file.
+//
+//go:noinline
 func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 	return ops.Dataflow(&formatsGraph, func(run *engine.Run) {
 		// rows = input(file.Parquet[event](filepath.Join(dir, "rows.parquet")))
 		rowsSource := ops.NewSource[event](run, "traffic.df:37:9: input")
 //line traffic.df:37
 		for _, split := range ops.Splits(run, "traffic.df:37:9: input", file.Parquet[event](filepath.Join(dir, "rows.parquet"))) {
-//line traffic_df.go:857
+//line traffic_df.go:861
 			ops.AddBody(rowsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -868,7 +872,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 		}
 //line traffic.df:39
 		sinkWriter := ops.OpenWriter[string](run, "traffic.df:39:65: sink", out)
-//line traffic_df.go:872
+//line traffic_df.go:876
 		run.Define(0, func(node *engine.Node) {
 			rows := ops.NewInput(node, rowsSource)
 			ops.KeepInput(rows)
@@ -885,7 +889,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 					// map(say("row", now, it))
 //line traffic.df:39
 					mapped := say("row", flow.Time(at.In(1)), record)
-//line traffic_df.go:889
+//line traffic_df.go:893
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -896,7 +900,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 		wideSource := ops.NewSource[event](run, "traffic.df:38:9: input")
 //line traffic.df:38
 		for _, split := range ops.Splits(run, "traffic.df:38:9: input", file.CSV[event](filepath.Join(dir, "wide.csv*"))) {
-//line traffic_df.go:900
+//line traffic_df.go:904
 			ops.AddBody(wideSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -925,7 +929,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 					// map(say("row", now, it))
 //line traffic.df:39
 					mapped := say("row", flow.Time(at.In(1)), record)
-//line traffic_df.go:929
+//line traffic_df.go:933
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1000,6 +1004,8 @@ var formatsGraph = engine.Graph{
 }
 
 // Store writes a file for that.
+//
+//go:noinline
 func Store(events []event, path string) *flow.Dataflow {
 	return ops.Dataflow(&storeGraph, func(run *engine.Run) {
 		// input(events)
@@ -1008,7 +1014,7 @@ func Store(events []event, path string) *flow.Dataflow {
 		ops.AddSlice[event](inputSource, events)
 //line traffic.df:44
 		sinkWriter := ops.OpenWriter[event](run, "traffic.df:44:18: sink", file.WriteParquet[event](path))
-//line traffic_df.go:1012
+//line traffic_df.go:1018
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1076,13 +1082,15 @@ var storeGraph = engine.Graph{
 }
 
 // Tail copies a log as it grows.
+//
+//go:noinline
 func Tail(log string, out lines) *flow.Dataflow {
 	return ops.Dataflow(&tailGraph, func(run *engine.Run) {
 		// input(file.Lines(log, file.Follow()))
 		inputSource := ops.NewSource[string](run, "traffic.df:49:2: input")
 //line traffic.df:49
 		for _, split := range ops.Splits(run, "traffic.df:49:2: input", file.Lines(log, file.Follow())) {
-//line traffic_df.go:1086
+//line traffic_df.go:1094
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1097,7 +1105,7 @@ func Tail(log string, out lines) *flow.Dataflow {
 		}
 //line traffic.df:49
 		sinkWriter := ops.OpenWriter[string](run, "traffic.df:49:42: sink", out)
-//line traffic_df.go:1101
+//line traffic_df.go:1109
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)

@@ -18,18 +18,20 @@ import (
 )
 
 // ExpiringTotals keeps running values, which start again after a silence.
+//
+//go:noinline
 func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow.Dataflow {
 	return ops.Dataflow(&expiringTotalsGraph, func(run *engine.Run) {
 		// all = input(in, time: it.When(), lateness: disorder)
 		allSource := ops.NewSource[Event](run, "expiring.df:12:8: input")
 //line expiring.df:12
 		for _, split := range in {
-//line expiring_df.go:28
+//line expiring_df.go:30
 			ops.AddSeq[Event](allSource, split)
 		}
 //line expiring.df:12
 		allLateness := ops.Span(run, "expiring.df:12:8: input", "lateness", disorder, 0)
-//line expiring_df.go:33
+//line expiring_df.go:35
 		allSource.EventTime(allLateness, 0)
 //line expiring.df:14
 		countTtl := ops.Span(run, "expiring.df:14:10: count", "ttl", ttl, 1)
@@ -41,7 +43,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		evenTtl := ops.Span(run, "expiring.df:19:17: fold", "ttl", time.Hour, 1)
 //line expiring.df:15
 		countTtl2 := ops.Span(run, "expiring.df:15:8: count", "ttl", ttl, 1)
-//line expiring_df.go:45
+//line expiring_df.go:47
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -61,7 +63,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 				for _, record := range records {
 //line expiring.df:12
 					instant := record.When()
-//line expiring_df.go:65
+//line expiring_df.go:67
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -76,14 +78,14 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// keyed = key(it.Key)
 //line expiring.df:13
 					key := record.Key
-//line expiring_df.go:80
+//line expiring_df.go:82
 					// count(over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					toCount.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, int64(1)))
 					// max(it.ID%3, over: all, ttl: ttl)
 //line expiring.df:16
 					value := record.ID % 3
-//line expiring_df.go:87
+//line expiring_df.go:89
 					hash2 := keyed.Integer(uint64(key))
 					toMax.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, value))
 					// fold(gather, over: all, ttl: ttl)
@@ -134,7 +136,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{it.Key, int(it.Value)})
 //line expiring.df:14
 					mapped := seen{records[i].Record.Key, int(records[i].Record.Value)}
-//line expiring_df.go:138
+//line expiring_df.go:140
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -143,7 +145,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("count"))
 //line expiring.df:14
 		sinkFunc := out("count")
-//line expiring_df.go:147
+//line expiring_df.go:149
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -154,7 +156,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("count"))
 //line expiring.df:14
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:158
+//line expiring_df.go:160
 				}
 				node.EndTurn()
 			}
@@ -191,7 +193,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{it.Key, it.Value})
 //line expiring.df:16
 					mapped := seen{records[i].Record.Key, records[i].Record.Value}
-//line expiring_df.go:195
+//line expiring_df.go:197
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -200,7 +202,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("max"))
 //line expiring.df:16
 		sinkFunc2 := out("max")
-//line expiring_df.go:204
+//line expiring_df.go:206
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -211,7 +213,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("max"))
 //line expiring.df:16
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:215
+//line expiring_df.go:217
 				}
 				node.EndTurn()
 			}
@@ -225,7 +227,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line expiring.df:18
 						gather(total, entries[i].Value)
-//line expiring_df.go:229
+//line expiring_df.go:231
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -234,7 +236,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					}
 //line expiring.df:18
 					gather(total, entries[i].Value)
-//line expiring_df.go:238
+//line expiring_df.go:240
 				}
 			}
 
@@ -247,7 +249,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sort(it.Key)
 //line expiring.df:18
 					by := records[i].Record.Key
-//line expiring_df.go:251
+//line expiring_df.go:253
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
@@ -267,7 +269,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{it.Key, len(it.Value)})
 //line expiring.df:18
 					mapped := seen{record.Key, len(record.Value)}
-//line expiring_df.go:271
+//line expiring_df.go:273
 					toSink.Leading().At(at.Epoch()).Push(mapped)
 				}
 			}
@@ -276,7 +278,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("set"))
 //line expiring.df:18
 		sinkFunc3 := out("set")
-//line expiring_df.go:280
+//line expiring_df.go:282
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -287,7 +289,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("set"))
 //line expiring.df:18
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line expiring_df.go:291
+//line expiring_df.go:293
 				}
 				node.EndTurn()
 			}
@@ -311,7 +313,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 						}
 						return nil
 					}(&next, entry.Value)
-//line expiring_df.go:315
+//line expiring_df.go:317
 					if err != nil {
 						even.Failed.Begin(at)
 						even.Failed.Push(flow.Failed[Event]{Record: entry.Value, Err: err})
@@ -338,7 +340,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{Key: it.Record.Key})
 //line expiring.df:26
 					mapped := seen{Key: records[i].Record.Key}
-//line expiring_df.go:342
+//line expiring_df.go:344
 					toSink.Leading().At(at.Epoch()).Push(mapped)
 				}
 			}
@@ -347,7 +349,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("failed"))
 //line expiring.df:26
 		sinkFunc4 := out("failed")
-//line expiring_df.go:351
+//line expiring_df.go:353
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -358,7 +360,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("failed"))
 //line expiring.df:26
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line expiring_df.go:362
+//line expiring_df.go:364
 				}
 				node.EndTurn()
 			}
@@ -386,7 +388,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{0, int(it)})
 //line expiring.df:15
 					mapped := seen{0, int(records[i].Record.Value)}
-//line expiring_df.go:390
+//line expiring_df.go:392
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -395,7 +397,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("no key"))
 //line expiring.df:15
 		sinkFunc5 := out("no key")
-//line expiring_df.go:399
+//line expiring_df.go:401
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -406,7 +408,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("no key"))
 //line expiring.df:15
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line expiring_df.go:410
+//line expiring_df.go:412
 				}
 				node.EndTurn()
 			}
@@ -608,18 +610,20 @@ var expiringTotalsGraph = engine.Graph{
 }
 
 // ExpiringDistinct passes each key once in a while.
+//
+//go:noinline
 func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&expiringDistinctGraph, func(run *engine.Run) {
 		// all = input(in, time: it.When(), lateness: disorder)
 		allSource := ops.NewSource[Event](run, "expiring.df:31:8: input")
 //line expiring.df:31
 		for _, split := range in {
-//line expiring_df.go:618
+//line expiring_df.go:622
 			ops.AddSeq[Event](allSource, split)
 		}
 //line expiring.df:31
 		allLateness := ops.Span(run, "expiring.df:31:8: input", "lateness", disorder, 0)
-//line expiring_df.go:623
+//line expiring_df.go:627
 		allSource.EventTime(allLateness, 0)
 //line expiring.df:32
 		distinctTtl := ops.Span(run, "expiring.df:32:22: distinct", "ttl", ttl, 1)
@@ -627,7 +631,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		distinctTtl2 := ops.Span(run, "expiring.df:33:22: distinct", "ttl", ttl, 1)
 //line expiring.df:35
 		freshTtl := ops.Span(run, "expiring.df:35:44: distinct", "ttl", ttl, 1)
-//line expiring_df.go:631
+//line expiring_df.go:635
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -643,7 +647,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 				for _, record := range records {
 //line expiring.df:31
 					instant := record.When()
-//line expiring_df.go:647
+//line expiring_df.go:651
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -658,7 +662,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// key(it.Key)
 //line expiring.df:32
 					key := record.Key
-//line expiring_df.go:662
+//line expiring_df.go:666
 					// distinct(over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toDistinct.Owner(hash).At(stamped.Epoch())
@@ -670,7 +674,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:33
 					mapped := record.Key
-//line expiring_df.go:674
+//line expiring_df.go:678
 					// distinct(over: all, ttl: ttl)
 					hash2 := keyed.Integer(uint64(mapped))
 					toDistinct2.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, mapped, struct{}{}))
@@ -678,7 +682,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:35
 					mapped2 := record.Key
-//line expiring_df.go:682
+//line expiring_df.go:686
 					// fresh = distinct(over: all, ttl: ttl)
 					hash3 := keyed.Integer(uint64(mapped2))
 					toFresh.Owner(hash3).PushAt(stamped, keyed.Pair(hash3, mapped2, struct{}{}))
@@ -699,7 +703,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:32
 					mapped := records[i].Record.Value.Key
-//line expiring_df.go:703
+//line expiring_df.go:707
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -708,7 +712,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("by key"))
 //line expiring.df:32
 		sinkFunc := out("by key")
-//line expiring_df.go:712
+//line expiring_df.go:716
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -719,7 +723,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// sink(out("by key"))
 //line expiring.df:32
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:723
+//line expiring_df.go:727
 				}
 				node.EndTurn()
 			}
@@ -743,7 +747,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("by value"))
 //line expiring.df:33
 		sinkFunc2 := out("by value")
-//line expiring_df.go:747
+//line expiring_df.go:751
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -754,7 +758,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// sink(out("by value"))
 //line expiring.df:33
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:758
+//line expiring_df.go:762
 				}
 				node.EndTurn()
 			}
@@ -775,7 +779,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(Event{Key: it})
 //line expiring.df:36
 					mapped := Event{Key: records[i].Record.Key}
-//line expiring_df.go:779
+//line expiring_df.go:783
 					// next = feedback()
 					next, advanced := own.Next(1)
 					if !advanced {
@@ -785,7 +789,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:35
 					mapped2 := mapped.Key
-//line expiring_df.go:789
+//line expiring_df.go:793
 					// fresh = distinct(over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(mapped2))
 					toFresh.Owner(hash).PushAt(next, keyed.Pair(hash, mapped2, struct{}{}))
@@ -798,7 +802,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("in a loop"))
 //line expiring.df:38
 		sinkFunc3 := out("in a loop")
-//line expiring_df.go:802
+//line expiring_df.go:806
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -809,7 +813,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// sink(out("in a loop"))
 //line expiring.df:38
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line expiring_df.go:813
+//line expiring_df.go:817
 				}
 				node.EndTurn()
 			}
@@ -951,22 +955,24 @@ var expiringDistinctGraph = engine.Graph{
 }
 
 // ExpiringRounds scans each record in three rounds.
+//
+//go:noinline
 func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.Dataflow {
 	return ops.Dataflow(&expiringRoundsGraph, func(run *engine.Run) {
 		// all = input(in, time: it.When(), lateness: disorder)
 		allSource := ops.NewSource[Event](run, "expiring.df:43:8: input")
 //line expiring.df:43
 		for _, split := range in {
-//line expiring_df.go:961
+//line expiring_df.go:967
 			ops.AddSeq[Event](allSource, split)
 		}
 //line expiring.df:43
 		allLateness := ops.Span(run, "expiring.df:43:8: input", "lateness", disorder, 0)
-//line expiring_df.go:966
+//line expiring_df.go:972
 		allSource.EventTime(allLateness, 0)
 //line expiring.df:45
 		countsTtl := ops.Span(run, "expiring.df:45:45: scan", "ttl", ttl, 1)
-//line expiring_df.go:970
+//line expiring_df.go:976
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -978,7 +984,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 				for _, record := range records {
 //line expiring.df:43
 					instant := record.When()
-//line expiring_df.go:982
+//line expiring_df.go:988
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -994,7 +1000,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 					// key(it.Key)
 //line expiring.df:45
 					key := record.Key
-//line expiring_df.go:998
+//line expiring_df.go:1004
 					// counts = scan(countUp, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					toCounts.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
@@ -1005,13 +1011,13 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 		// counts = scan(countUp, ttl: ttl)
 //line expiring.df:46
 		nextLimit := uint64(3)
-//line expiring_df.go:1009
+//line expiring_df.go:1015
 		run.Define(1, func(node *engine.Node) {
 			counts := ops.NewScan[int, Event, int, seen](node, countsTtl)
 			counts.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line expiring.df:45
 				result := countUp(state, record)
-//line expiring_df.go:1015
+//line expiring_df.go:1021
 				return result, nil
 			}
 
@@ -1030,7 +1036,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 					// map(Event{Key: it.Key})
 //line expiring.df:46
 					mapped := Event{Key: records[i].Record.Value.Key}
-//line expiring_df.go:1034
+//line expiring_df.go:1040
 					// next = feedback(limit: 3)
 					next, advanced := own.Next(1)
 					if next.Coord(1) < nextLimit {
@@ -1041,7 +1047,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 						// key(it.Key)
 //line expiring.df:45
 						key := mapped.Key
-//line expiring_df.go:1045
+//line expiring_df.go:1051
 						// counts = scan(countUp, ttl: ttl)
 						hash := keyed.Integer(uint64(key))
 						toCounts.Owner(hash).PushAt(next, keyed.Pair(hash, key, mapped))
@@ -1063,7 +1069,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 					// sink(out)
 //line expiring.df:48
 					out(flow.Time(own.In(1)), record)
-//line expiring_df.go:1067
+//line expiring_df.go:1073
 				}
 				node.EndTurn()
 			}
@@ -1148,6 +1154,8 @@ var expiringRoundsGraph = engine.Graph{
 }
 
 // ExpiringLookup has a table whose first rows have no event time.
+//
+//go:noinline
 func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Duration, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&expiringLookupGraph, func(run *engine.Run) {
 		// fixed = input(first)
@@ -1156,7 +1164,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		ops.AddSlice[Event](fixedSource, first)
 //line expiring.df:55
 		foundTtl := ops.Span(run, "expiring.df:55:69: lookup", "ttl", ttl, 1)
-//line expiring_df.go:1160
+//line expiring_df.go:1168
 		run.Define(0, func(node *engine.Node) {
 			fixed := ops.NewInput(node, fixedSource)
 
@@ -1169,7 +1177,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// table = key(it.Key)
 //line expiring.df:54
 					key := record.Key
-//line expiring_df.go:1173
+//line expiring_df.go:1181
 					// found = lookup(table, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toFoundRight.Owner(hash)
@@ -1188,7 +1196,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		ops.AddSlice[Event](inputSource, updates)
 //line expiring.df:54
 		inputLateness := ops.Span(run, "expiring.df:54:10: input", "lateness", 0, 0)
-//line expiring_df.go:1192
+//line expiring_df.go:1200
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1201,7 +1209,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 				for _, record := range records {
 //line expiring.df:54
 					instant := record.When()
-//line expiring_df.go:1205
+//line expiring_df.go:1213
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1217,7 +1225,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// table = key(it.Key)
 //line expiring.df:54
 					key := record.Key
-//line expiring_df.go:1221
+//line expiring_df.go:1229
 					// found = lookup(table, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toFoundRight.Owner(hash).At(stamped.Epoch())
@@ -1236,7 +1244,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		ops.AddSlice[Event](inputSource2, asked)
 //line expiring.df:55
 		inputLateness2 := ops.Span(run, "expiring.df:55:10: input", "lateness", 0, 0)
-//line expiring_df.go:1240
+//line expiring_df.go:1248
 		inputSource2.EventTime(inputLateness2, 0)
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1249,7 +1257,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 				for _, record := range records {
 //line expiring.df:55
 					instant := record.When()
-//line expiring_df.go:1253
+//line expiring_df.go:1261
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1264,7 +1272,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// key(it.Key)
 //line expiring.df:55
 					key := record.Key
-//line expiring_df.go:1268
+//line expiring_df.go:1276
 					// found = lookup(table, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toFoundLeft.Owner(hash).At(stamped.Epoch())
@@ -1290,7 +1298,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// map(it.Right.ID)
 //line expiring.df:56
 					mapped := (*record.Right).ID
-//line expiring_df.go:1294
+//line expiring_df.go:1302
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -1304,7 +1312,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// map(it.Key)
 //line expiring.df:57
 					mapped := records[i].Record.Key
-//line expiring_df.go:1308
+//line expiring_df.go:1316
 					toSink2.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -1313,7 +1321,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		// sink(out("found"))
 //line expiring.df:56
 		sinkFunc := out("found")
-//line expiring_df.go:1317
+//line expiring_df.go:1325
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1324,7 +1332,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// sink(out("found"))
 //line expiring.df:56
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:1328
+//line expiring_df.go:1336
 				}
 				node.EndTurn()
 			}
@@ -1333,7 +1341,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		// sink(out("missed"))
 //line expiring.df:57
 		sinkFunc2 := out("missed")
-//line expiring_df.go:1337
+//line expiring_df.go:1345
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1344,7 +1352,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// sink(out("missed"))
 //line expiring.df:57
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:1348
+//line expiring_df.go:1356
 				}
 				node.EndTurn()
 			}
@@ -1468,24 +1476,26 @@ var expiringLookupGraph = engine.Graph{
 }
 
 // ExpiringJoin pairs the records that no silence of their key divides.
+//
+//go:noinline
 func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Sink[pair], alone fixture.Sinks[Event]) *flow.Dataflow {
 	return ops.Dataflow(&expiringJoinGraph, func(run *engine.Run) {
 		// input(right, time: it.When(), lateness: disorder)
 		inputSource := ops.NewSource[Event](run, "expiring.df:62:11: input")
 //line expiring.df:62
 		for _, split := range right {
-//line expiring_df.go:1478
+//line expiring_df.go:1488
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line expiring.df:62
 		inputLateness := ops.Span(run, "expiring.df:62:11: input", "lateness", disorder, 0)
-//line expiring_df.go:1483
+//line expiring_df.go:1493
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line expiring.df:63
 		bothTtl := ops.Span(run, "expiring.df:63:74: join", "ttl", ttl, 1)
-//line expiring_df.go:1489
+//line expiring_df.go:1499
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1497,7 +1507,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for _, record := range records {
 //line expiring.df:62
 					instant := record.When()
-//line expiring_df.go:1501
+//line expiring_df.go:1511
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1512,7 +1522,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// others = key(it.Key)
 //line expiring.df:62
 					key := record.Key
-//line expiring_df.go:1516
+//line expiring_df.go:1526
 					// both = join(others, over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toBothRight.Owner(hash).At(stamped.Epoch())
@@ -1529,12 +1539,12 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		inputSource2 := ops.NewSource[Event](run, "expiring.df:63:9: input")
 //line expiring.df:63
 		for _, split := range left {
-//line expiring_df.go:1533
+//line expiring_df.go:1543
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line expiring.df:63
 		inputLateness2 := ops.Span(run, "expiring.df:63:9: input", "lateness", disorder, 0)
-//line expiring_df.go:1538
+//line expiring_df.go:1548
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1548,7 +1558,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for _, record := range records {
 //line expiring.df:63
 					instant := record.When()
-//line expiring_df.go:1552
+//line expiring_df.go:1562
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1563,7 +1573,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// key(it.Key)
 //line expiring.df:63
 					key := record.Key
-//line expiring_df.go:1567
+//line expiring_df.go:1577
 					// both = join(others, over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toBothLeft.Owner(hash).At(stamped.Epoch())
@@ -1599,7 +1609,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sort(it.ID)
 //line expiring.df:65
 					by := records[i].Record.ID
-//line expiring_df.go:1603
+//line expiring_df.go:1613
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
@@ -1613,7 +1623,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sort(it.ID)
 //line expiring.df:66
 					by := records[i].Record.ID
-//line expiring_df.go:1617
+//line expiring_df.go:1627
 					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
@@ -1630,7 +1640,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sink(pairs)
 //line expiring.df:64
 					pairs(flow.Time(own.In(1)), records[i])
-//line expiring_df.go:1634
+//line expiring_df.go:1644
 				}
 				node.EndTurn()
 			}
@@ -1661,7 +1671,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		// sink(alone("left"))
 //line expiring.df:65
 		sinkFunc := alone("left")
-//line expiring_df.go:1665
+//line expiring_df.go:1675
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1672,7 +1682,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sink(alone("left"))
 //line expiring.df:65
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:1676
+//line expiring_df.go:1686
 				}
 				node.EndTurn()
 			}
@@ -1703,7 +1713,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		// sink(alone("right"))
 //line expiring.df:66
 		sinkFunc2 := alone("right")
-//line expiring_df.go:1707
+//line expiring_df.go:1717
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1714,7 +1724,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sink(alone("right"))
 //line expiring.df:66
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:1718
+//line expiring_df.go:1728
 				}
 				node.EndTurn()
 			}

@@ -17,18 +17,20 @@ import (
 )
 
 // Lateness separates the late records, and counts each kind so that an early frontier shows.
+//
+//go:noinline
 func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], counts fixture.Sinks[int64]) *flow.Dataflow {
 	return ops.Dataflow(&latenessGraph, func(run *engine.Run) {
 		// events = input(in, time: it.When(), lateness: lateness)
 		eventsSource := ops.NewSource[Event](run, "inputs.df:11:11: input")
 //line inputs.df:11
 		for _, split := range in {
-//line inputs_df.go:27
+//line inputs_df.go:29
 			ops.AddSeq[Event](eventsSource, split)
 		}
 //line inputs.df:11
 		eventsLateness := ops.Span(run, "inputs.df:11:11: input", "lateness", lateness, 0)
-//line inputs_df.go:32
+//line inputs_df.go:34
 		eventsSource.EventTime(eventsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -48,7 +50,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					watermark := clock.Watermark(at)
 //line inputs.df:11
 					instant := record.When()
-//line inputs_df.go:52
+//line inputs_df.go:54
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -105,7 +107,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(out("on time"))
 //line inputs.df:12
 		sinkFunc := out("on time")
-//line inputs_df.go:109
+//line inputs_df.go:111
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -116,7 +118,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					// sink(out("on time"))
 //line inputs.df:12
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:120
+//line inputs_df.go:122
 				}
 				node.EndTurn()
 			}
@@ -155,7 +157,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(counts("on time"))
 //line inputs.df:14
 		sinkFunc2 := counts("on time")
-//line inputs_df.go:159
+//line inputs_df.go:161
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -166,7 +168,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					// sink(counts("on time"))
 //line inputs.df:14
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:170
+//line inputs_df.go:172
 				}
 				node.EndTurn()
 			}
@@ -175,7 +177,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(out("late"))
 //line inputs.df:13
 		sinkFunc3 := out("late")
-//line inputs_df.go:179
+//line inputs_df.go:181
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -186,7 +188,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					// sink(out("late"))
 //line inputs.df:13
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:190
+//line inputs_df.go:192
 				}
 				node.EndTurn()
 			}
@@ -225,7 +227,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(counts("late"))
 //line inputs.df:15
 		sinkFunc4 := counts("late")
-//line inputs_df.go:229
+//line inputs_df.go:231
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -236,7 +238,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					// sink(counts("late"))
 //line inputs.df:15
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line inputs_df.go:240
+//line inputs_df.go:242
 				}
 				node.EndTurn()
 			}
@@ -352,6 +354,8 @@ var latenessGraph = engine.Graph{
 }
 
 // Strict reads neither .late nor .failed.
+//
+//go:noinline
 func Strict(in []time.Time, lateness time.Duration) *flow.Dataflow {
 	return ops.Dataflow(&strictGraph, func(run *engine.Run) {
 		// input(in, time: it, lateness: lateness)
@@ -360,7 +364,7 @@ func Strict(in []time.Time, lateness time.Duration) *flow.Dataflow {
 		ops.AddSlice[time.Time](inputSource, in)
 //line inputs.df:20
 		inputLateness := ops.Span(run, "inputs.df:20:2: input", "lateness", lateness, 0)
-//line inputs_df.go:364
+//line inputs_df.go:368
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -371,7 +375,7 @@ func Strict(in []time.Time, lateness time.Duration) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:20
 					instant := record
-//line inputs_df.go:375
+//line inputs_df.go:379
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -425,6 +429,8 @@ var strictGraph = engine.Graph{
 }
 
 // Decoded takes its times from what it has decoded.
+//
+//go:noinline
 func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 	return ops.Dataflow(&decodedGraph, func(run *engine.Run) {
 		// instants = input(lines, decode: time.Parse(time.DateOnly, it), time: it, lateness: 24*...)
@@ -433,7 +439,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[string](instantsSource, lines)
 //line inputs.df:25
 		instantsLateness := ops.Span(run, "inputs.df:25:13: input", "lateness", 24*time.Hour, 0)
-//line inputs_df.go:437
+//line inputs_df.go:443
 		instantsSource.EventTime(instantsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			instants := ops.NewInput(node, instantsSource)
@@ -451,20 +457,20 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					watermark := clock.Watermark(at)
 //line inputs.df:25
 					decoded, err := time.Parse(time.DateOnly, record)
-//line inputs_df.go:455
+//line inputs_df.go:461
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(0)
 						// map(it.Record)
 //line inputs.df:28
 						mapped := failed.Record
-//line inputs_df.go:462
+//line inputs_df.go:468
 						toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
 //line inputs.df:25
 					instant := decoded
-//line inputs_df.go:468
+//line inputs_df.go:474
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -473,7 +479,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 							// map(it.Format("2 Jan 2006"))
 //line inputs.df:27
 							mapped := decoded.Format("2 Jan 2006")
-//line inputs_df.go:477
+//line inputs_df.go:483
 							toSink2.Leading().At(watermark.Epoch()).Push(mapped)
 						} else {
 							failed := flow.Failed[string]{Record: record, Err: ops.OutOfRange(instant)}
@@ -481,7 +487,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 							// map(it.Record)
 //line inputs.df:28
 							mapped := failed.Record
-//line inputs_df.go:485
+//line inputs_df.go:491
 							toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -490,7 +496,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(it.Format("2 Jan 2006"))
 //line inputs.df:26
 					mapped := decoded.Format("2 Jan 2006")
-//line inputs_df.go:494
+//line inputs_df.go:500
 					toSink3.Leading().At(stamped.Epoch()).Push(mapped)
 				}
 			}
@@ -504,7 +510,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(it.Record)
 //line inputs.df:28
 					mapped := record.Record
-//line inputs_df.go:508
+//line inputs_df.go:514
 					toSink4.Leading().Push(mapped)
 				}
 			}
@@ -513,7 +519,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:26
 		sinkFunc := out("on time")
-//line inputs_df.go:517
+//line inputs_df.go:523
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -524,7 +530,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("on time"))
 //line inputs.df:26
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:528
+//line inputs_df.go:534
 				}
 				node.EndTurn()
 			}
@@ -533,7 +539,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("late"))
 //line inputs.df:27
 		sinkFunc2 := out("late")
-//line inputs_df.go:537
+//line inputs_df.go:543
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -544,7 +550,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("late"))
 //line inputs.df:27
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:548
+//line inputs_df.go:554
 				}
 				node.EndTurn()
 			}
@@ -553,7 +559,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("failed"))
 //line inputs.df:28
 		sinkFunc3 := out("failed")
-//line inputs_df.go:557
+//line inputs_df.go:563
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -564,7 +570,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("failed"))
 //line inputs.df:28
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:568
+//line inputs_df.go:574
 				}
 				node.EndTurn()
 			}
@@ -645,6 +651,8 @@ var decodedGraph = engine.Graph{
 }
 
 // Stamped has a time: that can fail, and a decode: that cannot.
+//
+//go:noinline
 func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 	return ops.Dataflow(&stampedGraph, func(run *engine.Run) {
 		// stamped = input(lines, decode: it+"ns", time: parseInstant, lateness: 0)
@@ -653,7 +661,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[string](stampedSource, lines)
 //line inputs.df:33
 		stampedLateness := ops.Span(run, "inputs.df:33:12: input", "lateness", 0, 0)
-//line inputs_df.go:657
+//line inputs_df.go:665
 		stampedSource.EventTime(stampedLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			stamped := ops.NewInput(node, stampedSource)
@@ -671,14 +679,14 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					decoded := record + "ns"
 //line inputs.df:33
 					instant, err := parseInstant(decoded)
-//line inputs_df.go:675
+//line inputs_df.go:683
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(0)
 						// map(it.Record)
 //line inputs.df:35
 						mapped := failed.Record
-//line inputs_df.go:682
+//line inputs_df.go:690
 						toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
@@ -693,7 +701,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 							// map(it.Record)
 //line inputs.df:35
 							mapped := failed.Record
-//line inputs_df.go:697
+//line inputs_df.go:705
 							toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -712,7 +720,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(it.Record)
 //line inputs.df:35
 					mapped := record.Record
-//line inputs_df.go:716
+//line inputs_df.go:724
 					toSink3.Leading().Push(mapped)
 				}
 			}
@@ -721,7 +729,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:34
 		sinkFunc := out("on time")
-//line inputs_df.go:725
+//line inputs_df.go:733
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -732,7 +740,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("on time"))
 //line inputs.df:34
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:736
+//line inputs_df.go:744
 				}
 				node.EndTurn()
 			}
@@ -741,7 +749,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("failed"))
 //line inputs.df:35
 		sinkFunc2 := out("failed")
-//line inputs_df.go:745
+//line inputs_df.go:753
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -752,7 +760,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("failed"))
 //line inputs.df:35
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:756
+//line inputs_df.go:764
 				}
 				node.EndTurn()
 			}
@@ -818,13 +826,15 @@ var stampedGraph = engine.Graph{
 }
 
 // OnlyDecoded has no event time.
+//
+//go:noinline
 func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dataflow {
 	return ops.Dataflow(&onlyDecodedGraph, func(run *engine.Run) {
 		// spans = input(in, decode: time.ParseDuration)
 		spansSource := ops.NewSource[string](run, "inputs.df:40:10: input")
 //line inputs.df:40
 		for _, split := range ops.Splits(run, "inputs.df:40:10: input", in) {
-//line inputs_df.go:828
+//line inputs_df.go:838
 			ops.AddBody(spansSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -848,21 +858,21 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 				for _, record := range records {
 //line inputs.df:40
 					decoded, err := time.ParseDuration(record)
-//line inputs_df.go:852
+//line inputs_df.go:862
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(0)
 						// map(it.Record)
 //line inputs.df:42
 						mapped := failed.Record
-//line inputs_df.go:859
+//line inputs_df.go:869
 						toSink.Leading().Push(mapped)
 						continue
 					}
 					// map(it.String())
 //line inputs.df:41
 					mapped := decoded.String()
-//line inputs_df.go:866
+//line inputs_df.go:876
 					toSink2.Leading().Push(mapped)
 				}
 			}
@@ -876,7 +886,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 					// map(it.Record)
 //line inputs.df:42
 					mapped := record.Record
-//line inputs_df.go:880
+//line inputs_df.go:890
 					toSink3.Leading().Push(mapped)
 				}
 			}
@@ -885,7 +895,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		// sink(out("decoded"))
 //line inputs.df:41
 		sinkFunc := out("decoded")
-//line inputs_df.go:889
+//line inputs_df.go:899
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -894,7 +904,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 					// sink(out("decoded"))
 //line inputs.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line inputs_df.go:898
+//line inputs_df.go:908
 				}
 				node.EndTurn()
 			}
@@ -903,7 +913,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		// sink(out("failed"))
 //line inputs.df:42
 		sinkFunc2 := out("failed")
-//line inputs_df.go:907
+//line inputs_df.go:917
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -912,7 +922,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 					// sink(out("failed"))
 //line inputs.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line inputs_df.go:916
+//line inputs_df.go:926
 				}
 				node.EndTurn()
 			}
@@ -974,6 +984,8 @@ var onlyDecodedGraph = engine.Graph{
 }
 
 // Unmarshalled has a decode: that fills in its record.
+//
+//go:noinline
 func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 	return ops.Dataflow(&unmarshalledGraph, func(run *engine.Run) {
 		// instants = input(lines, decode: (*time.Time).UnmarshalText, time: it, lateness: 0)
@@ -982,7 +994,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[[]byte](instantsSource, lines)
 //line inputs.df:47
 		instantsLateness := ops.Span(run, "inputs.df:47:13: input", "lateness", 0, 0)
-//line inputs_df.go:986
+//line inputs_df.go:998
 		instantsSource.EventTime(instantsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			instants := ops.NewInput(node, instantsSource)
@@ -999,20 +1011,20 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					var decoded time.Time
 //line inputs.df:47
 					err := (*time.Time).UnmarshalText(&decoded, record)
-//line inputs_df.go:1003
+//line inputs_df.go:1015
 					if err != nil {
 						failed := flow.Failed[[]byte]{Record: record, Err: err}
 						node.CountFailed(0)
 						// map(string(it.Record))
 //line inputs.df:49
 						mapped := string(failed.Record)
-//line inputs_df.go:1010
+//line inputs_df.go:1022
 						toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
 //line inputs.df:47
 					instant := decoded
-//line inputs_df.go:1016
+//line inputs_df.go:1028
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1024,7 +1036,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 							// map(string(it.Record))
 //line inputs.df:49
 							mapped := string(failed.Record)
-//line inputs_df.go:1028
+//line inputs_df.go:1040
 							toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -1033,7 +1045,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(it.Format(time.DateOnly))
 //line inputs.df:48
 					mapped := decoded.Format(time.DateOnly)
-//line inputs_df.go:1037
+//line inputs_df.go:1049
 					toSink2.Leading().At(stamped.Epoch()).Push(mapped)
 				}
 			}
@@ -1047,7 +1059,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(string(it.Record))
 //line inputs.df:49
 					mapped := string(records[i].Record)
-//line inputs_df.go:1051
+//line inputs_df.go:1063
 					toSink3.Leading().Push(mapped)
 				}
 			}
@@ -1056,7 +1068,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:48
 		sinkFunc := out("on time")
-//line inputs_df.go:1060
+//line inputs_df.go:1072
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -1067,7 +1079,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("on time"))
 //line inputs.df:48
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:1071
+//line inputs_df.go:1083
 				}
 				node.EndTurn()
 			}
@@ -1076,7 +1088,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("failed"))
 //line inputs.df:49
 		sinkFunc2 := out("failed")
-//line inputs_df.go:1080
+//line inputs_df.go:1092
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -1087,7 +1099,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("failed"))
 //line inputs.df:49
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:1091
+//line inputs_df.go:1103
 				}
 				node.EndTurn()
 			}
@@ -1157,20 +1169,22 @@ var unmarshalledGraph = engine.Graph{
 }
 
 // Live gives each record once its time is complete.
+//
+//go:noinline
 func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func(Event)) *flow.Dataflow {
 	return ops.Dataflow(&liveGraph, func(run *engine.Run) {
 		// events = input(in, time: it.When(), lateness: 0, idle: idle)
 		eventsSource := ops.NewSource[Event](run, "inputs.df:54:11: input")
 //line inputs.df:54
 		for _, split := range in {
-//line inputs_df.go:1167
+//line inputs_df.go:1181
 			ops.AddFeed[Event](eventsSource, split)
 		}
 //line inputs.df:54
 		eventsLateness := ops.Span(run, "inputs.df:54:11: input", "lateness", 0, 0)
 //line inputs.df:54
 		eventsIdle := ops.Span(run, "inputs.df:54:11: input", "idle", idle, 1)
-//line inputs_df.go:1174
+//line inputs_df.go:1188
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1185,7 +1199,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 				for _, record := range records {
 //line inputs.df:54
 					instant := record.When()
-//line inputs_df.go:1189
+//line inputs_df.go:1203
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1201,7 +1215,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sort(it.ID)
 //line inputs.df:55
 					by := record.ID
-//line inputs_df.go:1205
+//line inputs_df.go:1219
 					toSort.First().At(stamped.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -1239,7 +1253,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sink(out)
 //line inputs.df:55
 					out(record)
-//line inputs_df.go:1243
+//line inputs_df.go:1257
 				}
 				node.EndTurn()
 			}
@@ -1255,7 +1269,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sink(late)
 //line inputs.df:56
 					late(record)
-//line inputs_df.go:1259
+//line inputs_df.go:1273
 				}
 				node.EndTurn()
 			}
@@ -1334,6 +1348,8 @@ var liveGraph = engine.Graph{
 }
 
 // Busy is Live beside an input whose sink keeps the worker from it.
+//
+//go:noinline
 func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)) *flow.Dataflow {
 	return ops.Dataflow(&busyGraph, func(run *engine.Run) {
 		// events = input(in, time: it.When(), lateness: 0, idle: time.Second)
@@ -1344,7 +1360,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		eventsLateness := ops.Span(run, "inputs.df:61:11: input", "lateness", 0, 0)
 //line inputs.df:61
 		eventsIdle := ops.Span(run, "inputs.df:61:11: input", "idle", time.Second, 1)
-//line inputs_df.go:1348
+//line inputs_df.go:1364
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1357,7 +1373,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 				for _, record := range records {
 //line inputs.df:61
 					instant := record.When()
-//line inputs_df.go:1361
+//line inputs_df.go:1377
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1382,7 +1398,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 					// sink(late)
 //line inputs.df:63
 					late(record)
-//line inputs_df.go:1386
+//line inputs_df.go:1402
 				}
 				node.EndTurn()
 			}
@@ -1392,7 +1408,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		inputSource := ops.NewSource[time.Duration](run, "inputs.df:64:2: input")
 //line inputs.df:64
 		ops.AddFeed[time.Duration](inputSource, work)
-//line inputs_df.go:1396
+//line inputs_df.go:1412
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1415,7 +1431,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 					// sink(time.Sleep)
 //line inputs.df:64
 					time.Sleep(record)
-//line inputs_df.go:1419
+//line inputs_df.go:1435
 				}
 				node.EndTurn()
 			}
@@ -1486,6 +1502,8 @@ var busyGraph = engine.Graph{
 }
 
 // Sorted counts a long input in windows.
+//
+//go:noinline
 func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 	return ops.Dataflow(&sortedGraph, func(run *engine.Run) {
 		type sinkPart = struct {
@@ -1495,16 +1513,16 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "inputs.df:69:2: input")
 //line inputs.df:69
 		for _, split := range in {
-//line inputs_df.go:1499
+//line inputs_df.go:1517
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line inputs.df:69
 		inputLateness := ops.Span(run, "inputs.df:69:2: input", "lateness", 0, 0)
-//line inputs_df.go:1504
+//line inputs_df.go:1522
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:69
 		windowSize := ops.Span(run, "inputs.df:69:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1508
+//line inputs_df.go:1526
 		windows := ops.NewWindows(run, "inputs.df:69:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1518,7 +1536,7 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:69
 					instant := record.When()
-//line inputs_df.go:1522
+//line inputs_df.go:1540
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1584,7 +1602,7 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line inputs.df:69
 					out(record.Value)
-//line inputs_df.go:1588
+//line inputs_df.go:1606
 				}
 			}
 		})
@@ -1659,6 +1677,8 @@ var sortedGraph = engine.Graph{
 }
 
 // Fed is Sorted for feeds.
+//
+//go:noinline
 func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 	return ops.Dataflow(&fedGraph, func(run *engine.Run) {
 		type sinkPart = struct {
@@ -1668,16 +1688,16 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "inputs.df:74:2: input")
 //line inputs.df:74
 		for _, split := range in {
-//line inputs_df.go:1672
+//line inputs_df.go:1692
 			ops.AddFeed[Event](inputSource, split)
 		}
 //line inputs.df:74
 		inputLateness := ops.Span(run, "inputs.df:74:2: input", "lateness", 0, 0)
-//line inputs_df.go:1677
+//line inputs_df.go:1697
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:74
 		windowSize := ops.Span(run, "inputs.df:74:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1681
+//line inputs_df.go:1701
 		windows := ops.NewWindows(run, "inputs.df:74:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1691,7 +1711,7 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:74
 					instant := record.When()
-//line inputs_df.go:1695
+//line inputs_df.go:1715
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1757,7 +1777,7 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line inputs.df:74
 					out(record.Value)
-//line inputs_df.go:1761
+//line inputs_df.go:1781
 				}
 			}
 		})
@@ -1832,6 +1852,8 @@ var fedGraph = engine.Graph{
 }
 
 // Counted has instants that are integers, and delays each by a minute.
+//
+//go:noinline
 func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dataflow {
 	return ops.Dataflow(&countedGraph, func(run *engine.Run) {
 		// events = input(seconds, time: it, unit: time.Second, lateness: flow.Unsorted)
@@ -1840,15 +1862,15 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		ops.AddSlice[int64](eventsSource, seconds)
 //line inputs.df:79
 		eventsUnit := ops.Span(run, "inputs.df:79:11: input", "unit", time.Second, 1)
-//line inputs_df.go:1844
+//line inputs_df.go:1866
 		unit := ops.NewUnit(eventsUnit)
 //line inputs.df:79
 		eventsLateness := ops.Span(run, "inputs.df:79:11: input", "lateness", flow.Unsorted, 0)
-//line inputs_df.go:1848
+//line inputs_df.go:1870
 		eventsSource.EventTime(eventsLateness, 0)
 //line inputs.df:82
 		delayedUnit := ops.Span(run, "inputs.df:82:21: delay", "unit", time.Millisecond, 1)
-//line inputs_df.go:1852
+//line inputs_df.go:1874
 		unit2 := ops.NewUnit(delayedUnit)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1868,7 +1890,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					watermark := clock.Watermark(at)
 //line inputs.df:79
 					instant := record
-//line inputs_df.go:1872
+//line inputs_df.go:1894
 					if instant != clock.Count {
 						clock.Stamp(instant, unit.Epoch(instant))
 					}
@@ -1882,7 +1904,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 							// map(it.Record)
 //line inputs.df:81
 							mapped := failed.Record
-//line inputs_df.go:1886
+//line inputs_df.go:1908
 							toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -1892,7 +1914,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// delayed = delay(1000*(it+60), unit: time.Millisecond)
 //line inputs.df:82
 					until := 1000 * (record + 60)
-//line inputs_df.go:1896
+//line inputs_df.go:1918
 					epoch := unit2.Epoch(until)
 					delayed, err := ops.DelayUntil(stamped, epoch)
 					if epoch == ops.NoEpoch {
@@ -1904,7 +1926,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 						// map(it.Record)
 //line inputs.df:84
 						mapped := failed.Record
-//line inputs_df.go:1908
+//line inputs_df.go:1930
 						toSink3.Leading().At(stamped.Epoch()).Push(mapped)
 					} else {
 						toSink4.Leading().At(delayed.Epoch()).Push(record)
@@ -1921,7 +1943,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// map(it.Record)
 //line inputs.df:81
 					mapped := record.Record
-//line inputs_df.go:1925
+//line inputs_df.go:1947
 					toSink5.Leading().Push(mapped)
 				}
 			}
@@ -1930,7 +1952,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("read"))
 //line inputs.df:80
 		sinkFunc := out("read")
-//line inputs_df.go:1934
+//line inputs_df.go:1956
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1941,7 +1963,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("read"))
 //line inputs.df:80
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:1945
+//line inputs_df.go:1967
 				}
 				node.EndTurn()
 			}
@@ -1950,7 +1972,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("delayed"))
 //line inputs.df:83
 		sinkFunc2 := out("delayed")
-//line inputs_df.go:1954
+//line inputs_df.go:1976
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1961,7 +1983,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("delayed"))
 //line inputs.df:83
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:1965
+//line inputs_df.go:1987
 				}
 				node.EndTurn()
 			}
@@ -1970,7 +1992,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("not delayed"))
 //line inputs.df:84
 		sinkFunc3 := out("not delayed")
-//line inputs_df.go:1974
+//line inputs_df.go:1996
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1981,7 +2003,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("not delayed"))
 //line inputs.df:84
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:1985
+//line inputs_df.go:2007
 				}
 				node.EndTurn()
 			}
@@ -1990,7 +2012,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("failed"))
 //line inputs.df:81
 		sinkFunc4 := out("failed")
-//line inputs_df.go:1994
+//line inputs_df.go:2016
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -2001,7 +2023,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("failed"))
 //line inputs.df:81
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line inputs_df.go:2005
+//line inputs_df.go:2027
 				}
 				node.EndTurn()
 			}
@@ -2013,11 +2035,11 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		ops.AddSlice[uint64](inputSource, huge)
 //line inputs.df:85
 		inputUnit := ops.Span(run, "inputs.df:85:2: input", "unit", time.Nanosecond, 1)
-//line inputs_df.go:2017
+//line inputs_df.go:2039
 		unit3 := ops.NewUnit(inputUnit)
 //line inputs.df:85
 		inputLateness := ops.Span(run, "inputs.df:85:2: input", "lateness", 0, 0)
-//line inputs_df.go:2021
+//line inputs_df.go:2043
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2028,7 +2050,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 				for _, record := range records {
 //line inputs.df:85
 					instant := record
-//line inputs_df.go:2032
+//line inputs_df.go:2054
 					if ops.Signed(instant) != clock.Count {
 						clock.Stamp(ops.Signed(instant), unit3.Epoch(ops.Signed(instant)))
 					}

@@ -18,18 +18,20 @@ import (
 )
 
 // AtInstants aggregates by instant, with none complete until the input has moved on a long way.
+//
+//go:noinline
 func AtInstants(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 	return ops.Dataflow(&atInstantsGraph, func(run *engine.Run) {
 		// all = input(in, time: it.When(), lateness: farBehind)
 		allSource := ops.NewSource[Event](run, "instants.df:11:8: input")
 //line instants.df:11
 		for _, split := range in {
-//line instants_df.go:28
+//line instants_df.go:30
 			ops.AddSeq[Event](allSource, split)
 		}
 //line instants.df:11
 		allLateness := ops.Span(run, "instants.df:11:8: input", "lateness", farBehind, 0)
-//line instants_df.go:33
+//line instants_df.go:35
 		allSource.EventTime(allLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -46,7 +48,7 @@ func AtInstants(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				for _, record := range records {
 //line instants.df:11
 					instant := record.When()
-//line instants_df.go:50
+//line instants_df.go:52
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -64,7 +66,7 @@ func AtInstants(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sum(it.ID)
 //line instants.df:12
 					value := record.ID
-//line instants_df.go:68
+//line instants_df.go:70
 					toSum.At(stamped.Epoch())
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
@@ -92,7 +94,7 @@ func AtInstants(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// min(it.ID)
 //line instants.df:13
 					value2 := record.ID
-//line instants_df.go:96
+//line instants_df.go:98
 					toMin.At(stamped.Epoch())
 					if !toMin.On {
 						recent := toMin.Recent(stamped.Epoch())
@@ -159,7 +161,7 @@ func AtInstants(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// map(seen{it.Key, it.Value})
 //line instants.df:12
 					mapped := seen{records[i].Record.Key, records[i].Record.Value}
-//line instants_df.go:163
+//line instants_df.go:165
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -168,7 +170,7 @@ func AtInstants(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("sum"))
 //line instants.df:12
 		sinkFunc := out("sum")
-//line instants_df.go:172
+//line instants_df.go:174
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -179,7 +181,7 @@ func AtInstants(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("sum"))
 //line instants.df:12
 					sinkFunc(flow.Time(own.In(1)), record)
-//line instants_df.go:183
+//line instants_df.go:185
 				}
 				node.EndTurn()
 			}
@@ -223,7 +225,7 @@ func AtInstants(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// map(seen{len(it.Key), it.Value})
 //line instants.df:13
 					mapped := seen{len(records[i].Record.Key), records[i].Record.Value}
-//line instants_df.go:227
+//line instants_df.go:229
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -232,7 +234,7 @@ func AtInstants(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("min"))
 //line instants.df:13
 		sinkFunc2 := out("min")
-//line instants_df.go:236
+//line instants_df.go:238
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -243,7 +245,7 @@ func AtInstants(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("min"))
 //line instants.df:13
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line instants_df.go:247
+//line instants_df.go:249
 				}
 				node.EndTurn()
 			}
@@ -260,13 +262,13 @@ func AtInstants(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					}
 //line instants.df:14
 					gather(total, entries[i].Value)
-//line instants_df.go:264
+//line instants_df.go:266
 				}
 			}
 			scattered := ops.Scatter(fold, func(total *map[int]bool, _ bool, value Event) {
 //line instants.df:14
 				gather(total, value)
-//line instants_df.go:270
+//line instants_df.go:272
 			})
 
 			// What reads the output of fold.
@@ -278,7 +280,7 @@ func AtInstants(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// map(seen{0, len(it)})
 //line instants.df:14
 					mapped := seen{0, len(records[i].Record.Value)}
-//line instants_df.go:282
+//line instants_df.go:284
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -287,7 +289,7 @@ func AtInstants(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("fold"))
 //line instants.df:14
 		sinkFunc3 := out("fold")
-//line instants_df.go:291
+//line instants_df.go:293
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -298,7 +300,7 @@ func AtInstants(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("fold"))
 //line instants.df:14
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line instants_df.go:302
+//line instants_df.go:304
 				}
 				node.EndTurn()
 			}
@@ -435,6 +437,8 @@ var atInstantsGraph = engine.Graph{
 }
 
 // Filtered has a filter that only compares numbers, after a lookup.
+//
+//go:noinline
 func Filtered(in Splits, rows []Event, most int, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&filteredGraph, func(run *engine.Run) {
 		type pairsLeft = struct {
@@ -445,7 +449,7 @@ func Filtered(in Splits, rows []Event, most int, out fixture.Sink[int]) *flow.Da
 		inputSource := ops.NewSource[Event](run, "instants.df:19:10: input")
 //line instants.df:19
 		ops.AddSlice[Event](inputSource, rows)
-//line instants_df.go:449
+//line instants_df.go:453
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -457,7 +461,7 @@ func Filtered(in Splits, rows []Event, most int, out fixture.Sink[int]) *flow.Da
 					// table = key(it.Key)
 //line instants.df:19
 					key := record.Key
-//line instants_df.go:461
+//line instants_df.go:465
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record.ID))
@@ -469,12 +473,12 @@ func Filtered(in Splits, rows []Event, most int, out fixture.Sink[int]) *flow.Da
 		inputSource2 := ops.NewSource[Event](run, "instants.df:20:10: input")
 //line instants.df:20
 		for _, split := range in {
-//line instants_df.go:473
+//line instants_df.go:477
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line instants.df:20
 		inputLateness := ops.Span(run, "instants.df:20:10: input", "lateness", disorder, 0)
-//line instants_df.go:478
+//line instants_df.go:482
 		inputSource2.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -487,7 +491,7 @@ func Filtered(in Splits, rows []Event, most int, out fixture.Sink[int]) *flow.Da
 				for _, record := range records {
 //line instants.df:20
 					instant := record.When()
-//line instants_df.go:491
+//line instants_df.go:495
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -502,7 +506,7 @@ func Filtered(in Splits, rows []Event, most int, out fixture.Sink[int]) *flow.Da
 					// key(it.Key)
 //line instants.df:20
 					key := record.Key
-//line instants_df.go:506
+//line instants_df.go:510
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, pairsLeft{ID: record.ID, At: record.At}))
@@ -523,7 +527,7 @@ func Filtered(in Splits, rows []Event, most int, out fixture.Sink[int]) *flow.Da
 					records[kept] = candidate
 //line instants.df:22
 					kept += (ops.Bit(candidate.Left.Value.ID < (*candidate.Right)) | ops.Bit(candidate.Left.Key&1 == 1)) & ops.Bit(!(candidate.Left.Value.ID > most && candidate.Left.Value.At > 0))
-//line instants_df.go:527
+//line instants_df.go:531
 				}
 				records = records[:kept]
 				toSink.Cover(at)
@@ -532,7 +536,7 @@ func Filtered(in Splits, rows []Event, most int, out fixture.Sink[int]) *flow.Da
 					// map(it.Left.ID)
 //line instants.df:23
 					mapped := record.Left.Value.ID
-//line instants_df.go:536
+//line instants_df.go:540
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -549,7 +553,7 @@ func Filtered(in Splits, rows []Event, most int, out fixture.Sink[int]) *flow.Da
 					// sink(out)
 //line instants.df:23
 					out(flow.Time(own.In(1)), record)
-//line instants_df.go:553
+//line instants_df.go:557
 				}
 				node.EndTurn()
 			}

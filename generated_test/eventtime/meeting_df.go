@@ -17,6 +17,8 @@ import (
 )
 
 // Abreast counts the records of two inputs together.
+//
+//go:noinline
 func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *flow.Dataflow {
 	return ops.Dataflow(&abreastGraph, func(run *engine.Run) {
 		type sinkPart = struct {
@@ -28,13 +30,13 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 		ops.AddSeq[Event](aSource, dense)
 //line meeting.df:12
 		aLateness := ops.Span(run, "meeting.df:12:6: input", "lateness", 0, 0)
-//line meeting_df.go:32
+//line meeting_df.go:34
 		aSource.EventTime(aLateness, 0)
 		convoy := ops.NewConvoy()
 		aSource.KeepPace(convoy, 0)
 //line meeting.df:14
 		windowSize := ops.Span(run, "meeting.df:14:16: window", "size", time.Microsecond, 1)
-//line meeting_df.go:38
+//line meeting_df.go:40
 		windows := ops.NewWindows(run, "meeting.df:14:16: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			a := ops.NewInput(node, aSource)
@@ -48,7 +50,7 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 				for _, record := range records {
 //line meeting.df:12
 					instant := record.When()
-//line meeting_df.go:52
+//line meeting_df.go:54
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -86,7 +88,7 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 		ops.AddSeq[Event](bSource, sparse)
 //line meeting.df:13
 		bLateness := ops.Span(run, "meeting.df:13:6: input", "lateness", 0, 0)
-//line meeting_df.go:90
+//line meeting_df.go:92
 		bSource.EventTime(bLateness, 0)
 		bSource.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -101,7 +103,7 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 				for _, record := range records {
 //line meeting.df:13
 					instant := record.When()
-//line meeting_df.go:105
+//line meeting_df.go:107
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -168,7 +170,7 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 					// sink(out(it.Value))
 //line meeting.df:14
 					out(record.Value)
-//line meeting_df.go:172
+//line meeting_df.go:174
 				}
 			}
 		})
@@ -261,6 +263,8 @@ var abreastGraph = engine.Graph{
 }
 
 // Beside counts an input together with a feed, and shows each of the input's records as it passes.
+//
+//go:noinline
 func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, passed func(Event), out func(int64)) *flow.Dataflow {
 	return ops.Dataflow(&besideGraph, func(run *engine.Run) {
 		type sinkPart = struct {
@@ -272,13 +276,13 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 		ops.AddSeq[Event](inputSource, in)
 //line meeting.df:19
 		inputLateness := ops.Span(run, "meeting.df:19:6: input", "lateness", 0, 0)
-//line meeting_df.go:276
+//line meeting_df.go:280
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line meeting.df:21
 		windowSize := ops.Span(run, "meeting.df:21:16: window", "size", time.Hour, 1)
-//line meeting_df.go:282
+//line meeting_df.go:286
 		windows := ops.NewWindows(run, "meeting.df:21:16: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -292,7 +296,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 				for _, record := range records {
 //line meeting.df:19
 					instant := record.When()
-//line meeting_df.go:296
+//line meeting_df.go:300
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -307,7 +311,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 					// a = inspect(passed)
 //line meeting.df:19
 					passed(record)
-//line meeting_df.go:311
+//line meeting_df.go:315
 					// merge(a, b)
 					// window(time.Hour)
 					// count()
@@ -334,7 +338,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 		ops.AddFeed[Event](bSource, feed)
 //line meeting.df:20
 		bLateness := ops.Span(run, "meeting.df:20:6: input", "lateness", lateness, 0)
-//line meeting_df.go:338
+//line meeting_df.go:342
 		bSource.EventTime(bLateness, 0)
 		bSource.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -349,7 +353,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 				for _, record := range records {
 //line meeting.df:20
 					instant := record.When()
-//line meeting_df.go:353
+//line meeting_df.go:357
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -416,7 +420,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 					// sink(out(it.Value))
 //line meeting.df:21
 					out(record.Value)
-//line meeting_df.go:420
+//line meeting_df.go:424
 				}
 			}
 		})
@@ -511,24 +515,26 @@ var besideGraph = engine.Graph{
 
 // ThroughCustom has operators that need event time, and that can be typed before
 // the custom operator that it comes through, whichever input is typed first.
+//
+//go:noinline
 func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 	return ops.Dataflow(&throughCustomGraph, func(run *engine.Run) {
 		// a = input(in, time: it.When(), lateness: disorder)
 		aSource := ops.NewSource[Event](run, "meeting.df:31:6: input")
 //line meeting.df:31
 		for _, split := range in {
-//line meeting_df.go:521
+//line meeting_df.go:527
 			ops.AddSeq[Event](aSource, split)
 		}
 //line meeting.df:31
 		aLateness := ops.Span(run, "meeting.df:31:6: input", "lateness", disorder, 0)
-//line meeting_df.go:526
+//line meeting_df.go:532
 		aSource.EventTime(aLateness, 0)
 		convoy := ops.NewConvoy()
 		aSource.KeepPace(convoy, 0)
 //line meeting.df:35
 		windowSize := ops.Span(run, "meeting.df:35:22: window", "size", time.Hour, 1)
-//line meeting_df.go:532
+//line meeting_df.go:538
 		windows := ops.NewWindows(run, "meeting.df:35:22: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			a := ops.NewInput(node, aSource)
@@ -544,7 +550,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 				for _, record := range records {
 //line meeting.df:31
 					instant := record.When()
-//line meeting_df.go:548
+//line meeting_df.go:554
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -581,7 +587,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// passedA = Pass()
 //line meeting.df:36
 		windowSize2 := ops.Span(run, "meeting.df:36:22: window", "size", time.Hour, 1)
-//line meeting_df.go:585
+//line meeting_df.go:591
 		windows2 := ops.NewWindows(run, "meeting.df:36:22: window", windowSize2, windowSize2)
 		run.Define(1, func(node *engine.Node) {
 			passedA := ops.NewOperator[ops.Whole](node, ops.Zero[Pass], "in")
@@ -627,12 +633,12 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		bSource := ops.NewSource[Event](run, "meeting.df:32:6: input")
 //line meeting.df:32
 		for _, split := range in {
-//line meeting_df.go:631
+//line meeting_df.go:637
 			ops.AddSeq[Event](bSource, split)
 		}
 //line meeting.df:32
 		bLateness := ops.Span(run, "meeting.df:32:6: input", "lateness", disorder, 0)
-//line meeting_df.go:636
+//line meeting_df.go:642
 		bSource.EventTime(bLateness, 0)
 		bSource.KeepPace(convoy, 4)
 		run.Define(2, func(node *engine.Node) {
@@ -649,7 +655,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 				for _, record := range records {
 //line meeting.df:32
 					instant := record.When()
-//line meeting_df.go:653
+//line meeting_df.go:659
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -748,7 +754,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line meeting.df:35
 					mapped := record.Value
-//line meeting_df.go:752
+//line meeting_df.go:758
 					toSink.First().Push(mapped)
 				}
 			}
@@ -757,7 +763,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("a"))
 //line meeting.df:35
 		sinkFunc := out("a")
-//line meeting_df.go:761
+//line meeting_df.go:767
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -767,7 +773,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("a"))
 //line meeting.df:35
 					sinkFunc(flow.Time(own.In(1)), record)
-//line meeting_df.go:771
+//line meeting_df.go:777
 				}
 			}
 		})
@@ -796,7 +802,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line meeting.df:36
 					mapped := record.Value
-//line meeting_df.go:800
+//line meeting_df.go:806
 					toSink.First().Push(mapped)
 				}
 			}
@@ -805,7 +811,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("b"))
 //line meeting.df:36
 		sinkFunc2 := out("b")
-//line meeting_df.go:809
+//line meeting_df.go:815
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -815,7 +821,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("b"))
 //line meeting.df:36
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line meeting_df.go:819
+//line meeting_df.go:825
 				}
 			}
 		})

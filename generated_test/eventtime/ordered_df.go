@@ -20,24 +20,26 @@ import (
 )
 
 // Scans counts the records before each one, with every shape of function.
+//
+//go:noinline
 func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 	return ops.Dataflow(&scansGraph, func(run *engine.Run) {
 		// all = input(in, time: it.When(), lateness: disorder)
 		allSource := ops.NewSource[Event](run, "ordered.df:14:8: input")
 //line ordered.df:14
 		for _, split := range in {
-//line ordered_df.go:30
+//line ordered_df.go:32
 			ops.AddSeq[Event](allSource, split)
 		}
 //line ordered.df:14
 		allLateness := ops.Span(run, "ordered.df:14:8: input", "lateness", disorder, 0)
-//line ordered_df.go:35
+//line ordered_df.go:37
 		allSource.EventTime(allLateness, 0)
 //line ordered.df:18
 		scanTtl := ops.Span(run, "ordered.df:18:10: scan", "ttl", 9*time.Nanosecond, 1)
 //line ordered.df:17
 		mapValue := Event{}
-//line ordered_df.go:41
+//line ordered_df.go:43
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -59,7 +61,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:14
 					instant := record.When()
-//line ordered_df.go:63
+//line ordered_df.go:65
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -74,7 +76,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// keyed = key(it.Key)
 //line ordered.df:15
 					key := record.Key
-//line ordered_df.go:78
+//line ordered_df.go:80
 					// scan(countUp)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(stamped.Epoch())
@@ -118,7 +120,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// map(Event{})
 //line ordered.df:17
 					mapped := mapValue
-//line ordered_df.go:122
+//line ordered_df.go:124
 					// scan(countUp)
 					toScan5.First().At(stamped.Epoch()).Push(ops.Ungrouped(mapped))
 				}
@@ -131,7 +133,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:16
 				result := countUp(state, record)
-//line ordered_df.go:135
+//line ordered_df.go:137
 				return result, nil
 			}
 
@@ -153,7 +155,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("keyed"))
 //line ordered.df:16
 		sinkFunc := out("keyed")
-//line ordered_df.go:157
+//line ordered_df.go:159
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -164,7 +166,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("keyed"))
 //line ordered.df:16
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:168
+//line ordered_df.go:170
 				}
 				node.EndTurn()
 			}
@@ -176,7 +178,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:18
 				result := countUp(state, record)
-//line ordered_df.go:180
+//line ordered_df.go:182
 				return result, nil
 			}
 
@@ -198,7 +200,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("ttl"))
 //line ordered.df:18
 		sinkFunc2 := out("ttl")
-//line ordered_df.go:202
+//line ordered_df.go:204
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -209,7 +211,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("ttl"))
 //line ordered.df:18
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:213
+//line ordered_df.go:215
 				}
 				node.EndTurn()
 			}
@@ -224,7 +226,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				node.Await(func() {
 //line ordered.df:19
 					result = func(_ context.Context, n *int, e Event) seen { return countUp(n, e) }(run.Context(), state, record)
-//line ordered_df.go:228
+//line ordered_df.go:230
 				})
 				return result, nil
 			}
@@ -247,7 +249,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line ordered.df:19
 		sinkFunc3 := out("blocking")
-//line ordered_df.go:251
+//line ordered_df.go:253
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -258,7 +260,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line ordered.df:19
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line ordered_df.go:262
+//line ordered_df.go:264
 				}
 				node.EndTurn()
 			}
@@ -272,7 +274,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				result := func(at flow.Time, n *int, e Event) seen {
 					return countUp(n, Event{Key: e.Key + int(at.Wall().Sub(e.When()))})
 				}(flow.Time(at2.In(1)), state, record)
-//line ordered_df.go:276
+//line ordered_df.go:278
 				return result, nil
 			}
 
@@ -294,7 +296,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("with time"))
 //line ordered.df:22
 		sinkFunc4 := out("with time")
-//line ordered_df.go:298
+//line ordered_df.go:300
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -305,7 +307,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("with time"))
 //line ordered.df:22
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line ordered_df.go:309
+//line ordered_df.go:311
 				}
 				node.EndTurn()
 			}
@@ -322,7 +324,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					}
 					return countUp(n, e), nil
 				}(state, record)
-//line ordered_df.go:326
+//line ordered_df.go:328
 				return result, err
 			}
 
@@ -340,7 +342,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 						// map(seen{Key: it.Record.Key})
 //line ordered.df:30
 						mapped := seen{Key: failed.Record.Key}
-//line ordered_df.go:344
+//line ordered_df.go:346
 						toSink.Leading().At(own.Epoch()).Push(mapped)
 					} else {
 						toSink2.Leading().At(own.Epoch()).Push(records[i].Record.Value)
@@ -352,7 +354,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line ordered.df:29
 		sinkFunc5 := out("fallible")
-//line ordered_df.go:356
+//line ordered_df.go:358
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -363,7 +365,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line ordered.df:29
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line ordered_df.go:367
+//line ordered_df.go:369
 				}
 				node.EndTurn()
 			}
@@ -372,7 +374,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("failed"))
 //line ordered.df:30
 		sinkFunc6 := out("failed")
-//line ordered_df.go:376
+//line ordered_df.go:378
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -383,7 +385,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("failed"))
 //line ordered.df:30
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line ordered_df.go:387
+//line ordered_df.go:389
 				}
 				node.EndTurn()
 			}
@@ -395,7 +397,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:17
 				result := countUp(state, record)
-//line ordered_df.go:399
+//line ordered_df.go:401
 				return result, nil
 			}
 
@@ -417,7 +419,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("no key"))
 //line ordered.df:17
 		sinkFunc7 := out("no key")
-//line ordered_df.go:421
+//line ordered_df.go:423
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -428,7 +430,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("no key"))
 //line ordered.df:17
 					sinkFunc7(flow.Time(own.In(1)), record)
-//line ordered_df.go:432
+//line ordered_df.go:434
 				}
 				node.EndTurn()
 			}
@@ -639,13 +641,15 @@ var scansGraph = engine.Graph{
 }
 
 // ScanInLoop sends each record round three times.
+//
+//go:noinline
 func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 	return ops.Dataflow(&scanInLoopGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "ordered.df:35:10: input")
 //line ordered.df:35
 		for _, split := range ops.Splits(run, "ordered.df:35:10: input", in) {
-//line ordered_df.go:649
+//line ordered_df.go:653
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -672,7 +676,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 					// key(it.Key)
 //line ordered.df:37
 					key := start.Key
-//line ordered_df.go:676
+//line ordered_df.go:680
 					// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 					hash := keyed.Integer(uint64(key))
 					toCounted.Owner(hash).Push(keyed.Pair(hash, key, start))
@@ -683,13 +687,13 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 //line ordered.df:38
 		againLimit := uint64(3)
-//line ordered_df.go:687
+//line ordered_df.go:691
 		run.Define(1, func(node *engine.Node) {
 			counted := ops.NewScan[int, seen, int, seen](node, 0)
 			counted.Step = func(_ lattice.Time, state *int, record seen) (seen, error) {
 //line ordered.df:37
 				result := func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) }(state, record)
-//line ordered_df.go:693
+//line ordered_df.go:697
 				return result, nil
 			}
 
@@ -715,7 +719,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 						// key(it.Key)
 //line ordered.df:37
 						key := records[i].Record.Value.Key
-//line ordered_df.go:719
+//line ordered_df.go:723
 						// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 						hash := keyed.Integer(uint64(key))
 						toCounted.Owner(hash).PushAt(next, keyed.Pair(hash, key, records[i].Record.Value))
@@ -734,7 +738,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 					// sink(out)
 //line ordered.df:40
 					out(flow.Time(at2.In(2)), record)
-//line ordered_df.go:738
+//line ordered_df.go:742
 				}
 				node.EndTurn()
 			}
@@ -814,13 +818,15 @@ var scanInLoopGraph = engine.Graph{
 }
 
 // RunningTotal never leaves epoch 0.
+//
+//go:noinline
 func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 	return ops.Dataflow(&runningTotalGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "ordered.df:46:2: input")
 //line ordered.df:46
 		ops.AddChannel[int](inputSource, in)
-//line ordered_df.go:824
+//line ordered_df.go:830
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -838,13 +844,13 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		// scan(func(sum *int, n int) int { *sum += n; return *sum })
 //line ordered.df:46
 		sinkWriter := ops.OpenChannel[int](run, "ordered.df:46:75: sink", out)
-//line ordered_df.go:842
+//line ordered_df.go:848
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[ops.Whole, int, int, int](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record int) (int, error) {
 //line ordered.df:46
 				result := func(sum *int, n int) int { *sum += n; return *sum }(state, record)
-//line ordered_df.go:848
+//line ordered_df.go:854
 				return result, nil
 			}
 
@@ -935,24 +941,26 @@ var runningTotalGraph = engine.Graph{
 }
 
 // Lookups counts the misses too, so that an early frontier shows.
+//
+//go:noinline
 func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair], missed fixture.Sinks[int64]) *flow.Dataflow {
 	return ops.Dataflow(&lookupsGraph, func(run *engine.Run) {
 		// input(in, time: it.When(), lateness: disorder)
 		inputSource := ops.NewSource[Event](run, "ordered.df:51:11: input")
 //line ordered.df:51
 		for _, split := range in {
-//line ordered_df.go:945
+//line ordered_df.go:953
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:51
 		inputLateness := ops.Span(run, "ordered.df:51:11: input", "lateness", disorder, 0)
-//line ordered_df.go:950
+//line ordered_df.go:958
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line ordered.df:56
 		expiringTtl := ops.Span(run, "ordered.df:56:22: lookup", "ttl", ttl, 1)
-//line ordered_df.go:956
+//line ordered_df.go:964
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -966,7 +974,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for _, record := range records {
 //line ordered.df:51
 					instant := record.When()
-//line ordered_df.go:970
+//line ordered_df.go:978
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -981,7 +989,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// events = key(it.Key)
 //line ordered.df:51
 					key := record.Key
-//line ordered_df.go:985
+//line ordered_df.go:993
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toLastingLeft.Owner(hash).At(stamped.Epoch())
@@ -1006,12 +1014,12 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:52:10: input")
 //line ordered.df:52
 		for _, split := range rows {
-//line ordered_df.go:1010
+//line ordered_df.go:1018
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:52
 		inputLateness2 := ops.Span(run, "ordered.df:52:10: input", "lateness", disorder, 0)
-//line ordered_df.go:1015
+//line ordered_df.go:1023
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1027,7 +1035,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for _, record := range records {
 //line ordered.df:52
 					instant := record.When()
-//line ordered_df.go:1031
+//line ordered_df.go:1039
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1042,7 +1050,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// table = key(it.Key)
 //line ordered.df:52
 					key := record.Key
-//line ordered_df.go:1046
+//line ordered_df.go:1054
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toLastingRight.Owner(hash).At(stamped.Epoch())
@@ -1109,7 +1117,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("lasting"))
 //line ordered.df:54
 		sinkFunc := found("lasting")
-//line ordered_df.go:1113
+//line ordered_df.go:1121
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
@@ -1120,7 +1128,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(found("lasting"))
 //line ordered.df:54
 					sinkFunc(flow.Time(own.In(1)), records[i])
-//line ordered_df.go:1124
+//line ordered_df.go:1132
 				}
 				node.EndTurn()
 			}
@@ -1159,7 +1167,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("lasting"))
 //line ordered.df:55
 		sinkFunc2 := missed("lasting")
-//line ordered_df.go:1163
+//line ordered_df.go:1171
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1170,7 +1178,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(missed("lasting"))
 //line ordered.df:55
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:1174
+//line ordered_df.go:1182
 				}
 				node.EndTurn()
 			}
@@ -1222,7 +1230,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("expiring"))
 //line ordered.df:57
 		sinkFunc3 := found("expiring")
-//line ordered_df.go:1226
+//line ordered_df.go:1234
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
@@ -1233,7 +1241,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(found("expiring"))
 //line ordered.df:57
 					sinkFunc3(flow.Time(own.In(1)), records[i])
-//line ordered_df.go:1237
+//line ordered_df.go:1245
 				}
 				node.EndTurn()
 			}
@@ -1272,7 +1280,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("expiring"))
 //line ordered.df:58
 		sinkFunc4 := missed("expiring")
-//line ordered_df.go:1276
+//line ordered_df.go:1284
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1283,7 +1291,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(missed("expiring"))
 //line ordered.df:58
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line ordered_df.go:1287
+//line ordered_df.go:1295
 				}
 				node.EndTurn()
 			}
@@ -1475,24 +1483,26 @@ var lookupsGraph = engine.Graph{
 }
 
 // Near joins records that are close in time.
+//
+//go:noinline
 func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair], alone fixture.Sinks[Event]) *flow.Dataflow {
 	return ops.Dataflow(&nearGraph, func(run *engine.Run) {
 		// input(right, time: it.When(), lateness: disorder)
 		inputSource := ops.NewSource[Event](run, "ordered.df:63:11: input")
 //line ordered.df:63
 		for _, split := range right {
-//line ordered_df.go:1485
+//line ordered_df.go:1495
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:63
 		inputLateness := ops.Span(run, "ordered.df:63:11: input", "lateness", disorder, 0)
-//line ordered_df.go:1490
+//line ordered_df.go:1500
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line ordered.df:64
 		nearWithin := ops.Span(run, "ordered.df:64:74: join", "within", span, 0)
-//line ordered_df.go:1496
+//line ordered_df.go:1506
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1504,7 +1514,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 //line ordered.df:63
 					instant := record.When()
-//line ordered_df.go:1508
+//line ordered_df.go:1518
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1519,7 +1529,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// others = key(it.Key)
 //line ordered.df:63
 					key := record.Key
-//line ordered_df.go:1523
+//line ordered_df.go:1533
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
 					lane := toNearRight.Owner(hash).At(stamped.Epoch())
@@ -1536,12 +1546,12 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:64:9: input")
 //line ordered.df:64
 		for _, split := range left {
-//line ordered_df.go:1540
+//line ordered_df.go:1550
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:64
 		inputLateness2 := ops.Span(run, "ordered.df:64:9: input", "lateness", disorder, 0)
-//line ordered_df.go:1545
+//line ordered_df.go:1555
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1555,7 +1565,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 //line ordered.df:64
 					instant := record.When()
-//line ordered_df.go:1559
+//line ordered_df.go:1569
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1570,7 +1580,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// key(it.Key)
 //line ordered.df:64
 					key := record.Key
-//line ordered_df.go:1574
+//line ordered_df.go:1584
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
 					lane := toNearLeft.Owner(hash).At(stamped.Epoch())
@@ -1606,7 +1616,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sort(it.ID)
 //line ordered.df:66
 					by := records[i].Record.ID
-//line ordered_df.go:1610
+//line ordered_df.go:1620
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
@@ -1620,7 +1630,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sort(it.ID)
 //line ordered.df:67
 					by := records[i].Record.ID
-//line ordered_df.go:1624
+//line ordered_df.go:1634
 					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
@@ -1637,7 +1647,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(pairs)
 //line ordered.df:65
 					pairs(flow.Time(own.In(1)), records[i])
-//line ordered_df.go:1641
+//line ordered_df.go:1651
 				}
 				node.EndTurn()
 			}
@@ -1668,7 +1678,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("left"))
 //line ordered.df:66
 		sinkFunc := alone("left")
-//line ordered_df.go:1672
+//line ordered_df.go:1682
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1679,7 +1689,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(alone("left"))
 //line ordered.df:66
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:1683
+//line ordered_df.go:1693
 				}
 				node.EndTurn()
 			}
@@ -1710,7 +1720,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("right"))
 //line ordered.df:67
 		sinkFunc2 := alone("right")
-//line ordered_df.go:1714
+//line ordered_df.go:1724
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1721,7 +1731,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(alone("right"))
 //line ordered.df:67
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:1725
+//line ordered_df.go:1735
 				}
 				node.EndTurn()
 			}
@@ -1871,6 +1881,8 @@ var nearGraph = engine.Graph{
 }
 
 // Forgetful has every kind of state that event time ends.
+//
+//go:noinline
 func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 	return ops.Dataflow(&forgetfulGraph, func(run *engine.Run) {
 		// input(in, time: it.When(), lateness: 0)
@@ -1879,7 +1891,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		ops.AddFeed[Event](inputSource, in)
 //line ordered.df:72
 		inputLateness := ops.Span(run, "ordered.df:72:8: input", "lateness", 0, 0)
-//line ordered_df.go:1883
+//line ordered_df.go:1895
 		inputSource.EventTime(inputLateness, 0)
 //line ordered.df:73
 		scanTtl := ops.Span(run, "ordered.df:73:8: scan", "ttl", time.Microsecond, 1)
@@ -1895,23 +1907,23 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		joinTtl := ops.Span(run, "ordered.df:80:8: join", "ttl", time.Microsecond, 1)
 //line ordered.df:81
 		windowSize := ops.Span(run, "ordered.df:81:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1899
+//line ordered_df.go:1911
 		windows := ops.NewWindows(run, "ordered.df:81:8: window", windowSize, windowSize)
 //line ordered.df:82
 		windowSize2 := ops.Span(run, "ordered.df:82:8: window", "size", time.Microsecond, 1)
 //line ordered.df:82
 		windowSlide := ops.Span(run, "ordered.df:82:8: window", "slide", 500*time.Nanosecond, 1)
-//line ordered_df.go:1905
+//line ordered_df.go:1917
 		windows2 := ops.NewWindows(run, "ordered.df:82:8: window", windowSize2, windowSlide)
 //line ordered.df:83
 		windowGap := ops.Span(run, "ordered.df:83:8: window", "gap", time.Microsecond, 1)
 //line ordered.df:84
 		windowSize3 := ops.Span(run, "ordered.df:84:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1911
+//line ordered_df.go:1923
 		windows3 := ops.NewWindows(run, "ordered.df:84:8: window", windowSize3, windowSize3)
 //line ordered.df:85
 		tumblingSize := ops.Span(run, "ordered.df:85:19: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1915
+//line ordered_df.go:1927
 		windows4 := ops.NewWindows(run, "ordered.df:85:19: window", tumblingSize, tumblingSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1957,7 +1969,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:72
 					instant := record.When()
-//line ordered_df.go:1961
+//line ordered_df.go:1973
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1972,7 +1984,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// all = key(it.Key)
 //line ordered.df:72
 					key := record.Key
-//line ordered_df.go:1976
+//line ordered_df.go:1988
 					// scan(countUp, ttl: time.Microsecond)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(stamped.Epoch())
@@ -2083,7 +2095,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:73
 				result := countUp(state, record)
-//line ordered_df.go:2087
+//line ordered_df.go:2099
 				return result, nil
 			}
 
@@ -2588,13 +2600,15 @@ var forgetfulGraph = engine.Graph{
 }
 
 // Static looks events up in a table that has no event time.
+//
+//go:noinline
 func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&staticGraph, func(run *engine.Run) {
 		// input(rows)
 		inputSource := ops.NewSource[Event](run, "ordered.df:91:10: input")
 //line ordered.df:91
 		ops.AddSlice[Event](inputSource, rows)
-//line ordered_df.go:2598
+//line ordered_df.go:2612
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2606,7 +2620,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// table = key(it.Key)
 //line ordered.df:91
 					key := record.Key
-//line ordered_df.go:2610
+//line ordered_df.go:2624
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -2623,12 +2637,12 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:92:10: input")
 //line ordered.df:92
 		for _, split := range in {
-//line ordered_df.go:2627
+//line ordered_df.go:2641
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:92
 		inputLateness := ops.Span(run, "ordered.df:92:10: input", "lateness", disorder, 0)
-//line ordered_df.go:2632
+//line ordered_df.go:2646
 		inputSource2.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -2641,7 +2655,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for _, record := range records {
 //line ordered.df:92
 					instant := record.When()
-//line ordered_df.go:2645
+//line ordered_df.go:2659
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2656,7 +2670,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// key(it.Key)
 //line ordered.df:92
 					key := record.Key
-//line ordered_df.go:2660
+//line ordered_df.go:2674
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash).At(stamped.Epoch())
@@ -2682,7 +2696,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// map(it.Right.ID)
 //line ordered.df:93
 					mapped := (*record.Right).ID
-//line ordered_df.go:2686
+//line ordered_df.go:2700
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2696,7 +2710,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// map(it.ID)
 //line ordered.df:94
 					mapped := records[i].Record.ID
-//line ordered_df.go:2700
+//line ordered_df.go:2714
 					toSink2.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2713,7 +2727,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// sink(found)
 //line ordered.df:93
 					found(flow.Time(own.In(1)), record)
-//line ordered_df.go:2717
+//line ordered_df.go:2731
 				}
 				node.EndTurn()
 			}
@@ -2730,7 +2744,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// sink(missed)
 //line ordered.df:94
 					missed(flow.Time(own.In(1)), record)
-//line ordered_df.go:2734
+//line ordered_df.go:2748
 				}
 				node.EndTurn()
 			}
@@ -2834,13 +2848,15 @@ var staticGraph = engine.Graph{
 }
 
 // SlowScan has a scan that blocks.
+//
+//go:noinline
 func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&slowScanGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "ordered.df:99:2: input")
 //line ordered.df:99
 		ops.AddSlice[int](inputSource, in)
-//line ordered_df.go:2844
+//line ordered_df.go:2860
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2864,7 +2880,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				node.Await(func() {
 //line ordered.df:99
 					result = step(run.Context(), state, record)
-//line ordered_df.go:2868
+//line ordered_df.go:2884
 				})
 				return result, nil
 			}
@@ -2892,7 +2908,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 					// sink(out)
 //line ordered.df:99
 					out(record)
-//line ordered_df.go:2896
+//line ordered_df.go:2912
 				}
 				node.EndTurn()
 			}
@@ -2955,18 +2971,20 @@ var slowScanGraph = engine.Graph{
 }
 
 // InOrder numbers the records, of any disorder, with those of one time by descending key.
+//
+//go:noinline
 func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 	return ops.Dataflow(&inOrderGraph, func(run *engine.Run) {
 		// input(in, time: it.When(), lateness: flow.Unsorted)
 		inputSource := ops.NewSource[Event](run, "ordered.df:104:2: input")
 //line ordered.df:104
 		for _, split := range in {
-//line ordered_df.go:2965
+//line ordered_df.go:2983
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:104
 		inputLateness := ops.Span(run, "ordered.df:104:2: input", "lateness", flow.Unsorted, 0)
-//line ordered_df.go:2970
+//line ordered_df.go:2988
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2979,7 +2997,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:104
 					instant := record.When()
-//line ordered_df.go:2983
+//line ordered_df.go:3001
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -3003,13 +3021,13 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:105
 				result := func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }(state, record)
-//line ordered_df.go:3007
+//line ordered_df.go:3025
 				return result, nil
 			}
 			scan.Order(func(a Event, b Event) int {
 //line ordered.df:105
 				order := cmp.Compare[int](-a.Key, -b.Key)
-//line ordered_df.go:3013
+//line ordered_df.go:3031
 				if order != 0 {
 					return order
 				}
@@ -3050,7 +3068,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 					// sink(out)
 //line ordered.df:106
 					out(flow.Time(own.In(1)), record)
-//line ordered_df.go:3054
+//line ordered_df.go:3072
 				}
 				node.EndTurn()
 			}
@@ -3122,21 +3140,23 @@ var inOrderGraph = engine.Graph{
 }
 
 // AtTheEnd looks its records up in the table's final rows.
+//
+//go:noinline
 func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 	return ops.Dataflow(&atTheEndGraph, func(run *engine.Run) {
 		// input([]int{1, 2}, every: 1)
 		inputSource := ops.NewSource[int](run, "ordered.df:111:10: input")
 //line ordered.df:111
 		inputBody := []int{1, 2}
-//line ordered_df.go:3132
+//line ordered_df.go:3152
 		ops.AddSlice[int](inputSource, inputBody)
 //line ordered.df:111
 		inputEvery := uint64(1)
-//line ordered_df.go:3136
+//line ordered_df.go:3156
 		inputSource.Every = inputEvery
 //line ordered.df:111
 		tableValue := true
-//line ordered_df.go:3140
+//line ordered_df.go:3160
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3148,7 +3168,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// table = key(true)
 //line ordered.df:111
 					key := tableValue
-//line ordered_df.go:3152
+//line ordered_df.go:3172
 					// pairs = lookup(table)
 					hash := keyed.Hash(0, keyed.Bool(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -3164,7 +3184,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 		delayValue := uint64(math.MaxUint64)
 //line ordered.df:112
 		keyValue := true
-//line ordered_df.go:3168
+//line ordered_df.go:3188
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -3176,7 +3196,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// delay(uint64(math.MaxUint64))
 //line ordered.df:112
 					until := delayValue
-//line ordered_df.go:3180
+//line ordered_df.go:3200
 					delayed, err := ops.Delay(at2, until)
 					if err != nil {
 						run.Fail("ordered.df:112:22: delay", err)
@@ -3185,7 +3205,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// key(true)
 //line ordered.df:112
 					key := keyValue
-//line ordered_df.go:3189
+//line ordered_df.go:3209
 					// pairs = lookup(table)
 					hash := keyed.Hash(0, keyed.Bool(key))
 					toPairsLeft.Owner(hash).At(delayed.Epoch()).Push(keyed.Pair(hash, key, struct{}{}))
@@ -3206,7 +3226,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// sum(int64(it.Right))
 //line ordered.df:113
 					value := int64((*record.Right))
-//line ordered_df.go:3210
+//line ordered_df.go:3230
 					toSum.At(own.Epoch())
 					if !toSum.On {
 						toSum.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -3257,7 +3277,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// sink(found)
 //line ordered.df:113
 					found(flow.Time(at2.In(1)), record)
-//line ordered_df.go:3261
+//line ordered_df.go:3281
 				}
 			}
 		})

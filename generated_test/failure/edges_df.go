@@ -18,13 +18,15 @@ import (
 )
 
 // Everything passes its records through each operator that keeps state, and sums them.
+//
+//go:noinline
 func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&everythingGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "edges.df:11:10: input")
 //line edges.df:11
 		for _, split := range ops.Splits(run, "edges.df:11:10: input", in) {
-//line edges_df.go:28
+//line edges_df.go:30
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -47,14 +49,14 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// filter(it > 0)
 //line edges.df:11
 					keep := record > 0
-//line edges_df.go:51
+//line edges_df.go:53
 					if !keep {
 						continue
 					}
 					// flatmap([]int{it})
 //line edges.df:11
 					for _, element := range []int{record} {
-//line edges_df.go:58
+//line edges_df.go:60
 						node.Tick()
 						// spread()
 						toSpread.InTurn().Push(element)
@@ -95,7 +97,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// keyed = key(it)
 //line edges.df:11
 					key := record.Key
-//line edges_df.go:99
+//line edges_df.go:101
 					// join(keyed)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -119,7 +121,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sort(it.Key)
 //line edges.df:12
 					by := record.Key
-//line edges_df.go:123
+//line edges_df.go:125
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
 				}
 			}
@@ -145,7 +147,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// map(it.Key)
 //line edges.df:12
 					mapped := record.Key
-//line edges_df.go:149
+//line edges_df.go:151
 					// start = Relay()
 					toStart.Local().Push(mapped)
 				}
@@ -180,7 +182,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// merge(start, next)
 //line edges.df:14
 		nextLimit := uint64(2)
-//line edges_df.go:184
+//line edges_df.go:186
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 12)
@@ -202,7 +204,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it, over: epoch)
 //line edges.df:15
 					value := record
-//line edges_df.go:206
+//line edges_df.go:208
 					total += value
 					started = true
 				}
@@ -213,7 +215,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it, over: epoch)
 //line edges.df:17
 		topN := uint64(1)
-//line edges_df.go:217
+//line edges_df.go:219
 		run.Define(7, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -239,7 +241,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// top(1, it)
 //line edges.df:17
 					by := record.Value
-//line edges_df.go:243
+//line edges_df.go:245
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -272,7 +274,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:17
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:276
+//line edges_df.go:278
 				}
 			}
 		})
@@ -467,13 +469,15 @@ var everythingGraph = engine.Graph{
 }
 
 // PastTheLastEpoch advances each record by an epoch.
+//
+//go:noinline
 func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&pastTheLastEpochGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "edges.df:22:2: input")
 //line edges.df:22
 		for _, split := range ops.Splits(run, "edges.df:22:2: input", in) {
-//line edges_df.go:477
+//line edges_df.go:481
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -501,7 +505,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:22
 					value := record
-//line edges_df.go:505
+//line edges_df.go:509
 					total += value
 					started = true
 				}
@@ -543,7 +547,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:22
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:547
+//line edges_df.go:551
 				}
 			}
 		})
@@ -609,13 +613,15 @@ var pastTheLastEpochGraph = engine.Graph{
 }
 
 // CutPastTheLastEpoch advances an input by count.
+//
+//go:noinline
 func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&cutPastTheLastEpochGraph, func(run *engine.Run) {
 		// input(in.OneSplit(), every: 1)
 		inputSource := ops.NewSource[int](run, "edges.df:27:2: input")
 //line edges.df:27
 		inputBody := in.OneSplit()
-//line edges_df.go:619
+//line edges_df.go:625
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -628,7 +634,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		})
 //line edges.df:27
 		inputEvery := uint64(1)
-//line edges_df.go:632
+//line edges_df.go:638
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -652,7 +658,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:27
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:656
+//line edges_df.go:662
 				}
 				node.EndTurn()
 			}
@@ -699,17 +705,19 @@ var cutPastTheLastEpochGraph = engine.Graph{
 }
 
 // PastTheLastRound starts an inner loop one round before its last, and goes on.
+//
+//go:noinline
 func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&pastTheLastRoundGraph, func(run *engine.Run) {
 		// start = input([]int{1})
 		startSource := ops.NewSource[int](run, "edges.df:32:10: input")
 //line edges.df:32
 		startBody := []int{1}
-//line edges_df.go:709
+//line edges_df.go:717
 		ops.AddSlice[int](startSource, startBody)
 //line edges.df:35
 		lateValue := flow.At(0, math.MaxUint64, math.MaxInt32-1)
-//line edges_df.go:713
+//line edges_df.go:721
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -723,7 +731,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// late = delay(flow.At(0, math.MaxUint64, math.MaxInt32-1))
 //line edges.df:35
 					until := lateValue
-//line edges_df.go:727
+//line edges_df.go:735
 					delayed, err := ops.DelayTo(at, 3, until)
 					if err != nil {
 						run.Fail("edges.df:35:19: delay", err)
@@ -734,7 +742,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record
-//line edges_df.go:738
+//line edges_df.go:746
 					toSum.First().PushAt(delayed, ops.Ungrouped(value))
 				}
 			}
@@ -773,7 +781,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record.Value
-//line edges_df.go:777
+//line edges_df.go:785
 					total += value
 					started = true
 				}
@@ -790,7 +798,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:37
 					out(flow.Time(at.In(3)), record)
-//line edges_df.go:794
+//line edges_df.go:802
 				}
 				node.EndTurn()
 			}
@@ -869,13 +877,15 @@ var pastTheLastRoundGraph = engine.Graph{
 }
 
 // Meeting waits in each run for the others, and sums a body of its own.
+//
+//go:noinline
 func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&meetingGraph, func(run *engine.Run) {
 		// input([]int{0})
 		inputSource := ops.NewSource[int](run, "edges.df:45:2: input")
 //line edges.df:45
 		inputBody := []int{0}
-//line edges_df.go:879
+//line edges_df.go:889
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -899,7 +909,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(meet)
 //line edges.df:45
 					meet(record)
-//line edges_df.go:903
+//line edges_df.go:913
 				}
 				node.EndTurn()
 			}
@@ -909,7 +919,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "edges.df:46:2: input")
 //line edges.df:46
 		inputBody2 := upto(1000)
-//line edges_df.go:913
+//line edges_df.go:923
 		ops.AddBody(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c)
@@ -948,7 +958,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:46
 					value := record
-//line edges_df.go:952
+//line edges_df.go:962
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -999,7 +1009,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line edges.df:46
 					value := record.Value
-//line edges_df.go:1003
+//line edges_df.go:1013
 					total += value
 					started = true
 				}
@@ -1042,7 +1052,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:46
 					out(record)
-//line edges_df.go:1046
+//line edges_df.go:1056
 				}
 				node.EndTurn()
 			}
@@ -1150,13 +1160,15 @@ var meetingGraph = engine.Graph{
 }
 
 // WorkerCount counts the copies that a broadcast makes.
+//
+//go:noinline
 func WorkerCount(out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&workerCountGraph, func(run *engine.Run) {
 		// input([]int{1})
 		inputSource := ops.NewSource[int](run, "edges.df:51:2: input")
 //line edges.df:51
 		inputBody := []int{1}
-//line edges_df.go:1160
+//line edges_df.go:1172
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1182,7 +1194,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:51
 					value := record
-//line edges_df.go:1186
+//line edges_df.go:1198
 					total += value
 					started = true
 				}
@@ -1224,7 +1236,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:51
 					out(record)
-//line edges_df.go:1228
+//line edges_df.go:1240
 				}
 			}
 		})
@@ -1297,13 +1309,15 @@ var workerCountGraph = engine.Graph{
 }
 
 // FailsToStart has an input that goes wrong before any worker starts, ahead of a body and a sink.
+//
+//go:noinline
 func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 	return ops.Dataflow(&failsToStartGraph, func(run *engine.Run) {
 		// first = input(faultySource{f, "source"})
 		firstSource := ops.NewSource[int](run, "edges.df:56:10: input")
 //line edges.df:56
 		for _, split := range (ops.Splits(run, "edges.df:56:10: input", faultySource{f, "source"})) {
-//line edges_df.go:1307
+//line edges_df.go:1321
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1317,7 +1331,7 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		}
 //line edges.df:57
 		sinkWriter := ops.OpenWriter[int](run, "edges.df:57:31: sink", writer)
-//line edges_df.go:1321
+//line edges_df.go:1335
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -1339,10 +1353,10 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		ops.AddBlocking(inputSource, body, func(ctx context.Context, c *flow.Control) int {
 //line edges.df:57
 			record := body.Next(ctx, c)
-//line edges_df.go:1343
+//line edges_df.go:1357
 			return record
 		})
-//line edges_df.go:1346
+//line edges_df.go:1360
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 

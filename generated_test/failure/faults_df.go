@@ -18,6 +18,8 @@ import (
 
 // Faults has user code of every kind, beside a body, a sink and channels that
 // block. It never finishes by itself.
+//
+//go:noinline
 func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 	return ops.Dataflow(&faultsGraph, func(run *engine.Run) {
 		// input(body)
@@ -26,10 +28,10 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		ops.AddBlocking(inputSource, body, func(ctx context.Context, c *flow.Control) int {
 //line faults.df:13
 			record := body.Next(ctx, c)
-//line faults_df.go:30
+//line faults_df.go:32
 			return record
 		})
-//line faults_df.go:33
+//line faults_df.go:35
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -45,11 +47,11 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "faults.df:14:2: input")
 //line faults.df:14
 		inputBody := []int{0}
-//line faults_df.go:49
+//line faults_df.go:51
 		ops.AddSlice[int](inputSource2, inputBody)
 //line faults.df:14
 		sinkWriter := ops.OpenWriter[int](run, "faults.df:14:20: sink", writer)
-//line faults_df.go:53
+//line faults_df.go:55
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -73,7 +75,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource3 := ops.NewSource[int](run, "faults.df:15:2: input")
 //line faults.df:15
 		inputBody2 := make(chan int)
-//line faults_df.go:77
+//line faults_df.go:79
 		ops.AddChannel[int](inputSource3, inputBody2)
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -90,11 +92,11 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource4 := ops.NewSource[int](run, "faults.df:16:2: input")
 //line faults.df:16
 		inputBody3 := []int{0}
-//line faults_df.go:94
+//line faults_df.go:96
 		ops.AddSlice[int](inputSource4, inputBody3)
 //line faults.df:16
 		sinkWriter2 := ops.OpenChannel[int](run, "faults.df:16:20: sink", make(chan int))
-//line faults_df.go:98
+//line faults_df.go:100
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource4)
 
@@ -118,7 +120,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource5 := ops.NewSource[int](run, "faults.df:18:2: input")
 //line faults.df:18
 		inputBody4 := f.argument("argument")
-//line faults_df.go:122
+//line faults_df.go:124
 		ops.AddSlice[int](inputSource5, inputBody4)
 		run.Define(6, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource5)
@@ -135,7 +137,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource6 := ops.NewSource[int](run, "faults.df:19:2: input")
 //line faults.df:19
 		for _, split := range f.bodies("body") {
-//line faults_df.go:139
+//line faults_df.go:141
 			ops.AddBody(inputSource6, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -162,7 +164,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource7 := ops.NewSource[int](run, "faults.df:20:2: input")
 //line faults.df:20
 		inputBody5 := f.blockingBody("blocking body")
-//line faults_df.go:166
+//line faults_df.go:168
 		ops.AddBlocking(inputSource7, inputBody5, func(ctx context.Context, c *flow.Control) int {
 			record, err := inputBody5(ctx, c)
 			if err != nil {
@@ -185,7 +187,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "faults.df:21:2: input")
 //line faults.df:21
 		inputBody6 := f.sequence("sequence", 0)
-//line faults_df.go:189
+//line faults_df.go:191
 		ops.AddSeq[int](inputSource8, inputBody6)
 		run.Define(9, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource8)
@@ -202,7 +204,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource9 := ops.NewSource[int](run, "faults.df:22:2: input")
 //line faults.df:22
 		for _, split := range (ops.Splits(run, "faults.df:22:2: input", faultySource{f, "source"})) {
-//line faults_df.go:206
+//line faults_df.go:208
 			ops.AddBody(inputSource9, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -229,7 +231,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource10 := ops.NewSource[int](run, "faults.df:24:8: input")
 //line faults.df:24
 		inputBody7 := fixture.Upto(records)
-//line faults_df.go:233
+//line faults_df.go:235
 		ops.AddSlice[int](inputSource10, inputBody7)
 		run.Define(11, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource10)
@@ -242,7 +244,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// all = exchange(it)
 //line faults.df:24
 					target := record
-//line faults_df.go:246
+//line faults_df.go:248
 					toAll.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -265,7 +267,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		foldFunc2 := f.merger("merge")
 //line faults.df:52
 		sinkWriter3 := ops.OpenWriter[int](run, "faults.df:52:8: sink", faultyWriter{f, "writer"})
-//line faults_df.go:269
+//line faults_df.go:271
 		run.Define(12, func(node *engine.Node) {
 			all := engine.NewQueue[int](node, 0)
 			toMap := engine.NewSender[int](node, 15)
@@ -303,21 +305,21 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// map(f.same("map", it))
 //line faults.df:26
 					mapped, err := f.same("map", record)
-//line faults_df.go:307
+//line faults_df.go:309
 					if err != nil {
 						run.Fail("faults.df:26:5: map", err)
 					} else {
 						// map(f.function("function value"))
 //line faults.df:27
 						mapped2, err2 := mapFunc(mapped)
-//line faults_df.go:314
+//line faults_df.go:316
 						if err2 != nil {
 							run.Fail("faults.df:27:5: map", err2)
 						} else {
 							// map(func(n int) (int, error) { return f.same("literal", n) })
 //line faults.df:28
 							mapped3, err3 := func(n int) (int, error) { return f.same("literal", n) }(mapped2)
-//line faults_df.go:321
+//line faults_df.go:323
 							if err3 != nil {
 								run.Fail("faults.df:28:5: map", err3)
 							} else {
@@ -328,14 +330,14 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// flatmap(f.sequence("flatmap's sequence", it))
 //line faults.df:36
 					for range f.sequence("flatmap's sequence", record) {
-//line faults_df.go:332
+//line faults_df.go:334
 						node.Tick()
 						// discard()
 					}
 					// key(f.same("key", it))
 //line faults.df:37
 					key, err2 := f.same("key", record)
-//line faults_df.go:339
+//line faults_df.go:341
 					if err2 != nil {
 						run.Fail("faults.df:37:8: key", err2)
 					} else if uint64(key) < toCount.Groups.Postponed {
@@ -359,7 +361,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sum(f.same("sum", it))
 //line faults.df:39
 					value, err3 := f.same("sum", record)
-//line faults_df.go:363
+//line faults_df.go:365
 					if err3 != nil {
 						run.Fail("faults.df:39:8: sum", err3)
 					} else {
@@ -369,7 +371,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// min(f.function("min"))
 //line faults.df:40
 					value2, err4 := minFunc(record)
-//line faults_df.go:373
+//line faults_df.go:375
 					if err4 != nil {
 						run.Fail("faults.df:40:8: min", err4)
 					} else {
@@ -383,7 +385,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// top(1, f.function("top"))
 //line faults.df:41
 					by2, err5 := topFunc(record)
-//line faults_df.go:387
+//line faults_df.go:389
 					if err5 != nil {
 						run.Fail("faults.df:41:8: top", err5)
 					} else {
@@ -396,7 +398,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sort(f.same("sort", it))
 //line faults.df:42
 					by3, err6 := f.same("sort", record)
-//line faults_df.go:400
+//line faults_df.go:402
 					if err6 != nil {
 						run.Fail("faults.df:42:8: sort", err6)
 					} else {
@@ -409,7 +411,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// delay(it)
 //line faults.df:45
 					until := record
-//line faults_df.go:413
+//line faults_df.go:415
 					delayed, err7 := ops.Delay(at, until)
 					if err7 != nil {
 						run.Fail("faults.df:45:8: delay", err7)
@@ -427,7 +429,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 							}
 //line faults.df:46
 							func(*int, int) {}(total3, record)
-//line faults_df.go:431
+//line faults_df.go:433
 						}
 					}
 					// Faulty(f.operator("operator"))
@@ -446,7 +448,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// map(f.blocking("blocking map"))
 //line faults.df:29
 		mapFunc2 := f.blocking("blocking map")
-//line faults_df.go:450
+//line faults_df.go:452
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[int](node, true)
@@ -456,7 +458,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					copied := records2[i]
 //line faults.df:29
 					result, err := mapFunc2(run.Context(), copied)
-//line faults_df.go:460
+//line faults_df.go:462
 					return result, err
 				})
 				toFused.Cover(at)
@@ -470,7 +472,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// inspect(f.at("inspect", it))
 //line faults.df:30
 					err2 := f.at("inspect", mapped)
-//line faults_df.go:474
+//line faults_df.go:476
 					if err2 != nil {
 						run.Fail("faults.df:30:5: inspect", err2)
 						continue
@@ -478,14 +480,14 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// filter(f.keep("filter", it))
 //line faults.df:31
 					keep, err3 := f.keep("filter", mapped)
-//line faults_df.go:482
+//line faults_df.go:484
 					if err3 != nil {
 						run.Fail("faults.df:31:5: filter", err3)
 					} else if keep {
 						// flatmap(f.list("flatmap", it))
 //line faults.df:32
 						elements, err4 := f.list("flatmap", mapped)
-//line faults_df.go:489
+//line faults_df.go:491
 						if err4 != nil {
 							run.Fail("faults.df:32:5: flatmap", err4)
 						} else {
@@ -494,7 +496,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// delay(f.same("delay", it))
 //line faults.df:33
 								until, err5 := f.same("delay", element)
-//line faults_df.go:498
+//line faults_df.go:500
 								if err5 != nil {
 									run.Fail("faults.df:33:5: delay", err5)
 									continue
@@ -507,7 +509,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// fused = exchange(f.same("exchange", it))
 //line faults.df:34
 								target, err7 := f.same("exchange", element)
-//line faults_df.go:511
+//line faults_df.go:513
 								if err7 != nil {
 									run.Fail("faults.df:34:5: exchange", err7)
 								} else {
@@ -648,7 +650,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 						next = *known
 //line faults.df:43
 						next, err = reduceFunc(next, entry.Value)
-//line faults_df.go:652
+//line faults_df.go:654
 					} else {
 						next = entry.Value
 					}
@@ -682,7 +684,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:44
 					err = foldFunc(&next, entry.Value)
-//line faults_df.go:686
+//line faults_df.go:688
 					if err != nil {
 						run.Fail("faults.df:44:8: fold", err)
 						continue
@@ -711,13 +713,13 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:46
 					func(*int, int) {}(total, entry.Value)
-//line faults_df.go:715
+//line faults_df.go:717
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line faults.df:46
 				foldFunc2(into, from)
-//line faults_df.go:721
+//line faults_df.go:723
 			}
 			ops.Over(fold, 0, keyed.Same[int], nil)
 
@@ -734,7 +736,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 			faulty := ops.NewOperator[ops.Whole](node, func() *Faulty {
 //line faults.df:48
 				return f.operator("operator")
-//line faults_df.go:738
+//line faults_df.go:740
 			}, "data")
 			faulty.NotifyAfter(0)
 			faulty.NotifiesNoOutput()
@@ -767,7 +769,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.show("sink"))
 //line faults.df:49
 		sinkFunc := f.show("sink")
-//line faults_df.go:771
+//line faults_df.go:773
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -776,7 +778,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.show("sink"))
 //line faults.df:49
 					err := sinkFunc(record)
-//line faults_df.go:780
+//line faults_df.go:782
 					if err != nil {
 						run.Fail("faults.df:49:8: sink", err)
 					}
@@ -794,7 +796,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.at("sink expression", it))
 //line faults.df:50
 					err := f.at("sink expression", record)
-//line faults_df.go:798
+//line faults_df.go:800
 					if err != nil {
 						run.Fail("faults.df:50:8: sink", err)
 					}
@@ -806,7 +808,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.showBlocking("blocking sink"))
 //line faults.df:51
 		sinkFunc2 := f.showBlocking("blocking sink")
-//line faults_df.go:810
+//line faults_df.go:812
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, false)
@@ -815,7 +817,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					copied := records2[i]
 //line faults.df:51
 					err := sinkFunc2(run.Context(), copied)
-//line faults_df.go:819
+//line faults_df.go:821
 					return struct{}{}, err
 				})
 				for i := range records2 {
@@ -1197,13 +1199,15 @@ var faultsGraph = engine.Graph{
 }
 
 // Divides fails in an expression that calls nothing, in the middle of a fused loop.
+//
+//go:noinline
 func Divides(by []int) *flow.Dataflow {
 	return ops.Dataflow(&dividesGraph, func(run *engine.Run) {
 		// input(by)
 		inputSource := ops.NewSource[int](run, "faults.df:57:2: input")
 //line faults.df:57
 		ops.AddSlice[int](inputSource, by)
-//line faults_df.go:1207
+//line faults_df.go:1211
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1219,7 +1223,7 @@ func Divides(by []int) *flow.Dataflow {
 					// map(it + 1)
 //line faults.df:60
 					_ = mapped2 + 1
-//line faults_df.go:1223
+//line faults_df.go:1227
 					// discard()
 				}
 			}

@@ -19,13 +19,15 @@ import (
 )
 
 // FromInput sends an input's records through every worker to a channel.
+//
+//go:noinline
 func FromInput(records iter.Seq[int], out chan int) *flow.Dataflow {
 	return ops.Dataflow(&fromInputGraph, func(run *engine.Run) {
 		// input(records)
 		inputSource := ops.NewSource[int](run, "load.df:32:2: input")
 //line load.df:32
 		ops.AddSeq[int](inputSource, records)
-//line load_df.go:29
+//line load_df.go:31
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -64,7 +66,7 @@ func FromInput(records iter.Seq[int], out chan int) *flow.Dataflow {
 					// exchange(it)
 //line load.df:32
 					target := record
-//line load_df.go:68
+//line load_df.go:70
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -73,7 +75,7 @@ func FromInput(records iter.Seq[int], out chan int) *flow.Dataflow {
 		// exchange(it)
 //line load.df:32
 		sinkWriter := ops.OpenChannel[int](run, "load.df:32:55: sink", out)
-//line load_df.go:77
+//line load_df.go:79
 		run.Define(2, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 5)
@@ -169,6 +171,8 @@ var fromInputGraph = engine.Graph{
 }
 
 // FromEpochs has an epoch for each record, and an aggregate before the channel.
+//
+//go:noinline
 func FromEpochs(records iter.Seq[int], out chan int) *flow.Dataflow {
 	return ops.Dataflow(&fromEpochsGraph, func(run *engine.Run) {
 		// input(records, every: 1)
@@ -177,7 +181,7 @@ func FromEpochs(records iter.Seq[int], out chan int) *flow.Dataflow {
 		ops.AddSeq[int](inputSource, records)
 //line load.df:37
 		inputEvery := uint64(1)
-//line load_df.go:181
+//line load_df.go:185
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -203,7 +207,7 @@ func FromEpochs(records iter.Seq[int], out chan int) *flow.Dataflow {
 					// sum(it)
 //line load.df:37
 					value := record
-//line load_df.go:207
+//line load_df.go:211
 					total += value
 					started = true
 				}
@@ -214,7 +218,7 @@ func FromEpochs(records iter.Seq[int], out chan int) *flow.Dataflow {
 		// sum(it)
 //line load.df:37
 		sinkWriter := ops.OpenChannel[int](run, "load.df:37:50: sink", out)
-//line load_df.go:218
+//line load_df.go:222
 		run.Define(2, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -325,13 +329,15 @@ var fromEpochsGraph = engine.Graph{
 }
 
 // FromFlatMap makes all its records out of one.
+//
+//go:noinline
 func FromFlatMap(records iter.Seq[int], out chan int) *flow.Dataflow {
 	return ops.Dataflow(&fromFlatMapGraph, func(run *engine.Run) {
 		// input([]int{0})
 		inputSource := ops.NewSource[int](run, "load.df:42:2: input")
 //line load.df:42
 		inputBody := []int{0}
-//line load_df.go:335
+//line load_df.go:341
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -344,7 +350,7 @@ func FromFlatMap(records iter.Seq[int], out chan int) *flow.Dataflow {
 					// flatmap(func(int) iter.Seq[int] { return records })
 //line load.df:42
 					for element := range func(int) iter.Seq[int] { return records }(record) {
-//line load_df.go:348
+//line load_df.go:354
 						node.Tick()
 						// spread()
 						toSpread.InTurn().Push(element)
@@ -356,7 +362,7 @@ func FromFlatMap(records iter.Seq[int], out chan int) *flow.Dataflow {
 		// spread()
 //line load.df:42
 		sinkWriter := ops.OpenChannel[int](run, "load.df:42:85: sink", out)
-//line load_df.go:360
+//line load_df.go:366
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -433,13 +439,15 @@ var fromFlatMapGraph = engine.Graph{
 }
 
 // FromHandler makes all its records in one call of a custom operator.
+//
+//go:noinline
 func FromHandler(records iter.Seq[int], out chan int) *flow.Dataflow {
 	return ops.Dataflow(&fromHandlerGraph, func(run *engine.Run) {
 		// input([]int{0})
 		inputSource := ops.NewSource[int](run, "load.df:47:2: input")
 //line load.df:47
 		inputBody := []int{0}
-//line load_df.go:443
+//line load_df.go:451
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -460,7 +468,7 @@ func FromHandler(records iter.Seq[int], out chan int) *flow.Dataflow {
 			flood := ops.NewOperator[ops.Whole](node, func() Flood {
 //line load.df:47
 				return Flood{records}
-//line load_df.go:464
+//line load_df.go:472
 			}, "data")
 			floodPort := ops.NewOutput[int](flood, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -488,7 +496,7 @@ func FromHandler(records iter.Seq[int], out chan int) *flow.Dataflow {
 		// broadcast()
 //line load.df:47
 		sinkWriter := ops.OpenChannel[int](run, "load.df:47:58: sink", out)
-//line load_df.go:492
+//line load_df.go:500
 		run.Define(2, func(node *engine.Node) {
 			broadcast := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 5)
@@ -583,13 +591,15 @@ var fromHandlerGraph = engine.Graph{
 }
 
 // SkewedKey sends every record to one key, whose worker waits for the channel.
+//
+//go:noinline
 func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 	return ops.Dataflow(&skewedKeyGraph, func(run *engine.Run) {
 		// input(records)
 		inputSource := ops.NewSource[int](run, "load.df:52:2: input")
 //line load.df:52
 		ops.AddSeq[int](inputSource, records)
-//line load_df.go:593
+//line load_df.go:603
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -607,7 +617,7 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 		// spread()
 //line load.df:52
 		keyValue := 0
-//line load_df.go:611
+//line load_df.go:621
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toRelay := engine.NewSender[keyed.Entry[int, int]](node, 2)
@@ -617,7 +627,7 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 					// key(0)
 //line load.df:52
 					key := keyValue
-//line load_df.go:621
+//line load_df.go:631
 					// Relay()
 					hash := keyed.Integer(uint64(key))
 					toRelay.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -665,7 +675,7 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 						case <-ctx.Done():
 						}
 					}(run.Context(), copied)
-//line load_df.go:669
+//line load_df.go:679
 					return struct{}{}, nil
 				})
 				for i := range records2 {
@@ -744,13 +754,15 @@ var skewedKeyGraph = engine.Graph{
 }
 
 // SlowKey sends every record to one key, whose fold is slow.
+//
+//go:noinline
 func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 	return ops.Dataflow(&slowKeyGraph, func(run *engine.Run) {
 		// input(records)
 		inputSource := ops.NewSource[int](run, "load.df:62:2: input")
 //line load.df:62
 		ops.AddSeq[int](inputSource, records)
-//line load_df.go:754
+//line load_df.go:766
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -768,7 +780,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 		// spread()
 //line load.df:62
 		keyValue := 0
-//line load_df.go:772
+//line load_df.go:784
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toFold := engine.NewSender[keyed.Entry[int, int]](node, 2)
@@ -778,7 +790,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 					// key(0)
 //line load.df:62
 					key := keyValue
-//line load_df.go:782
+//line load_df.go:794
 					// fold(slow)
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -794,7 +806,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line load.df:62
 						slow(total, entry.Value)
-//line load_df.go:798
+//line load_df.go:810
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -803,7 +815,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 					}
 //line load.df:62
 					slow(total, entry.Value)
-//line load_df.go:807
+//line load_df.go:819
 				}
 			}
 
@@ -875,13 +887,15 @@ var slowKeyGraph = engine.Graph{
 }
 
 // Spinning never ends, and never fills a queue, in the way that a test chooses.
+//
+//go:noinline
 func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], turn func(int)) *flow.Dataflow {
 	return ops.Dataflow(&spinningGraph, func(run *engine.Run) {
 		// input(fanOut)
 		inputSource := ops.NewSource[int](run, "load.df:67:2: input")
 //line load.df:67
 		ops.AddSlice[int](inputSource, fanOut)
-//line load_df.go:885
+//line load_df.go:899
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -893,12 +907,12 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 					// flatmap(func(int) iter.Seq[int] { return records })
 //line load.df:67
 					for element := range func(int) iter.Seq[int] { return records }(record) {
-//line load_df.go:897
+//line load_df.go:911
 						node.Tick()
 						// filter(it < 0)
 //line load.df:67
 						keep := element < 0
-//line load_df.go:902
+//line load_df.go:916
 						if !keep {
 							continue
 						}
@@ -939,7 +953,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 		inputSource2 := ops.NewSource[int](run, "load.df:68:2: input")
 //line load.df:68
 		ops.AddSlice[int](inputSource2, handler)
-//line load_df.go:943
+//line load_df.go:957
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -959,7 +973,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 			flood := ops.NewOperator[ops.Whole](node, func() Flood {
 //line load.df:68
 				return Flood{records}
-//line load_df.go:963
+//line load_df.go:977
 			}, "data")
 			floodPort := ops.NewOutput[int](flood, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -985,7 +999,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 		startSource := ops.NewSource[int](run, "load.df:69:10: input")
 //line load.df:69
 		ops.AddSlice[int](startSource, round)
-//line load_df.go:989
+//line load_df.go:1003
 		run.Define(4, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -1011,7 +1025,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 					// inspect(turn)
 //line load.df:71
 					turn(record)
-//line load_df.go:1015
+//line load_df.go:1029
 					// next = feedback()
 					if !advanced {
 						run.Fail("load.df:71:47: feedback", ops.ErrLastRound)
@@ -1115,13 +1129,15 @@ var spinningGraph = engine.Graph{
 }
 
 // Resting waits in every way that a dataflow can.
+//
+//go:noinline
 func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(int)) *flow.Dataflow {
 	return ops.Dataflow(&restingGraph, func(run *engine.Run) {
 		// input(feed)
 		inputSource := ops.NewSource[int](run, "load.df:77:2: input")
 //line load.df:77
 		ops.AddFeed[int](inputSource, feed)
-//line load_df.go:1125
+//line load_df.go:1141
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1134,7 +1150,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 					// key(it)
 //line load.df:77
 					key := record
-//line load_df.go:1138
+//line load_df.go:1154
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -1161,7 +1177,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// count()
 //line load.df:77
 		sinkProbe := ops.OpenProbe(run, "load.df:77:36: sink", probe)
-//line load_df.go:1165
+//line load_df.go:1181
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
@@ -1198,11 +1214,11 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource2 := ops.NewSource[int](run, "load.df:78:2: input")
 //line load.df:78
 		inputBody := make(chan int)
-//line load_df.go:1202
+//line load_df.go:1218
 		ops.AddChannel[int](inputSource2, inputBody)
 //line load.df:78
 		inputEvery := uint64(time.Hour)
-//line load_df.go:1206
+//line load_df.go:1222
 		inputSource2.Period = time.Duration(inputEvery)
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1221,10 +1237,10 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		ops.AddBlocking(inputSource3, stuck, func(ctx2 context.Context, c2 *flow.Control) int {
 //line load.df:79
 			record := stuck.Next(ctx2, c2)
-//line load_df.go:1225
+//line load_df.go:1241
 			return record
 		})
-//line load_df.go:1228
+//line load_df.go:1244
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
 
@@ -1240,7 +1256,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource4 := ops.NewSource[int](run, "load.df:80:2: input")
 //line load.df:80
 		inputBody2 := upto(-1)
-//line load_df.go:1244
+//line load_df.go:1260
 		ops.AddBody(inputSource4, inputBody2, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c2)
@@ -1268,7 +1284,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// spread()
 //line load.df:80
 		sinkWriter := ops.OpenChannel[int](run, "load.df:80:31: sink", make(chan int))
-//line load_df.go:1272
+//line load_df.go:1288
 		run.Define(6, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 9)
@@ -1290,7 +1306,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource5 := ops.NewSource[int](run, "load.df:81:2: input")
 //line load.df:81
 		inputBody3 := upto(-1)
-//line load_df.go:1294
+//line load_df.go:1310
 		ops.AddBody(inputSource5, inputBody3, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody3(c2)
@@ -1303,11 +1319,11 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		})
 //line load.df:81
 		inputEvery2 := uint64(1)
-//line load_df.go:1307
+//line load_df.go:1323
 		inputSource5.Every = inputEvery2
 //line load.df:81
 		inputAhead := uint64(2)
-//line load_df.go:1311
+//line load_df.go:1327
 		inputSource5.Ahead = inputAhead
 		run.Define(8, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource5, 15)
@@ -1320,7 +1336,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 					// sum(it)
 //line load.df:81
 					value := record
-//line load_df.go:1324
+//line load_df.go:1340
 					total += value
 					started = true
 				}
@@ -1331,7 +1347,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// sum(it)
 //line load.df:81
 		sinkWriter2 := ops.OpenChannel[int](run, "load.df:81:50: sink", make(chan int))
-//line load_df.go:1335
+//line load_df.go:1351
 		run.Define(9, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1370,7 +1386,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			for i := range into {
 //line load.df:82
 				record := func(c *flow.Control) int { c.Idle(100 * time.Millisecond); return 0 }(c2)
-//line load_df.go:1374
+//line load_df.go:1390
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1378,7 +1394,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			}
 			return ops.Filled
 		})
-//line load_df.go:1382
+//line load_df.go:1398
 		run.Define(11, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource6)
 
@@ -1394,7 +1410,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource7 := ops.NewSource[int](run, "load.df:83:2: input")
 //line load.df:83
 		inputBody4 := []int{0}
-//line load_df.go:1398
+//line load_df.go:1414
 		ops.AddSlice[int](inputSource7, inputBody4)
 		run.Define(12, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource7)
@@ -1418,7 +1434,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 					// sink(ready)
 //line load.df:83
 					ready(record)
-//line load_df.go:1422
+//line load_df.go:1438
 				}
 				node.EndTurn()
 			}
@@ -1594,13 +1610,15 @@ var restingGraph = engine.Graph{
 }
 
 // OpenSums has n epochs open at once in an aggregate.
+//
+//go:noinline
 func OpenSums(n int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&openSumsGraph, func(run *engine.Run) {
 		// input(upto(n))
 		inputSource := ops.NewSource[int](run, "load.df:88:2: input")
 //line load.df:88
 		inputBody := upto(n)
-//line load_df.go:1604
+//line load_df.go:1622
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1613,7 +1631,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:88
 		sumValue := 1
-//line load_df.go:1617
+//line load_df.go:1635
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1625,7 +1643,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// delay(1 + scramble(it, n))
 //line load.df:88
 					until := 1 + scramble(record, n)
-//line load_df.go:1629
+//line load_df.go:1647
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("load.df:88:19: delay", err)
@@ -1634,7 +1652,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:88
 					value := sumValue
-//line load_df.go:1638
+//line load_df.go:1656
 					toSum.At(delayed.Epoch())
 					if !toSum.On {
 						toSum.Raw.First().At(delayed.Epoch()).Push(ops.Ungrouped(value))
@@ -1685,7 +1703,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:88
 					out(record)
-//line load_df.go:1689
+//line load_df.go:1707
 				}
 			}
 		})
@@ -1751,13 +1769,15 @@ var openSumsGraph = engine.Graph{
 }
 
 // OpenAlarms has n notifications pending at once.
+//
+//go:noinline
 func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&openAlarmsGraph, func(run *engine.Run) {
 		// input(upto(n))
 		inputSource := ops.NewSource[int](run, "load.df:93:2: input")
 //line load.df:93
 		inputBody := upto(n)
-//line load_df.go:1761
+//line load_df.go:1781
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1779,7 +1799,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// map(1 + scramble(it, n))
 //line load.df:93
 					mapped := 1 + scramble(record, n)
-//line load_df.go:1783
+//line load_df.go:1803
 					// Alarm()
 					toAlarm.Local().Push(mapped)
 				}
@@ -1789,7 +1809,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 		// Alarm()
 //line load.df:93
 		sumValue := 1
-//line load_df.go:1793
+//line load_df.go:1813
 		run.Define(1, func(node *engine.Node) {
 			alarm := ops.NewOperator[ops.Whole](node, ops.Zero[Alarm], "data")
 			alarm.NotifyAfter(0)
@@ -1818,7 +1838,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:93
 					value := sumValue
-//line load_df.go:1822
+//line load_df.go:1842
 					total += value
 					started = true
 				}
@@ -1860,7 +1880,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:93
 					out(record)
-//line load_df.go:1864
+//line load_df.go:1884
 				}
 			}
 		})
@@ -1946,13 +1966,15 @@ var openAlarmsGraph = engine.Graph{
 }
 
 // Epochs has a record in each of n epochs.
+//
+//go:noinline
 func Epochs(n int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&epochsGraph, func(run *engine.Run) {
 		// input(upto(n), every: 1)
 		inputSource := ops.NewSource[int](run, "load.df:98:2: input")
 //line load.df:98
 		inputBody := upto(n)
-//line load_df.go:1956
+//line load_df.go:1978
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1965,7 +1987,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:98
 		inputEvery := uint64(1)
-//line load_df.go:1969
+//line load_df.go:1991
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1978,7 +2000,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:98
 					target := record
-//line load_df.go:1982
+//line load_df.go:2004
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -1994,7 +2016,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:98
 					value := record
-//line load_df.go:1998
+//line load_df.go:2020
 					total += value
 					started = true
 				}
@@ -2036,7 +2058,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:98
 					out(record)
-//line load_df.go:2040
+//line load_df.go:2062
 				}
 			}
 		})
@@ -2109,13 +2131,15 @@ var epochsGraph = engine.Graph{
 }
 
 // StatefulEpochs has state in every kind of operator in each of n epochs.
+//
+//go:noinline
 func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&statefulEpochsGraph, func(run *engine.Run) {
 		// input(upto(n), every: 1)
 		inputSource := ops.NewSource[int](run, "load.df:103:12: input")
 //line load.df:103
 		inputBody := upto(n)
-//line load_df.go:2119
+//line load_df.go:2143
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2128,7 +2152,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:103
 		inputEvery := uint64(1)
-//line load_df.go:2132
+//line load_df.go:2156
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2163,7 +2187,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// records = key(it)
 //line load.df:103
 					key := record.Key
-//line load_df.go:2167
+//line load_df.go:2191
 					// join(records)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -2177,7 +2201,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// join(records)
 //line load.df:104
 		topN := uint64(1)
-//line load_df.go:2181
+//line load_df.go:2205
 		run.Define(2, func(node *engine.Node) {
 			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
 
@@ -2191,7 +2215,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// top(1, it.Key)
 //line load.df:104
 					by := record.Key
-//line load_df.go:2195
+//line load_df.go:2219
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -2222,7 +2246,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// key(it.Key)
 //line load.df:104
 					key := record.Key
-//line load_df.go:2226
+//line load_df.go:2250
 					// Forgetter()
 					hash := keyed.Integer(uint64(key))
 					lane := toForgetter.Owner(hash)
@@ -2296,7 +2320,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// merge(start, next)
 //line load.df:106
 		nextLimit := uint64(2)
-//line load_df.go:2300
+//line load_df.go:2324
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 14)
@@ -2318,7 +2342,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// last = max(it, over: epoch)
 //line load.df:107
 					value := record
-//line load_df.go:2322
+//line load_df.go:2346
 					if started {
 						total = ops.Max(total, value)
 					} else {
@@ -2370,7 +2394,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:109
 					out(record)
-//line load_df.go:2374
+//line load_df.go:2398
 				}
 			}
 		})
@@ -2556,13 +2580,15 @@ var statefulEpochsGraph = engine.Graph{
 }
 
 // EmptyEpochs has no record in any of n epochs.
+//
+//go:noinline
 func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 	return ops.Dataflow(&emptyEpochsGraph, func(run *engine.Run) {
 		// input(emptyEpochs(n, visit))
 		inputSource := ops.NewSource[int](run, "load.df:114:2: input")
 //line load.df:114
 		inputBody := emptyEpochs(n, visit)
-//line load_df.go:2566
+//line load_df.go:2592
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2584,7 +2610,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:114
 					target := record
-//line load_df.go:2588
+//line load_df.go:2614
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2600,7 +2626,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:114
 					value := record
-//line load_df.go:2604
+//line load_df.go:2630
 					total += value
 					started = true
 				}
@@ -2694,13 +2720,15 @@ var emptyEpochsGraph = engine.Graph{
 }
 
 // Records has n records in one epoch.
+//
+//go:noinline
 func Records(n int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&recordsGraph, func(run *engine.Run) {
 		// input(upto(n))
 		inputSource := ops.NewSource[int](run, "load.df:119:2: input")
 //line load.df:119
 		inputBody := upto(n)
-//line load_df.go:2704
+//line load_df.go:2732
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2725,7 +2753,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// filter(it >= 0)
 //line load.df:119
 					keep := mapped >= 0
-//line load_df.go:2729
+//line load_df.go:2757
 					if !keep {
 						continue
 					}
@@ -2739,7 +2767,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		// Relay()
 //line load.df:119
 		sumValue := 1
-//line load_df.go:2743
+//line load_df.go:2771
 		run.Define(1, func(node *engine.Node) {
 			relay := ops.NewOperator[ops.Whole](node, ops.Zero[Relay], "data")
 			passedPort := ops.NewOutput[int](relay, 0)
@@ -2766,7 +2794,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:119
 					value := sumValue
-//line load_df.go:2770
+//line load_df.go:2798
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2817,7 +2845,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line load.df:119
 					value := record.Value
-//line load_df.go:2821
+//line load_df.go:2849
 					total += value
 					started = true
 				}
@@ -2859,7 +2887,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:119
 					out(record)
-//line load_df.go:2863
+//line load_df.go:2891
 				}
 			}
 		})
@@ -2968,13 +2996,15 @@ var recordsGraph = engine.Graph{
 }
 
 // Lockstep starts each of n epochs when the last is complete.
+//
+//go:noinline
 func Lockstep(n int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&lockstepGraph, func(run *engine.Run) {
 		// input(upto(n), every: 1, ahead: 1)
 		inputSource := ops.NewSource[int](run, "load.df:124:2: input")
 //line load.df:124
 		inputBody := upto(n)
-//line load_df.go:2978
+//line load_df.go:3008
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2987,11 +3017,11 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:124
 		inputEvery := uint64(1)
-//line load_df.go:2991
+//line load_df.go:3021
 		inputSource.Every = inputEvery
 //line load.df:124
 		inputAhead := uint64(1)
-//line load_df.go:2995
+//line load_df.go:3025
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 5)
@@ -3004,7 +3034,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:124
 					target := record
-//line load_df.go:3008
+//line load_df.go:3038
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -3020,7 +3050,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:124
 					value := record
-//line load_df.go:3024
+//line load_df.go:3054
 					total += value
 					started = true
 				}
@@ -3062,7 +3092,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:124
 					out(record)
-//line load_df.go:3066
+//line load_df.go:3096
 				}
 			}
 		})
@@ -3145,13 +3175,15 @@ var lockstepGraph = engine.Graph{
 }
 
 // Prefixes keeps keys that are the start of long strings, in each operator that keeps keys.
+//
+//go:noinline
 func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&prefixesGraph, func(run *engine.Run) {
 		// input(texts)
 		inputSource := ops.NewSource[string](run, "load.df:129:13: input")
 //line load.df:129
 		ops.AddFeed[string](inputSource, texts)
-//line load_df.go:3155
+//line load_df.go:3187
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3178,14 +3210,14 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// prefixes = map(it[:8])
 //line load.df:129
 					prefixes := record[:8]
-//line load_df.go:3182
+//line load_df.go:3214
 					// distinct(over: all)
 					hash := keyed.String(prefixes)
 					toDistinct.Owner(hash).Push(keyed.Pair(hash, prefixes, struct{}{}))
 					// key(it)
 //line load.df:131
 					key := prefixes
-//line load_df.go:3189
+//line load_df.go:3221
 					// count(over: all)
 					hash2 := keyed.String(key)
 					if !toCount.On {
@@ -3202,7 +3234,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(struct{ name string }{it})
 //line load.df:132
 					key2 := struct{ name string }{prefixes}
-//line load_df.go:3206
+//line load_df.go:3238
 					// count(over: all)
 					hash3 := keyed.Hash(0, keyed.String(key2.name))
 					if !toCount2.On {
@@ -3219,7 +3251,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(it)
 //line load.df:133
 					key3 := prefixes
-//line load_df.go:3223
+//line load_df.go:3255
 					// Keeper()
 					hash4 := keyed.String(key3)
 					lane := toKeeper.Owner(hash4)
@@ -3235,7 +3267,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// distinct(over: all)
 //line load.df:130
 		sinkProbe := ops.OpenProbe(run, "load.df:130:35: sink", probe)
-//line load_df.go:3239
+//line load_df.go:3271
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[string, struct{}](node, 0)
 			distinct.Own = strings.Clone
@@ -3256,7 +3288,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:131
 		sinkProbe2 := ops.OpenProbe(run, "load.df:131:42: sink", probe)
-//line load_df.go:3260
+//line load_df.go:3292
 		run.Define(3, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -3290,7 +3322,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:132
 		sinkProbe3 := ops.OpenProbe(run, "load.df:132:65: sink", probe)
-//line load_df.go:3294
+//line load_df.go:3326
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[struct {
 				name string
@@ -3339,7 +3371,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// Keeper()
 //line load.df:133
 		sinkProbe4 := ops.OpenProbe(run, "load.df:133:34: sink", probe)
-//line load_df.go:3343
+//line load_df.go:3375
 		run.Define(7, func(node *engine.Node) {
 			keeper := ops.NewOperator[string](node, ops.Zero[Keeper], "data")
 			keeper.PerKey(strings.Clone)
@@ -3553,17 +3585,19 @@ var prefixesGraph = engine.Graph{
 }
 
 // FromLoop has a sink that is written before the rest of the cycle that it reads.
+//
+//go:noinline
 func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 	return ops.Dataflow(&fromLoopGraph, func(run *engine.Run) {
 		// start = input([]int{0})
 		startSource := ops.NewSource[int](run, "load.df:138:10: input")
 //line load.df:138
 		startBody := []int{0}
-//line load_df.go:3563
+//line load_df.go:3597
 		ops.AddSlice[int](startSource, startBody)
 //line load.df:141
 		sinkWriter := ops.OpenChannel[int](run, "load.df:141:10: sink", out)
-//line load_df.go:3567
+//line load_df.go:3601
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -3580,7 +3614,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:3584
+//line load_df.go:3618
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -3589,7 +3623,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		// exchange(it)
 //line load.df:142
 		nextLimit := uint64(100_000)
-//line load_df.go:3593
+//line load_df.go:3627
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -3602,7 +3636,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// inspect(turn)
 //line load.df:142
 					turn(record)
-//line load_df.go:3606
+//line load_df.go:3640
 					// next = feedback(limit: 100_000)
 					if next.Coord(1) >= nextLimit {
 						continue
@@ -3616,7 +3650,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:3620
+//line load_df.go:3654
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}

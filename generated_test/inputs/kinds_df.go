@@ -18,13 +18,15 @@ import (
 )
 
 // Kinds reads the numbers below n from every kind of input with one split.
+//
+//go:noinline
 func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&kindsGraph, func(run *engine.Run) {
 		// input(upto(n))
 		inputSource := ops.NewSource[int](run, "kinds.df:13:2: input")
 //line kinds.df:13
 		inputBody := upto(n)
-//line kinds_df.go:28
+//line kinds_df.go:30
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c2)
@@ -51,7 +53,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Next"))
 //line kinds.df:13
 		sinkFunc := out("Next")
-//line kinds_df.go:55
+//line kinds_df.go:57
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -60,7 +62,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("Next"))
 //line kinds.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line kinds_df.go:64
+//line kinds_df.go:66
 				}
 				node.EndTurn()
 			}
@@ -70,7 +72,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "kinds.df:14:2: input")
 //line kinds.df:14
 		inputBody2 := nexter(upto(n))
-//line kinds_df.go:74
+//line kinds_df.go:76
 		ops.AddBody(inputSource2, inputBody2, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2.Next(c2)
@@ -97,7 +99,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("interface"))
 //line kinds.df:14
 		sinkFunc2 := out("interface")
-//line kinds_df.go:101
+//line kinds_df.go:103
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -106,7 +108,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("interface"))
 //line kinds.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line kinds_df.go:110
+//line kinds_df.go:112
 				}
 				node.EndTurn()
 			}
@@ -116,7 +118,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource3 := ops.NewSource[int](run, "kinds.df:15:2: input")
 //line kinds.df:15
 		inputBody3 := upto(n).Next
-//line kinds_df.go:120
+//line kinds_df.go:122
 		ops.AddBody(inputSource3, inputBody3, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody3(c2)
@@ -143,7 +145,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("function"))
 //line kinds.df:15
 		sinkFunc3 := out("function")
-//line kinds_df.go:147
+//line kinds_df.go:149
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -152,7 +154,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("function"))
 //line kinds.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line kinds_df.go:156
+//line kinds_df.go:158
 				}
 				node.EndTurn()
 			}
@@ -162,7 +164,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource4 := ops.NewSource[int](run, "kinds.df:16:2: input")
 //line kinds.df:16
 		inputBody4 := bodyFunc(upto(n).Next)
-//line kinds_df.go:166
+//line kinds_df.go:168
 		ops.AddBody(inputSource4, inputBody4, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody4(c2)
@@ -189,7 +191,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("named function"))
 //line kinds.df:16
 		sinkFunc4 := out("named function")
-//line kinds_df.go:193
+//line kinds_df.go:195
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -198,7 +200,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("named function"))
 //line kinds.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line kinds_df.go:202
+//line kinds_df.go:204
 				}
 				node.EndTurn()
 			}
@@ -208,7 +210,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource5 := ops.NewSource[int](run, "kinds.df:17:2: input")
 //line kinds.df:17
 		inputBody5 := fallible(upto(n))
-//line kinds_df.go:212
+//line kinds_df.go:214
 		ops.AddBody(inputSource5, inputBody5, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record, err := inputBody5(c2)
@@ -238,7 +240,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line kinds.df:17
 		sinkFunc5 := out("fallible")
-//line kinds_df.go:242
+//line kinds_df.go:244
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -247,7 +249,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line kinds.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line kinds_df.go:251
+//line kinds_df.go:253
 				}
 				node.EndTurn()
 			}
@@ -257,7 +259,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource6 := ops.NewSource[int](run, "kinds.df:18:2: input")
 //line kinds.df:18
 		inputBody6 := Blocking{upto(n)}
-//line kinds_df.go:261
+//line kinds_df.go:263
 		ops.AddBlocking(inputSource6, inputBody6, func(ctx context.Context, c2 *flow.Control) int {
 			record := inputBody6.Next(ctx, c2)
 			return record
@@ -278,7 +280,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking Next"))
 //line kinds.df:18
 		sinkFunc6 := out("blocking Next")
-//line kinds_df.go:282
+//line kinds_df.go:284
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -287,7 +289,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking Next"))
 //line kinds.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line kinds_df.go:291
+//line kinds_df.go:293
 				}
 				node.EndTurn()
 			}
@@ -297,7 +299,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource7 := ops.NewSource[int](run, "kinds.df:19:2: input")
 //line kinds.df:19
 		inputBody7 := Blocking{upto(n)}.Next
-//line kinds_df.go:301
+//line kinds_df.go:303
 		ops.AddBlocking(inputSource7, inputBody7, func(ctx context.Context, c2 *flow.Control) int {
 			record := inputBody7(ctx, c2)
 			return record
@@ -318,7 +320,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking function"))
 //line kinds.df:19
 		sinkFunc7 := out("blocking function")
-//line kinds_df.go:322
+//line kinds_df.go:324
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -327,7 +329,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking function"))
 //line kinds.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line kinds_df.go:331
+//line kinds_df.go:333
 				}
 				node.EndTurn()
 			}
@@ -337,7 +339,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "kinds.df:20:2: input")
 //line kinds.df:20
 		inputBody8 := Sized{upto(n)}
-//line kinds_df.go:341
+//line kinds_df.go:343
 		ops.AddBody(inputSource8, inputBody8, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody8.Next(c2)
@@ -364,7 +366,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sized"))
 //line kinds.df:20
 		sinkFunc8 := out("sized")
-//line kinds_df.go:368
+//line kinds_df.go:370
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -373,7 +375,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sized"))
 //line kinds.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line kinds_df.go:377
+//line kinds_df.go:379
 				}
 				node.EndTurn()
 			}
@@ -383,7 +385,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource9 := ops.NewSource[int](run, "kinds.df:21:2: input")
 //line kinds.df:21
 		inputBody9 := fixture.Upto(n)
-//line kinds_df.go:387
+//line kinds_df.go:389
 		ops.AddSlice[int](inputSource9, inputBody9)
 		run.Define(16, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource9)
@@ -401,7 +403,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("slice"))
 //line kinds.df:21
 		sinkFunc9 := out("slice")
-//line kinds_df.go:405
+//line kinds_df.go:407
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -410,7 +412,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("slice"))
 //line kinds.df:21
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line kinds_df.go:414
+//line kinds_df.go:416
 				}
 				node.EndTurn()
 			}
@@ -420,7 +422,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource10 := ops.NewSource[int](run, "kinds.df:22:2: input")
 //line kinds.df:22
 		inputBody10 := list(fixture.Upto(n))
-//line kinds_df.go:424
+//line kinds_df.go:426
 		ops.AddSlice[int](inputSource10, inputBody10)
 		run.Define(18, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource10)
@@ -438,7 +440,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("named slice"))
 //line kinds.df:22
 		sinkFunc10 := out("named slice")
-//line kinds_df.go:442
+//line kinds_df.go:444
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -447,7 +449,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("named slice"))
 //line kinds.df:22
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line kinds_df.go:451
+//line kinds_df.go:453
 				}
 				node.EndTurn()
 			}
@@ -457,7 +459,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource11 := ops.NewSource[[]int](run, "kinds.df:23:2: input")
 //line kinds.df:23
 		inputBody11 := [][]int{fixture.Upto(n)}
-//line kinds_df.go:461
+//line kinds_df.go:463
 		ops.AddSlice[[]int](inputSource11, inputBody11)
 		run.Define(20, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource11)
@@ -470,7 +472,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// flatmap(it)
 //line kinds.df:23
 					for _, element := range record {
-//line kinds_df.go:474
+//line kinds_df.go:476
 						node.Tick()
 						toSink.Leading().Push(element)
 					}
@@ -481,7 +483,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("slice of slices"))
 //line kinds.df:23
 		sinkFunc11 := out("slice of slices")
-//line kinds_df.go:485
+//line kinds_df.go:487
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -490,7 +492,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("slice of slices"))
 //line kinds.df:23
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line kinds_df.go:494
+//line kinds_df.go:496
 				}
 				node.EndTurn()
 			}
@@ -500,7 +502,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource12 := ops.NewSource[int](run, "kinds.df:24:2: input")
 //line kinds.df:24
 		inputBody12 := slices.Values(fixture.Upto(n))
-//line kinds_df.go:504
+//line kinds_df.go:506
 		ops.AddSeq[int](inputSource12, inputBody12)
 		run.Define(22, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource12)
@@ -518,7 +520,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sequence"))
 //line kinds.df:24
 		sinkFunc12 := out("sequence")
-//line kinds_df.go:522
+//line kinds_df.go:524
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -527,7 +529,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sequence"))
 //line kinds.df:24
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line kinds_df.go:531
+//line kinds_df.go:533
 				}
 				node.EndTurn()
 			}
@@ -537,7 +539,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource13 := ops.NewSource[int](run, "kinds.df:25:2: input")
 //line kinds.df:25
 		inputBody13 := (func(func(int) bool))(slices.Values(fixture.Upto(n)))
-//line kinds_df.go:541
+//line kinds_df.go:543
 		ops.AddSeq[int](inputSource13, inputBody13)
 		run.Define(24, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource13)
@@ -555,7 +557,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("unnamed sequence"))
 //line kinds.df:25
 		sinkFunc13 := out("unnamed sequence")
-//line kinds_df.go:559
+//line kinds_df.go:561
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -564,7 +566,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("unnamed sequence"))
 //line kinds.df:25
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line kinds_df.go:568
+//line kinds_df.go:570
 				}
 				node.EndTurn()
 			}
@@ -574,7 +576,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource14 := ops.NewSource[int](run, "kinds.df:26:2: input")
 //line kinds.df:26
 		inputBody14 := filled(n)
-//line kinds_df.go:578
+//line kinds_df.go:580
 		ops.AddChannel[int](inputSource14, inputBody14)
 		run.Define(26, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource14)
@@ -592,7 +594,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("channel"))
 //line kinds.df:26
 		sinkFunc14 := out("channel")
-//line kinds_df.go:596
+//line kinds_df.go:598
 		run.Define(27, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -601,7 +603,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("channel"))
 //line kinds.df:26
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line kinds_df.go:605
+//line kinds_df.go:607
 				}
 				node.EndTurn()
 			}
@@ -611,7 +613,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource15 := ops.NewSource[int](run, "kinds.df:27:2: input")
 //line kinds.df:27
 		inputBody15 := (<-chan int)(filled(n))
-//line kinds_df.go:615
+//line kinds_df.go:617
 		ops.AddChannel[int](inputSource15, inputBody15)
 		run.Define(28, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource15)
@@ -629,7 +631,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("receive-only channel"))
 //line kinds.df:27
 		sinkFunc15 := out("receive-only channel")
-//line kinds_df.go:633
+//line kinds_df.go:635
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -638,7 +640,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("receive-only channel"))
 //line kinds.df:27
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line kinds_df.go:642
+//line kinds_df.go:644
 				}
 				node.EndTurn()
 			}
@@ -648,7 +650,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource16 := ops.NewSource[int](run, "kinds.df:28:2: input")
 //line kinds.df:28
 		inputBody16 := fed(n)
-//line kinds_df.go:652
+//line kinds_df.go:654
 		ops.AddFeed[int](inputSource16, inputBody16)
 		run.Define(30, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource16)
@@ -666,7 +668,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("feed"))
 //line kinds.df:28
 		sinkFunc16 := out("feed")
-//line kinds_df.go:670
+//line kinds_df.go:672
 		run.Define(31, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -675,7 +677,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("feed"))
 //line kinds.df:28
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line kinds_df.go:679
+//line kinds_df.go:681
 				}
 				node.EndTurn()
 			}
@@ -903,13 +905,15 @@ var kindsGraph = engine.Graph{
 }
 
 // SplitKinds reads the numbers below n twice from every kind of input with several splits.
+//
+//go:noinline
 func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&splitKindsGraph, func(run *engine.Run) {
 		// input([]*Body{upto(n), upto(0), upto(n)})
 		inputSource := ops.NewSource[int](run, "kinds.df:33:2: input")
 //line kinds.df:33
 		for _, split := range []*Body{upto(n), upto(0), upto(n)} {
-//line kinds_df.go:913
+//line kinds_df.go:917
 			ops.AddBody(inputSource, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c2)
@@ -937,7 +941,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("bodies"))
 //line kinds.df:33
 		sinkFunc := out("bodies")
-//line kinds_df.go:941
+//line kinds_df.go:945
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -946,7 +950,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("bodies"))
 //line kinds.df:33
 					sinkFunc(flow.Time(at.In(1)), record)
-//line kinds_df.go:950
+//line kinds_df.go:954
 				}
 				node.EndTurn()
 			}
@@ -956,7 +960,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "kinds.df:34:2: input")
 //line kinds.df:34
 		for _, split := range []bodyFunc{upto(n).Next, nothing, upto(n).Next} {
-//line kinds_df.go:960
+//line kinds_df.go:964
 			ops.AddBody(inputSource2, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c2)
@@ -984,7 +988,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("functions"))
 //line kinds.df:34
 		sinkFunc2 := out("functions")
-//line kinds_df.go:988
+//line kinds_df.go:992
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -993,7 +997,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("functions"))
 //line kinds.df:34
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line kinds_df.go:997
+//line kinds_df.go:1001
 				}
 				node.EndTurn()
 			}
@@ -1003,7 +1007,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource3 := ops.NewSource[int](run, "kinds.df:35:2: input")
 //line kinds.df:35
 		for _, split := range []Blocking{{upto(n)}, {upto(n)}} {
-//line kinds_df.go:1007
+//line kinds_df.go:1011
 			ops.AddBlocking(inputSource3, split, func(ctx context.Context, c2 *flow.Control) int {
 				record := split.Next(ctx, c2)
 				return record
@@ -1025,7 +1029,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking bodies"))
 //line kinds.df:35
 		sinkFunc3 := out("blocking bodies")
-//line kinds_df.go:1029
+//line kinds_df.go:1033
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1034,7 +1038,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking bodies"))
 //line kinds.df:35
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line kinds_df.go:1038
+//line kinds_df.go:1042
 				}
 				node.EndTurn()
 			}
@@ -1044,7 +1048,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource4 := ops.NewSource[int](run, "kinds.df:36:2: input")
 //line kinds.df:36
 		for _, split := range []chan int{filled(n), filled(n)} {
-//line kinds_df.go:1048
+//line kinds_df.go:1052
 			ops.AddChannel[int](inputSource4, split)
 		}
 		run.Define(6, func(node *engine.Node) {
@@ -1063,7 +1067,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("channels"))
 //line kinds.df:36
 		sinkFunc4 := out("channels")
-//line kinds_df.go:1067
+//line kinds_df.go:1071
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1072,7 +1076,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("channels"))
 //line kinds.df:36
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line kinds_df.go:1076
+//line kinds_df.go:1080
 				}
 				node.EndTurn()
 			}
@@ -1082,7 +1086,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource5 := ops.NewSource[int](run, "kinds.df:37:2: input")
 //line kinds.df:37
 		for _, split := range slices.Repeat([]iter.Seq[int]{slices.Values(fixture.Upto(n))}, 2) {
-//line kinds_df.go:1086
+//line kinds_df.go:1090
 			ops.AddSeq[int](inputSource5, split)
 		}
 		run.Define(8, func(node *engine.Node) {
@@ -1101,7 +1105,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sequences"))
 //line kinds.df:37
 		sinkFunc5 := out("sequences")
-//line kinds_df.go:1105
+//line kinds_df.go:1109
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1110,7 +1114,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sequences"))
 //line kinds.df:37
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line kinds_df.go:1114
+//line kinds_df.go:1118
 				}
 				node.EndTurn()
 			}
@@ -1120,7 +1124,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource6 := ops.NewSource[int](run, "kinds.df:38:2: input")
 //line kinds.df:38
 		for _, split := range []*flow.Feed[int]{fed(n), fed(n)} {
-//line kinds_df.go:1124
+//line kinds_df.go:1128
 			ops.AddFeed[int](inputSource6, split)
 		}
 		run.Define(10, func(node *engine.Node) {
@@ -1139,7 +1143,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("feeds"))
 //line kinds.df:38
 		sinkFunc6 := out("feeds")
-//line kinds_df.go:1143
+//line kinds_df.go:1147
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1148,7 +1152,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("feeds"))
 //line kinds.df:38
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line kinds_df.go:1152
+//line kinds_df.go:1156
 				}
 				node.EndTurn()
 			}
@@ -1158,7 +1162,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource7 := ops.NewSource[int](run, "kinds.df:39:2: input")
 //line kinds.df:39
 		for _, split := range ops.Splits(run, "kinds.df:39:2: input", &Splitter[*Body]{parts: []*Body{upto(n), upto(n)}}) {
-//line kinds_df.go:1162
+//line kinds_df.go:1166
 			ops.AddBody(inputSource7, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c2)
@@ -1186,7 +1190,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Splits of bodies"))
 //line kinds.df:39
 		sinkFunc7 := out("Splits of bodies")
-//line kinds_df.go:1190
+//line kinds_df.go:1194
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1195,7 +1199,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("Splits of bodies"))
 //line kinds.df:39
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line kinds_df.go:1199
+//line kinds_df.go:1203
 				}
 				node.EndTurn()
 			}
@@ -1205,7 +1209,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "kinds.df:40:2: input")
 //line kinds.df:40
 		for _, split := range ops.Splits(run, "kinds.df:40:2: input", &Splitter[Blocking]{parts: []Blocking{{upto(n)}, {upto(n)}}}) {
-//line kinds_df.go:1209
+//line kinds_df.go:1213
 			ops.AddBlocking(inputSource8, split, func(ctx context.Context, c2 *flow.Control) int {
 				record := split.Next(ctx, c2)
 				return record
@@ -1227,7 +1231,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Splits of blocking bodies"))
 //line kinds.df:40
 		sinkFunc8 := out("Splits of blocking bodies")
-//line kinds_df.go:1231
+//line kinds_df.go:1235
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1236,7 +1240,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("Splits of blocking bodies"))
 //line kinds.df:40
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line kinds_df.go:1240
+//line kinds_df.go:1244
 				}
 				node.EndTurn()
 			}
@@ -1246,7 +1250,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource9 := ops.NewSource[int](run, "kinds.df:41:2: input")
 //line kinds.df:41
 		for _, split := range ops.Splits(run, "kinds.df:41:2: input", &Splitter[[]int]{parts: [][]int{fixture.Upto(n), nil, fixture.Upto(n)}}) {
-//line kinds_df.go:1250
+//line kinds_df.go:1254
 			ops.AddSlice[int](inputSource9, split)
 		}
 		run.Define(16, func(node *engine.Node) {
@@ -1265,7 +1269,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Splits of slices"))
 //line kinds.df:41
 		sinkFunc9 := out("Splits of slices")
-//line kinds_df.go:1269
+//line kinds_df.go:1273
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1274,7 +1278,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("Splits of slices"))
 //line kinds.df:41
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line kinds_df.go:1278
+//line kinds_df.go:1282
 				}
 				node.EndTurn()
 			}
@@ -1417,6 +1421,8 @@ var splitKindsGraph = engine.Graph{
 }
 
 // Written has bodies that are written in place, or declared.
+//
+//go:noinline
 func Written(left *int, out results) *flow.Dataflow {
 	return ops.Dataflow(&writtenGraph, func(run *engine.Run) {
 		// literal = input(func(c *flow.Control) int { if *left--; *left < 0 { c.Stop() } return...)
@@ -1436,7 +1442,7 @@ func Written(left *int, out results) *flow.Dataflow {
 					}
 					return *left
 				}(c2)
-//line kinds_df.go:1440
+//line kinds_df.go:1446
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1444,7 +1450,7 @@ func Written(left *int, out results) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1448
+//line kinds_df.go:1454
 		run.Define(0, func(node *engine.Node) {
 			literal := ops.NewInput(node, literalSource)
 
@@ -1466,7 +1472,7 @@ func Written(left *int, out results) *flow.Dataflow {
 			for i := range into {
 //line kinds.df:52
 				record := nothing(c2)
-//line kinds_df.go:1470
+//line kinds_df.go:1476
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1474,7 +1480,7 @@ func Written(left *int, out results) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1478
+//line kinds_df.go:1484
 		run.Define(1, func(node *engine.Node) {
 			declared := ops.NewInput(node, declaredSource)
 
@@ -1495,10 +1501,10 @@ func Written(left *int, out results) *flow.Dataflow {
 		ops.AddBlocking(blockingSource, func(_ context.Context, c *flow.Control) int { return nothing(c) }, func(ctx context.Context, c2 *flow.Control) int {
 //line kinds.df:53
 			record := func(_ context.Context, c *flow.Control) int { return nothing(c) }(ctx, c2)
-//line kinds_df.go:1499
+//line kinds_df.go:1505
 			return record
 		})
-//line kinds_df.go:1502
+//line kinds_df.go:1508
 		run.Define(2, func(node *engine.Node) {
 			blocking := ops.NewInput(node, blockingSource)
 
@@ -1522,7 +1528,7 @@ func Written(left *int, out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:54
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1526
+//line kinds_df.go:1532
 				}
 				node.EndTurn()
 			}
@@ -1585,6 +1591,8 @@ var writtenGraph = engine.Graph{
 }
 
 // FromBody reads one body.
+//
+//go:noinline
 func FromBody(body *Body, out results) *flow.Dataflow {
 	return ops.Dataflow(&fromBodyGraph, func(run *engine.Run) {
 		// input(body)
@@ -1594,7 +1602,7 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 			for i := range into {
 //line kinds.df:59
 				record := body.Next(c2)
-//line kinds_df.go:1598
+//line kinds_df.go:1606
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1602,7 +1610,7 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1606
+//line kinds_df.go:1614
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1625,7 +1633,7 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:59
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1629
+//line kinds_df.go:1637
 				}
 				node.EndTurn()
 			}
@@ -1672,13 +1680,15 @@ var fromBodyGraph = engine.Graph{
 }
 
 // FromBlocking reads one body that may block.
+//
+//go:noinline
 func FromBlocking(body *Body, out results) *flow.Dataflow {
 	return ops.Dataflow(&fromBlockingGraph, func(run *engine.Run) {
 		// input(Blocking{body})
 		inputSource := ops.NewSource[int](run, "kinds.df:64:2: input")
 //line kinds.df:64
 		inputBody := Blocking{body}
-//line kinds_df.go:1682
+//line kinds_df.go:1692
 		ops.AddBlocking(inputSource, inputBody, func(ctx context.Context, c2 *flow.Control) int {
 			record := inputBody.Next(ctx, c2)
 			return record
@@ -1705,7 +1715,7 @@ func FromBlocking(body *Body, out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:64
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1709
+//line kinds_df.go:1719
 				}
 				node.EndTurn()
 			}
@@ -1752,6 +1762,8 @@ var fromBlockingGraph = engine.Graph{
 }
 
 // FromFallible reads a body that may give an error.
+//
+//go:noinline
 func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Dataflow {
 	return ops.Dataflow(&fromFallibleGraph, func(run *engine.Run) {
 		// input(body)
@@ -1761,7 +1773,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 			for i := range into {
 //line kinds.df:69
 				record, err := body(c2)
-//line kinds_df.go:1765
+//line kinds_df.go:1777
 				if err != nil {
 					c2.Fail(err)
 				}
@@ -1772,7 +1784,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1776
+//line kinds_df.go:1788
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1795,7 +1807,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 					// sink(out)
 //line kinds.df:69
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1799
+//line kinds_df.go:1811
 				}
 				node.EndTurn()
 			}
@@ -1842,13 +1854,15 @@ var fromFallibleGraph = engine.Graph{
 }
 
 // FromSequence reads a sequence.
+//
+//go:noinline
 func FromSequence(records iter.Seq[int], out func(int) error) *flow.Dataflow {
 	return ops.Dataflow(&fromSequenceGraph, func(run *engine.Run) {
 		// input(records)
 		inputSource := ops.NewSource[int](run, "kinds.df:74:2: input")
 //line kinds.df:74
 		ops.AddSeq[int](inputSource, records)
-//line kinds_df.go:1852
+//line kinds_df.go:1866
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1871,7 +1885,7 @@ func FromSequence(records iter.Seq[int], out func(int) error) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:74
 					err := out(record)
-//line kinds_df.go:1875
+//line kinds_df.go:1889
 					if err != nil {
 						run.Fail("kinds.df:74:19: sink", err)
 					}
@@ -1921,13 +1935,15 @@ var fromSequenceGraph = engine.Graph{
 }
 
 // FromChannel passes on what a channel gives.
+//
+//go:noinline
 func FromChannel(records <-chan int, out chan<- int) *flow.Dataflow {
 	return ops.Dataflow(&fromChannelGraph, func(run *engine.Run) {
 		// input(records)
 		inputSource := ops.NewSource[int](run, "kinds.df:79:2: input")
 //line kinds.df:79
 		ops.AddChannel[int](inputSource, records)
-//line kinds_df.go:1931
+//line kinds_df.go:1947
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1945,7 +1961,7 @@ func FromChannel(records <-chan int, out chan<- int) *flow.Dataflow {
 		// spread()
 //line kinds.df:79
 		sinkWriter := ops.OpenChannel[int](run, "kinds.df:79:30: sink", out)
-//line kinds_df.go:1949
+//line kinds_df.go:1965
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -2021,13 +2037,15 @@ var fromChannelGraph = engine.Graph{
 }
 
 // FromFeed reads a feed.
+//
+//go:noinline
 func FromFeed(feed *flow.Feed[int], out results) *flow.Dataflow {
 	return ops.Dataflow(&fromFeedGraph, func(run *engine.Run) {
 		// input(feed)
 		inputSource := ops.NewSource[int](run, "kinds.df:84:2: input")
 //line kinds.df:84
 		ops.AddFeed[int](inputSource, feed)
-//line kinds_df.go:2031
+//line kinds_df.go:2049
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2050,7 +2068,7 @@ func FromFeed(feed *flow.Feed[int], out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:84
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:2054
+//line kinds_df.go:2072
 				}
 				node.EndTurn()
 			}
@@ -2097,13 +2115,15 @@ var fromFeedGraph = engine.Graph{
 }
 
 // FromFeeds sums each epoch of some feeds.
+//
+//go:noinline
 func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 	return ops.Dataflow(&fromFeedsGraph, func(run *engine.Run) {
 		// input(feeds)
 		inputSource := ops.NewSource[int](run, "kinds.df:89:2: input")
 //line kinds.df:89
 		for _, split := range feeds {
-//line kinds_df.go:2107
+//line kinds_df.go:2127
 			ops.AddFeed[int](inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
@@ -2117,7 +2137,7 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 					// sum(it)
 //line kinds.df:89
 					value := record
-//line kinds_df.go:2121
+//line kinds_df.go:2141
 					total += value
 					started = true
 				}
@@ -2159,7 +2179,7 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:89
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:2163
+//line kinds_df.go:2183
 				}
 			}
 		})
@@ -2224,13 +2244,15 @@ var fromFeedsGraph = engine.Graph{
 }
 
 // FromSplitter reads the bodies that a splitter gives.
+//
+//go:noinline
 func FromSplitter(splitter *Splitter[*Body], out results) *flow.Dataflow {
 	return ops.Dataflow(&fromSplitterGraph, func(run *engine.Run) {
 		// input(splitter)
 		inputSource := ops.NewSource[int](run, "kinds.df:94:2: input")
 //line kinds.df:94
 		for _, split := range ops.Splits(run, "kinds.df:94:2: input", splitter) {
-//line kinds_df.go:2234
+//line kinds_df.go:2256
 			ops.AddBody(inputSource, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c2)
@@ -2264,7 +2286,7 @@ func FromSplitter(splitter *Splitter[*Body], out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:94
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:2268
+//line kinds_df.go:2290
 				}
 				node.EndTurn()
 			}
@@ -2311,13 +2333,15 @@ var fromSplitterGraph = engine.Graph{
 }
 
 // FromSized reads bodies of known size.
+//
+//go:noinline
 func FromSized(bodies []Sized) *flow.Dataflow {
 	return ops.Dataflow(&fromSizedGraph, func(run *engine.Run) {
 		// input(bodies)
 		inputSource := ops.NewSource[int](run, "kinds.df:99:2: input")
 //line kinds.df:99
 		for _, split := range bodies {
-//line kinds_df.go:2321
+//line kinds_df.go:2345
 			ops.AddBody(inputSource, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c2)

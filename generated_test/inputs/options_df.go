@@ -18,13 +18,15 @@ import (
 )
 
 // Every cuts the numbers below n into epochs, from each kind of input.
+//
+//go:noinline
 func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&everyGraph, func(run *engine.Run) {
 		// input(upto(n), every: size)
 		inputSource := ops.NewSource[int](run, "options.df:12:2: input")
 //line options.df:12
 		inputBody := upto(n)
-//line options_df.go:28
+//line options_df.go:30
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -37,7 +39,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		})
 //line options.df:12
 		inputEvery := ops.AtLeast(run, "options.df:12:2: input", "every", size, 1)
-//line options_df.go:41
+//line options_df.go:43
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -55,7 +57,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("body"))
 //line options.df:12
 		sinkFunc := out("body")
-//line options_df.go:59
+//line options_df.go:61
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -64,7 +66,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("body"))
 //line options.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line options_df.go:68
+//line options_df.go:70
 				}
 				node.EndTurn()
 			}
@@ -74,14 +76,14 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "options.df:13:2: input")
 //line options.df:13
 		inputBody2 := Blocking{upto(n)}
-//line options_df.go:78
+//line options_df.go:80
 		ops.AddBlocking(inputSource2, inputBody2, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody2.Next(ctx, c)
 			return record
 		})
 //line options.df:13
 		inputEvery2 := ops.AtLeast(run, "options.df:13:2: input", "every", size, 1)
-//line options_df.go:85
+//line options_df.go:87
 		inputSource2.Every = inputEvery2
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -99,7 +101,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line options.df:13
 		sinkFunc2 := out("blocking")
-//line options_df.go:103
+//line options_df.go:105
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -108,7 +110,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line options.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line options_df.go:112
+//line options_df.go:114
 				}
 				node.EndTurn()
 			}
@@ -118,11 +120,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource3 := ops.NewSource[int](run, "options.df:14:2: input")
 //line options.df:14
 		inputBody3 := fixture.Upto(n)
-//line options_df.go:122
+//line options_df.go:124
 		ops.AddSlice[int](inputSource3, inputBody3)
 //line options.df:14
 		inputEvery3 := ops.AtLeast(run, "options.df:14:2: input", "every", size, 1)
-//line options_df.go:126
+//line options_df.go:128
 		inputSource3.Every = inputEvery3
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -140,7 +142,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("slice"))
 //line options.df:14
 		sinkFunc3 := out("slice")
-//line options_df.go:144
+//line options_df.go:146
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -149,7 +151,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("slice"))
 //line options.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line options_df.go:153
+//line options_df.go:155
 				}
 				node.EndTurn()
 			}
@@ -159,11 +161,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource4 := ops.NewSource[int](run, "options.df:15:2: input")
 //line options.df:15
 		inputBody4 := slices.Values(fixture.Upto(n))
-//line options_df.go:163
+//line options_df.go:165
 		ops.AddSeq[int](inputSource4, inputBody4)
 //line options.df:15
 		inputEvery4 := ops.AtLeast(run, "options.df:15:2: input", "every", size, 1)
-//line options_df.go:167
+//line options_df.go:169
 		inputSource4.Every = inputEvery4
 		run.Define(6, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource4)
@@ -181,7 +183,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sequence"))
 //line options.df:15
 		sinkFunc4 := out("sequence")
-//line options_df.go:185
+//line options_df.go:187
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -190,7 +192,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sequence"))
 //line options.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line options_df.go:194
+//line options_df.go:196
 				}
 				node.EndTurn()
 			}
@@ -200,11 +202,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource5 := ops.NewSource[int](run, "options.df:16:2: input")
 //line options.df:16
 		inputBody5 := filled(n)
-//line options_df.go:204
+//line options_df.go:206
 		ops.AddChannel[int](inputSource5, inputBody5)
 //line options.df:16
 		inputEvery5 := ops.AtLeast(run, "options.df:16:2: input", "every", size, 1)
-//line options_df.go:208
+//line options_df.go:210
 		inputSource5.Every = inputEvery5
 		run.Define(8, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource5)
@@ -222,7 +224,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("channel"))
 //line options.df:16
 		sinkFunc5 := out("channel")
-//line options_df.go:226
+//line options_df.go:228
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -231,7 +233,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("channel"))
 //line options.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line options_df.go:235
+//line options_df.go:237
 				}
 				node.EndTurn()
 			}
@@ -241,11 +243,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource6 := ops.NewSource[int](run, "options.df:17:2: input")
 //line options.df:17
 		inputBody6 := fed(n)
-//line options_df.go:245
+//line options_df.go:247
 		ops.AddFeed[int](inputSource6, inputBody6)
 //line options.df:17
 		inputEvery6 := ops.AtLeast(run, "options.df:17:2: input", "every", size, 1)
-//line options_df.go:249
+//line options_df.go:251
 		inputSource6.Every = inputEvery6
 		run.Define(10, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource6)
@@ -263,7 +265,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("feed"))
 //line options.df:17
 		sinkFunc6 := out("feed")
-//line options_df.go:267
+//line options_df.go:269
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -272,7 +274,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("feed"))
 //line options.df:17
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line options_df.go:276
+//line options_df.go:278
 				}
 				node.EndTurn()
 			}
@@ -282,7 +284,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource7 := ops.NewSource[int](run, "options.df:18:2: input")
 //line options.df:18
 		for _, split := range []*Body{upto(n), upto(n)} {
-//line options_df.go:286
+//line options_df.go:288
 			ops.AddBody(inputSource7, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -296,7 +298,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line options.df:18
 		inputEvery7 := ops.AtLeast(run, "options.df:18:2: input", "every", size, 1)
-//line options_df.go:300
+//line options_df.go:302
 		inputSource7.Every = inputEvery7
 		run.Define(12, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource7)
@@ -334,7 +336,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("splits"))
 //line options.df:18
 		sinkFunc7 := out("splits")
-//line options_df.go:338
+//line options_df.go:340
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -343,7 +345,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("splits"))
 //line options.df:18
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line options_df.go:347
+//line options_df.go:349
 				}
 				node.EndTurn()
 			}
@@ -353,18 +355,18 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "options.df:19:2: input")
 //line options.df:19
 		inputBody7 := Blocking{upto(n)}
-//line options_df.go:357
+//line options_df.go:359
 		ops.AddBlocking(inputSource8, inputBody7, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody7.Next(ctx, c)
 			return record
 		})
 //line options.df:19
 		inputEvery8 := ops.AtLeast(run, "options.df:19:2: input", "every", size, 1)
-//line options_df.go:364
+//line options_df.go:366
 		inputSource8.Every = inputEvery8
 //line options.df:19
 		inputAhead := uint64(1)
-//line options_df.go:368
+//line options_df.go:370
 		inputSource8.Ahead = inputAhead
 		run.Define(15, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource8, 17)
@@ -382,7 +384,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("in step"))
 //line options.df:19
 		sinkFunc8 := out("in step")
-//line options_df.go:386
+//line options_df.go:388
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -391,7 +393,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("in step"))
 //line options.df:19
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line options_df.go:395
+//line options_df.go:397
 				}
 				node.EndTurn()
 			}
@@ -545,6 +547,8 @@ var everyGraph = engine.Graph{
 }
 
 // EveryAndAdvance has a body that may also advance by itself.
+//
+//go:noinline
 func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 	return ops.Dataflow(&everyAndAdvanceGraph, func(run *engine.Run) {
 		// input(body, every: 2)
@@ -554,7 +558,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 			for i := range into {
 //line options.df:24
 				record := body.Next(c)
-//line options_df.go:558
+//line options_df.go:562
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -564,7 +568,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 		})
 //line options.df:24
 		inputEvery := uint64(2)
-//line options_df.go:568
+//line options_df.go:572
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -588,7 +592,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 					// sink(out)
 //line options.df:24
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:592
+//line options_df.go:596
 				}
 				node.EndTurn()
 			}
@@ -635,6 +639,8 @@ var everyAndAdvanceGraph = engine.Graph{
 }
 
 // Ticking sums what a channel gives in each period.
+//
+//go:noinline
 func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow {
 	return ops.Dataflow(&tickingGraph, func(run *engine.Run) {
 		// input(records, every: period)
@@ -643,7 +649,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 		ops.AddChannel[int](inputSource, records)
 //line options.df:29
 		inputEvery := ops.AtLeast(run, "options.df:29:2: input", "every", period, 1)
-//line options_df.go:647
+//line options_df.go:653
 		inputSource.Period = time.Duration(inputEvery)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -656,7 +662,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 					// sum(it)
 //line options.df:29
 					value := record
-//line options_df.go:660
+//line options_df.go:666
 					total2 += value
 					started = true
 				}
@@ -698,7 +704,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 					// sink(out)
 //line options.df:29
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:702
+//line options_df.go:708
 				}
 			}
 		})
@@ -763,6 +769,8 @@ var tickingGraph = engine.Graph{
 }
 
 // Ahead counts epochs of ten records, and keeps pace with the reader of the counts.
+//
+//go:noinline
 func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 	return ops.Dataflow(&aheadGraph, func(run *engine.Run) {
 		// input(body, every: 10, ahead: n)
@@ -772,7 +780,7 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 			for i := range into {
 //line options.df:34
 				record := body.Next(c)
-//line options_df.go:776
+//line options_df.go:784
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -782,11 +790,11 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		})
 //line options.df:34
 		inputEvery := uint64(10)
-//line options_df.go:786
+//line options_df.go:794
 		inputSource.Every = inputEvery
 //line options.df:34
 		inputAhead := ops.AtLeast(run, "options.df:34:2: input", "ahead", n, 1)
-//line options_df.go:790
+//line options_df.go:798
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -807,7 +815,7 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		// count()
 //line options.df:34
 		sinkWriter := ops.OpenChannel[int64](run, "options.df:34:47: sink", counts)
-//line options_df.go:811
+//line options_df.go:819
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -910,24 +918,26 @@ var aheadGraph = engine.Graph{
 }
 
 // BlockingAhead is Ahead for a body that may block.
+//
+//go:noinline
 func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 	return ops.Dataflow(&blockingAheadGraph, func(run *engine.Run) {
 		// input(Blocking{body}, every: 10, ahead: n)
 		inputSource := ops.NewSource[int](run, "options.df:39:2: input")
 //line options.df:39
 		inputBody := Blocking{body}
-//line options_df.go:920
+//line options_df.go:930
 		ops.AddBlocking(inputSource, inputBody, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody.Next(ctx, c)
 			return record
 		})
 //line options.df:39
 		inputEvery := uint64(10)
-//line options_df.go:927
+//line options_df.go:937
 		inputSource.Every = inputEvery
 //line options.df:39
 		inputAhead := ops.AtLeast(run, "options.df:39:2: input", "ahead", n, 1)
-//line options_df.go:931
+//line options_df.go:941
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -948,7 +958,7 @@ func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		// count()
 //line options.df:39
 		sinkWriter := ops.OpenChannel[int64](run, "options.df:39:57: sink", counts)
-//line options_df.go:952
+//line options_df.go:962
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -1051,6 +1061,8 @@ var blockingAheadGraph = engine.Graph{
 }
 
 // AheadOfTwo has two sinks that its input reaches, and one that it does not.
+//
+//go:noinline
 func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *flow.Dataflow {
 	return ops.Dataflow(&aheadOfTwoGraph, func(run *engine.Run) {
 		// records = input(body, every: 1, ahead: 3)
@@ -1060,7 +1072,7 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 			for i := range into {
 //line options.df:44
 				record := body.Next(c)
-//line options_df.go:1064
+//line options_df.go:1076
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1070,15 +1082,15 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 		})
 //line options.df:44
 		recordsEvery := uint64(1)
-//line options_df.go:1074
+//line options_df.go:1086
 		recordsSource.Every = recordsEvery
 //line options.df:44
 		recordsAhead := uint64(3)
-//line options_df.go:1078
+//line options_df.go:1090
 		recordsSource.Ahead = recordsAhead
 //line options.df:46
 		sinkWriter := ops.OpenChannel[int](run, "options.df:46:12: sink", slow)
-//line options_df.go:1082
+//line options_df.go:1094
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 1, 2)
 
@@ -1105,7 +1117,7 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 					// sink(quick)
 //line options.df:45
 					quick(flow.Time(at.In(1)), record)
-//line options_df.go:1109
+//line options_df.go:1121
 				}
 				node.EndTurn()
 			}
@@ -1120,11 +1132,11 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 		inputSource := ops.NewSource[int](run, "options.df:47:2: input")
 //line options.df:47
 		inputBody := []int{1}
-//line options_df.go:1124
+//line options_df.go:1136
 		ops.AddSlice[int](inputSource, inputBody)
 //line options.df:47
 		sinkWriter2 := ops.OpenChannel[int](run, "options.df:47:20: sink", unrelated)
-//line options_df.go:1128
+//line options_df.go:1140
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1226,13 +1238,15 @@ var aheadOfTwoGraph = engine.Graph{
 }
 
 // InStep has splits that jump over epochs, and a loop between them and the sink.
+//
+//go:noinline
 func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 	return ops.Dataflow(&inStepGraph, func(run *engine.Run) {
 		// records = input(in, ahead: 1)
 		recordsSource := ops.NewSource[int](run, "options.df:52:12: input")
 //line options.df:52
 		for _, split := range ops.Splits(run, "options.df:52:12: input", in) {
-//line options_df.go:1236
+//line options_df.go:1250
 			ops.AddBody(recordsSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1246,7 +1260,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		}
 //line options.df:52
 		recordsAhead := uint64(1)
-//line options_df.go:1250
+//line options_df.go:1264
 		recordsSource.Ahead = recordsAhead
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 2)
@@ -1266,7 +1280,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		// spread()
 //line options.df:54
 		nextLimit := uint64(3)
-//line options_df.go:1270
+//line options_df.go:1284
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -1301,7 +1315,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 					// sink(out)
 //line options.df:56
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:1305
+//line options_df.go:1319
 				}
 				node.EndTurn()
 			}
@@ -1371,13 +1385,15 @@ var inStepGraph = engine.Graph{
 }
 
 // Drifting has splits that count their epochs.
+//
+//go:noinline
 func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflow {
 	return ops.Dataflow(&driftingGraph, func(run *engine.Run) {
 		// input(splits, every: 1000)
 		inputSource := ops.NewSource[int](run, "options.df:61:2: input")
 //line options.df:61
 		for _, split := range splits {
-//line options_df.go:1381
+//line options_df.go:1397
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -1391,7 +1407,7 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 		}
 //line options.df:61
 		inputEvery := uint64(1000)
-//line options_df.go:1395
+//line options_df.go:1411
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1443,7 +1459,7 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 					// sink(total)
 //line options.df:61
 					total(record)
-//line options_df.go:1447
+//line options_df.go:1463
 				}
 			}
 		})
@@ -1508,6 +1524,8 @@ var driftingGraph = engine.Graph{
 }
 
 // AheadOfUnmatched paces its input by a sink that can get nothing until the input ends.
+//
+//go:noinline
 func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 	return ops.Dataflow(&aheadOfUnmatchedGraph, func(run *engine.Run) {
 		// records = input(body, every: 1, ahead: 2)
@@ -1517,7 +1535,7 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 			for i := range into {
 //line options.df:66
 				record := body.Next(c)
-//line options_df.go:1521
+//line options_df.go:1539
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1527,11 +1545,11 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 		})
 //line options.df:66
 		recordsEvery := uint64(1)
-//line options_df.go:1531
+//line options_df.go:1549
 		recordsSource.Every = recordsEvery
 //line options.df:66
 		recordsAhead := uint64(2)
-//line options_df.go:1535
+//line options_df.go:1553
 		recordsSource.Ahead = recordsAhead
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 5)
@@ -1546,12 +1564,12 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 					// filter(it%2 == 0)
 //line options.df:67
 					keep := record%2 == 0
-//line options_df.go:1550
+//line options_df.go:1568
 					if keep {
 						// even = key(it)
 //line options.df:67
 						key := record
-//line options_df.go:1555
+//line options_df.go:1573
 						// pairs = join(even, over: all)
 						hash := keyed.Integer(uint64(key))
 						toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1559,7 +1577,7 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 					// key(it)
 //line options.df:68
 					key := record
-//line options_df.go:1563
+//line options_df.go:1581
 					// pairs = join(even, over: all)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1570,7 +1588,7 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 		// pairs = join(even, over: all)
 //line options.df:70
 		sinkWriter := ops.OpenChannel[int](run, "options.df:70:15: sink", out)
-//line options_df.go:1574
+//line options_df.go:1592
 		run.Define(1, func(node *engine.Node) {
 			pairs := ops.NewJoin[int, int, int](node, 0)
 

@@ -17,6 +17,8 @@ import (
 )
 
 // Rejecting reads .failed from a body that cannot block, and from one that may.
+//
+//go:noinline
 func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Dataflow {
 	return ops.Dataflow(&rejectingGraph, func(run *engine.Run) {
 		// direct = input(body, every: 2)
@@ -26,7 +28,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 			for i := range into {
 //line reject.df:12
 				record := body.Next(c)
-//line reject_df.go:30
+//line reject_df.go:32
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -36,7 +38,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		})
 //line reject.df:12
 		directEvery := uint64(2)
-//line reject_df.go:40
+//line reject_df.go:42
 		directSource.Every = directEvery
 		run.Define(0, func(node *engine.Node) {
 			direct := ops.NewInput(node, directSource)
@@ -49,7 +51,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// records = map(strconv.Itoa)
 //line reject.df:14
 					records2 := strconv.Itoa(record)
-//line reject_df.go:53
+//line reject_df.go:55
 					// merge(records, errs)
 					toSink.Leading().Push(records2)
 				}
@@ -64,7 +66,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// errs = map(strconv.Itoa(it.Record) + " " + it.Err.Error())
 //line reject.df:15
 					errs := strconv.Itoa(record.Record) + " " + record.Err.Error()
-//line reject_df.go:68
+//line reject_df.go:70
 					// merge(records, errs)
 					toSink2.Leading().Push(errs)
 				}
@@ -74,7 +76,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		// sink(out("direct"))
 //line reject.df:13
 		sinkFunc := out("direct")
-//line reject_df.go:78
+//line reject_df.go:80
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -83,7 +85,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// sink(out("direct"))
 //line reject.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line reject_df.go:87
+//line reject_df.go:89
 				}
 				node.EndTurn()
 			}
@@ -93,14 +95,14 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		pipedSource := ops.NewSource[int](run, "reject.df:17:10: input")
 //line reject.df:17
 		pipedBody := Blocking{blocking}
-//line reject_df.go:97
+//line reject_df.go:99
 		ops.AddBlocking(pipedSource, pipedBody, func(ctx context.Context, c *flow.Control) int {
 			record := pipedBody.Next(ctx, c)
 			return record
 		})
 //line reject.df:17
 		pipedEvery := uint64(2)
-//line reject_df.go:104
+//line reject_df.go:106
 		pipedSource.Every = pipedEvery
 		run.Define(2, func(node *engine.Node) {
 			piped := ops.NewInput(node, pipedSource)
@@ -112,7 +114,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 				for _, record := range records {
 //line reject.df:17
 					decoded := strconv.Itoa(record)
-//line reject_df.go:116
+//line reject_df.go:118
 					// merge(piped)
 					toSink.Leading().Push(decoded)
 				}
@@ -127,7 +129,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// map(strconv.Itoa(it.Record) + " " + it.Err.Error())
 //line reject.df:18
 					mapped := strconv.Itoa(record.Record) + " " + record.Err.Error()
-//line reject_df.go:131
+//line reject_df.go:133
 					// merge(piped)
 					toSink2.Leading().Push(mapped)
 				}
@@ -137,7 +139,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		// sink(out("piped"))
 //line reject.df:18
 		sinkFunc2 := out("piped")
-//line reject_df.go:141
+//line reject_df.go:143
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -146,7 +148,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// sink(out("piped"))
 //line reject.df:18
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line reject_df.go:150
+//line reject_df.go:152
 				}
 				node.EndTurn()
 			}
@@ -227,6 +229,8 @@ var rejectingGraph = engine.Graph{
 }
 
 // RejectingInTime gives, for each rejected record, the second that it came out at.
+//
+//go:noinline
 func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 	return ops.Dataflow(&rejectingInTimeGraph, func(run *engine.Run) {
 		// events = input(body, time: time.Unix(int64(it), 0), lateness: time.Second)
@@ -236,7 +240,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 			for i := range into {
 //line reject.df:23
 				record := body.Next(c)
-//line reject_df.go:240
+//line reject_df.go:244
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -246,7 +250,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 		})
 //line reject.df:23
 		eventsLateness := ops.Span(run, "reject.df:23:11: input", "lateness", time.Second, 0)
-//line reject_df.go:250
+//line reject_df.go:254
 		eventsSource.EventTime(eventsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -260,7 +264,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 					watermark := clock.Watermark(at)
 //line reject.df:23
 					instant := time.Unix(int64(record), 0)
-//line reject_df.go:264
+//line reject_df.go:268
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -297,7 +301,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 					// sink(out(now.Wall().Unix()))
 //line reject.df:25
 					out(flow.Time(own.In(1)).Wall().Unix())
-//line reject_df.go:301
+//line reject_df.go:305
 				}
 				node.EndTurn()
 			}

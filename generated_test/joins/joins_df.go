@@ -17,13 +17,15 @@ import (
 )
 
 // EachTime matches each time by itself.
+//
+//go:noinline
 func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&eachTimeGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "joins.df:12:10: input")
 //line joins.df:12
 		for _, split := range ops.Splits(run, "joins.df:12:10: input", numbers) {
-//line joins_df.go:27
+//line joins_df.go:29
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -51,7 +53,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sides = filter(isLeft)
 //line joins.df:12
 					keep := isLeft(record)
-//line joins_df.go:55
+//line joins_df.go:57
 					if !keep {
 						// pairs = join(sides.rest)
 						hash := keyed.Integer(uint64(key))
@@ -77,7 +79,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sum(it.Left + it.Right)
 //line joins.df:14
 					value := record.Left + record.Right
-//line joins_df.go:81
+//line joins_df.go:83
 					total += value
 					started = true
 				}
@@ -132,7 +134,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("paired"))
 //line joins.df:14
 		sinkFunc := out("paired")
-//line joins_df.go:136
+//line joins_df.go:138
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -141,7 +143,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("paired"))
 //line joins.df:14
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:145
+//line joins_df.go:147
 				}
 				node2.EndTurn()
 			}
@@ -150,7 +152,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("left"))
 //line joins.df:15
 		sinkFunc2 := out("left")
-//line joins_df.go:154
+//line joins_df.go:156
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -159,7 +161,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("left"))
 //line joins.df:15
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line joins_df.go:163
+//line joins_df.go:165
 				}
 				node2.EndTurn()
 			}
@@ -168,7 +170,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("right"))
 //line joins.df:16
 		sinkFunc3 := out("right")
-//line joins_df.go:172
+//line joins_df.go:174
 		run.Define(5, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -177,7 +179,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("right"))
 //line joins.df:16
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line joins_df.go:181
+//line joins_df.go:183
 				}
 				node2.EndTurn()
 			}
@@ -289,13 +291,15 @@ var eachTimeGraph = engine.Graph{
 }
 
 // AllTimes matches across epochs, and reads one side.
+//
+//go:noinline
 func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&allTimesGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "joins.df:21:10: input")
 //line joins.df:21
 		for _, split := range ops.Splits(run, "joins.df:21:10: input", numbers) {
-//line joins_df.go:299
+//line joins_df.go:303
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -323,7 +327,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sides = filter(isLeft)
 //line joins.df:21
 					keep := isLeft(record)
-//line joins_df.go:327
+//line joins_df.go:331
 					if !keep {
 						// pairs = join(sides.rest, over: all)
 						hash := keyed.Integer(uint64(key))
@@ -356,7 +360,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sum(it)
 //line joins.df:24
 					value := record
-//line joins_df.go:360
+//line joins_df.go:364
 					total += value
 					started = true
 				}
@@ -393,7 +397,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("right"))
 //line joins.df:24
 		sinkFunc := out("right")
-//line joins_df.go:397
+//line joins_df.go:401
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -401,7 +405,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("right"))
 //line joins.df:24
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:405
+//line joins_df.go:409
 				}
 			}
 		})
@@ -502,13 +506,15 @@ var allTimesGraph = engine.Graph{
 }
 
 // Summed has an aggregate, alone, behind its join.
+//
+//go:noinline
 func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&summedGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "joins.df:29:10: input")
 //line joins.df:29
 		for _, split := range ops.Splits(run, "joins.df:29:10: input", numbers) {
-//line joins_df.go:512
+//line joins_df.go:518
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -536,7 +542,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sides = filter(isLeft)
 //line joins.df:29
 					keep := isLeft(record)
-//line joins_df.go:540
+//line joins_df.go:546
 					if !keep {
 						// join(sides.rest, over: all)
 						hash := keyed.Integer(uint64(key))
@@ -566,7 +572,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sum(it.Left + it.Right)
 //line joins.df:30
 					value := record.Left + record.Right
-//line joins_df.go:570
+//line joins_df.go:576
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -617,7 +623,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sum(it.Value)
 //line joins.df:30
 					value := record.Value
-//line joins_df.go:621
+//line joins_df.go:627
 					total += value
 					started = true
 				}
@@ -654,7 +660,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("paired"))
 //line joins.df:30
 		sinkFunc := out("paired")
-//line joins_df.go:658
+//line joins_df.go:664
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -662,7 +668,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("paired"))
 //line joins.df:30
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:666
+//line joins_df.go:672
 				}
 			}
 		})
@@ -780,13 +786,15 @@ var summedGraph = engine.Graph{
 }
 
 // Unreached follows each number to its double, from 1, and gives the numbers that it never comes to.
+//
+//go:noinline
 func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&unreachedGraph, func(run *engine.Run) {
 		// all = input(numbers)
 		allSource := ops.NewSource[int](run, "joins.df:35:8: input")
 //line joins.df:35
 		for _, split := range ops.Splits(run, "joins.df:35:8: input", numbers) {
-//line joins_df.go:790
+//line joins_df.go:798
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -811,13 +819,13 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// start = filter(it == 1)
 //line joins.df:36
 					keep := record == 1
-//line joins_df.go:815
+//line joins_df.go:823
 					if keep {
 						// merge(start, next)
 						// key(it)
 //line joins.df:39
 						key := record
-//line joins_df.go:821
+//line joins_df.go:829
 						// steps = join(known, over: epoch)
 						hash := keyed.Integer(uint64(key))
 						toStepsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -825,7 +833,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// known = key(it)
 //line joins.df:38
 					key := record
-//line joins_df.go:829
+//line joins_df.go:837
 					// steps = join(known, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toStepsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -846,7 +854,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// map(2 * it.Key)
 //line joins.df:40
 					mapped := 2 * record.Key
-//line joins_df.go:850
+//line joins_df.go:858
 					// next = feedback()
 					if !advanced {
 						run.Fail("joins.df:40:36: feedback", ops.ErrLastRound)
@@ -855,7 +863,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// key(it)
 //line joins.df:39
 					key := mapped
-//line joins_df.go:859
+//line joins_df.go:867
 					// steps = join(known, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toStepsLeft.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -882,7 +890,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// sink(out)
 //line joins.df:42
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:886
+//line joins_df.go:894
 				}
 				node2.EndTurn()
 			}
@@ -978,13 +986,15 @@ var unreachedGraph = engine.Graph{
 }
 
 // Raised raises each even number until it has a partner, which takes a round for each step.
+//
+//go:noinline
 func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&raisedGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "joins.df:47:10: input")
 //line joins.df:47
 		for _, split := range ops.Splits(run, "joins.df:47:10: input", numbers) {
-//line joins_df.go:988
+//line joins_df.go:998
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1009,7 +1019,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// sides = filter(isLeft)
 //line joins.df:47
 					keep := isLeft(record)
-//line joins_df.go:1013
+//line joins_df.go:1023
 					if !keep {
 						toOdd.Local().Push(record)
 						continue
@@ -1018,7 +1028,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// key(it / 2)
 //line joins.df:52
 					key := record / 2
-//line joins_df.go:1022
+//line joins_df.go:1032
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1029,7 +1039,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		// odd = merge(sides.rest, oddAgain)
 //line joins.df:50
 		oddAgainLimit := uint64(3)
-//line joins_df.go:1033
+//line joins_df.go:1043
 		run.Define(1, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toOdd := engine.NewSender[int](node2, 1)
@@ -1050,7 +1060,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// partners = key(it / 2)
 //line joins.df:51
 					key := record / 2
-//line joins_df.go:1054
+//line joins_df.go:1064
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1061,7 +1071,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		// pairs = join(partners)
 //line joins.df:53
 		raisedLimit := uint64(3)
-//line joins_df.go:1065
+//line joins_df.go:1075
 		run.Define(2, func(node2 *engine.Node) {
 			pairs := ops.NewJoin[int, int, int](node2, 2)
 
@@ -1074,7 +1084,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// map(it.Left)
 //line joins.df:55
 					mapped := record.Left
-//line joins_df.go:1078
+//line joins_df.go:1088
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1088,7 +1098,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// map(it + 2)
 //line joins.df:53
 					mapped := record + 2
-//line joins_df.go:1092
+//line joins_df.go:1102
 					// raised = feedback(limit: 3)
 					if next.Coord(1) >= raisedLimit {
 						continue
@@ -1100,7 +1110,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// key(it / 2)
 //line joins.df:52
 					key := mapped / 2
-//line joins_df.go:1104
+//line joins_df.go:1114
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -1117,7 +1127,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:55
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1121
+//line joins_df.go:1131
 				}
 				node2.EndTurn()
 			}
@@ -1228,24 +1238,26 @@ var raisedGraph = engine.Graph{
 }
 
 // Windowed matches the events of each window.
+//
+//go:noinline
 func Windowed(events splits, size time.Duration, slide time.Duration, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&windowedGraph, func(run *engine.Run) {
 		// input(events, time: it.When(), lateness: eventtime.Disorder*time.Nanosecond)
 		inputSource := ops.NewSource[eventtime.Event](run, "joins.df:60:10: input")
 //line joins.df:60
 		for _, split := range events {
-//line joins_df.go:1238
+//line joins_df.go:1250
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line joins.df:60
 		inputLateness := ops.Span(run, "joins.df:60:10: input", "lateness", eventtime.Disorder*time.Nanosecond, 0)
-//line joins_df.go:1243
+//line joins_df.go:1255
 		inputSource.EventTime(inputLateness, 0)
 //line joins.df:60
 		windowSize := ops.Span(run, "joins.df:60:103: window", "size", size, 1)
 //line joins.df:60
 		windowSlide := ops.Span(run, "joins.df:60:103: window", "slide", slide, 1)
-//line joins_df.go:1249
+//line joins_df.go:1261
 		windows := ops.NewWindows(run, "joins.df:60:103: window", windowSize, windowSlide)
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -1260,7 +1272,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 				for _, record := range records {
 //line joins.df:60
 					instant := record.When()
-//line joins_df.go:1264
+//line joins_df.go:1276
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1279,7 +1291,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sides = filter(isLeft(it.ID))
 //line joins.df:60
 					keep := isLeft(record.ID)
-//line joins_df.go:1283
+//line joins_df.go:1295
 					if !keep {
 						// pairs = join(sides.rest)
 						for last := range windows.Each(stamped) {
@@ -1326,7 +1338,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// map(it.ID)
 //line joins.df:63
 					mapped := record.ID
-//line joins_df.go:1330
+//line joins_df.go:1342
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1339,7 +1351,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// map(it.ID)
 //line joins.df:64
 					mapped := record.ID
-//line joins_df.go:1343
+//line joins_df.go:1355
 					toSink2.Leading().Push(mapped)
 				}
 			}
@@ -1348,7 +1360,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		// sink(out("left"))
 //line joins.df:63
 		sinkFunc := out("left")
-//line joins_df.go:1352
+//line joins_df.go:1364
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Whole = true
@@ -1359,7 +1371,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sink(out("left"))
 //line joins.df:63
 					sinkFunc(flow.Time(own.In(1)), record)
-//line joins_df.go:1363
+//line joins_df.go:1375
 				}
 				node2.EndTurn()
 			}
@@ -1368,7 +1380,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		// sink(out("right"))
 //line joins.df:64
 		sinkFunc2 := out("right")
-//line joins_df.go:1372
+//line joins_df.go:1384
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Whole = true
@@ -1379,7 +1391,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sink(out("right"))
 //line joins.df:64
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line joins_df.go:1383
+//line joins_df.go:1395
 				}
 				node2.EndTurn()
 			}
@@ -1486,13 +1498,15 @@ var windowedGraph = engine.Graph{
 }
 
 // Spread sends each node's links a number in every round, and once outside the loop, and sums what each node gets.
+//
+//go:noinline
 func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&spreadGraph, func(run *engine.Run) {
 		// all = input(nodes)
 		allSource := ops.NewSource[node](run, "joins.df:69:8: input")
 //line joins.df:69
 		ops.AddSlice[node](allSource, nodes)
-//line joins_df.go:1496
+//line joins_df.go:1510
 		run.Define(0, func(node2 *engine.Node) {
 			all := ops.NewInput(node2, allSource)
 
@@ -1509,7 +1523,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// key(it.id)
 //line joins.df:70
 					key := record.id
-//line joins_df.go:1513
+//line joins_df.go:1527
 					// fold(addLinks)
 					hash := keyed.Integer(uint64(key))
 					lane := toFold.Owner(hash)
@@ -1521,12 +1535,12 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// start = map(it.id)
 //line joins.df:71
 					start := record.id
-//line joins_df.go:1525
+//line joins_df.go:1539
 					toIds.Local().Push(start)
 					// flatmap(it.links)
 //line joins.df:78
 					for _, element := range record.links {
-//line joins_df.go:1530
+//line joins_df.go:1544
 						node2.Tick()
 						// key(it.to)
 //line joins.df:78
@@ -1534,7 +1548,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 						// sum(int(it.weight))
 //line joins.df:78
 						value := int(element.weight)
-//line joins_df.go:1538
+//line joins_df.go:1552
 						if uint64(key2) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key2), value)
 						} else if total := toSum.Groups.Index(uint64(key2)); total != nil {
@@ -1566,7 +1580,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line joins.df:70
 						addLinks(total, entries[i].Value)
-//line joins_df.go:1570
+//line joins_df.go:1584
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -1575,7 +1589,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					}
 //line joins.df:70
 					addLinks(total, entries[i].Value)
-//line joins_df.go:1579
+//line joins_df.go:1593
 				}
 			}
 
@@ -1587,7 +1601,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// links = key(it.Key)
 //line joins.df:70
 					key := record.Key
-//line joins_df.go:1591
+//line joins_df.go:1605
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -1603,7 +1617,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		// ids = merge(start, again)
 //line joins.df:74
 		againLimit := uint64(4)
-//line joins_df.go:1607
+//line joins_df.go:1621
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toIds := engine.NewSender[int](node2, 3)
@@ -1624,7 +1638,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// key(it)
 //line joins.df:75
 					key := record
-//line joins_df.go:1628
+//line joins_df.go:1642
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1646,7 +1660,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// flatmap(it.Right.Value)
 //line joins.df:75
 					for _, element := range record.Right {
-//line joins_df.go:1650
+//line joins_df.go:1664
 						node2.Tick()
 						// key(it.to)
 //line joins.df:75
@@ -1654,7 +1668,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 						// sum(int(it.weight))
 //line joins.df:75
 						value := int(element.weight)
-//line joins_df.go:1658
+//line joins_df.go:1672
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1706,7 +1720,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// totals = sum(it.Key * it.Value * it.Value)
 //line joins.df:75
 					value := record.Key * record.Value * record.Value
-//line joins_df.go:1710
+//line joins_df.go:1724
 					total += value
 					started = true
 				}
@@ -1749,7 +1763,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:77
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1753
+//line joins_df.go:1767
 				}
 			}
 		})
@@ -1782,7 +1796,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it.Key * it.Value * it.Value)
 //line joins.df:78
 					value := record.Key * record.Value * record.Value
-//line joins_df.go:1786
+//line joins_df.go:1800
 					total += value
 					started = true
 				}
@@ -1824,7 +1838,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:78
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1828
+//line joins_df.go:1842
 				}
 			}
 		})
@@ -2037,13 +2051,15 @@ var spreadGraph = engine.Graph{
 }
 
 // Unmoved counts the pairs, in four rounds, whose row is still the caller's own slice.
+//
+//go:noinline
 func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 	return ops.Dataflow(&unmovedGraph, func(run *engine.Run) {
 		// start = input(fixture.Upto(len(rows)))
 		startSource := ops.NewSource[int](run, "joins.df:83:10: input")
 //line joins.df:83
 		startBody := fixture.Upto(len(rows))
-//line joins_df.go:2047
+//line joins_df.go:2063
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node2 *engine.Node) {
 			start := ops.NewInput(node2, startSource)
@@ -2061,7 +2077,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 		// ids = merge(start, again)
 //line joins.df:87
 		againLimit := uint64(4)
-//line joins_df.go:2065
+//line joins_df.go:2081
 		run.Define(1, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toIds := engine.NewSender[int](node2, 1)
@@ -2082,7 +2098,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// key(it)
 //line joins.df:88
 					key := record
-//line joins_df.go:2086
+//line joins_df.go:2102
 					// join(table, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -2094,7 +2110,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 		inputSource := ops.NewSource[[]int](run, "joins.df:84:10: input")
 //line joins.df:84
 		ops.AddSlice[[]int](inputSource, rows)
-//line joins_df.go:2098
+//line joins_df.go:2114
 		run.Define(2, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
 
@@ -2106,7 +2122,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// table = key(it[0])
 //line joins.df:84
 					key := record[0]
-//line joins_df.go:2110
+//line joins_df.go:2126
 					// join(table, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -2132,7 +2148,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// same = filter(&it.Right[0] == &rows[it.Key][0] && cap(it.Right) == cap(rows[it.Key]))
 //line joins.df:88
 					keep := &record.Right[0] == &rows[record.Key][0] && cap(record.Right) == cap(rows[record.Key])
-//line joins_df.go:2136
+//line joins_df.go:2152
 					if !keep {
 						continue
 					}
@@ -2178,7 +2194,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:90
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:2182
+//line joins_df.go:2198
 				}
 			}
 		})

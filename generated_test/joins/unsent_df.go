@@ -16,6 +16,8 @@ import (
 )
 
 // Narrowed reads different parts of the pairs of each join.
+//
+//go:noinline
 func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&narrowedGraph, func(run *engine.Run) {
 		type joinRight = struct {
@@ -30,7 +32,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		inputSource := ops.NewSource[int](run, "unsent.df:7:10: input")
 //line unsent.df:7
 		for _, split := range ops.Splits(run, "unsent.df:7:10: input", numbers) {
-//line unsent_df.go:34
+//line unsent_df.go:36
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -74,7 +76,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// items = key(it.id)
 //line unsent.df:7
 					key := mapped.id
-//line unsent_df.go:78
+//line unsent_df.go:80
 					// join(items)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -146,7 +148,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Key)
 //line unsent.df:8
 					mapped := record.Key
-//line unsent_df.go:150
+//line unsent_df.go:152
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -155,7 +157,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("key"))
 //line unsent.df:8
 		sinkFunc := out("key")
-//line unsent_df.go:159
+//line unsent_df.go:161
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -164,7 +166,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("key"))
 //line unsent.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line unsent_df.go:168
+//line unsent_df.go:170
 				}
 				node2.EndTurn()
 			}
@@ -183,7 +185,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Left.id + it.Right.y)
 //line unsent.df:9
 					mapped := record.Key + pair.Right.y
-//line unsent_df.go:187
+//line unsent_df.go:189
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -192,7 +194,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("promoted"))
 //line unsent.df:9
 		sinkFunc2 := out("promoted")
-//line unsent_df.go:196
+//line unsent_df.go:198
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -201,7 +203,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("promoted"))
 //line unsent.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line unsent_df.go:205
+//line unsent_df.go:207
 				}
 				node2.EndTurn()
 			}
@@ -219,7 +221,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Left.total() + len(it.Right.name)*it.Right.price)
 //line unsent.df:10
 					mapped := records[i].Left.total() + len(records[i].Right.name)*records[i].Right.price
-//line unsent_df.go:223
+//line unsent_df.go:225
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -228,7 +230,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("method"))
 //line unsent.df:10
 		sinkFunc3 := out("method")
-//line unsent_df.go:232
+//line unsent_df.go:234
 		run.Define(6, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -237,7 +239,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("method"))
 //line unsent.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line unsent_df.go:241
+//line unsent_df.go:243
 				}
 				node2.EndTurn()
 			}
@@ -258,7 +260,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// cheap = filter(it.Left.price%3 == 0)
 //line unsent.df:11
 					keep := records[i].Left.price%3 == 0
-//line unsent_df.go:262
+//line unsent_df.go:264
 					if !keep {
 						// key(it.Right.name)
 //line unsent.df:13
@@ -266,7 +268,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 						// max(it.Left.y)
 //line unsent.df:13
 						value := pair.Left.y
-//line unsent_df.go:270
+//line unsent_df.go:272
 						hash := keyed.String(key)
 						if !toMax.On {
 							toMax.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -289,7 +291,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Left.x)
 //line unsent.df:12
 					mapped := pair.Left.x
-//line unsent_df.go:293
+//line unsent_df.go:295
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -298,7 +300,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("filtered"))
 //line unsent.df:12
 		sinkFunc4 := out("filtered")
-//line unsent_df.go:302
+//line unsent_df.go:304
 		run.Define(8, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -307,7 +309,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("filtered"))
 //line unsent.df:12
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line unsent_df.go:311
+//line unsent_df.go:313
 				}
 				node2.EndTurn()
 			}
@@ -343,7 +345,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Value)
 //line unsent.df:13
 					mapped := record.Value
-//line unsent_df.go:347
+//line unsent_df.go:349
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -352,7 +354,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("rest"))
 //line unsent.df:13
 		sinkFunc5 := out("rest")
-//line unsent_df.go:356
+//line unsent_df.go:358
 		run.Define(10, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -361,7 +363,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("rest"))
 //line unsent.df:13
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line unsent_df.go:365
+//line unsent_df.go:367
 				}
 				node2.EndTurn()
 			}
@@ -379,14 +381,14 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// refused = map(refuse(it.Left.x))
 //line unsent.df:14
 					_, err := refuse(records[i].Left.x)
-//line unsent_df.go:383
+//line unsent_df.go:385
 					if err != nil {
 						failed := flow.Failed[flow.Joined[int, item, item]]{Record: records[i], Err: err}
 						node2.CountFailed(21)
 						// map(it.Record.Right.price)
 //line unsent.df:16
 						mapped := failed.Record.Right.price
-//line unsent_df.go:390
+//line unsent_df.go:392
 						toSink.Leading().Push(mapped)
 					}
 				}
@@ -396,7 +398,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("failed"))
 //line unsent.df:16
 		sinkFunc6 := out("failed")
-//line unsent_df.go:400
+//line unsent_df.go:402
 		run.Define(12, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -405,7 +407,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("failed"))
 //line unsent.df:16
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line unsent_df.go:409
+//line unsent_df.go:411
 				}
 				node2.EndTurn()
 			}
@@ -659,13 +661,15 @@ var narrowedGraph = engine.Graph{
 }
 
 // Sifted takes the first of each number, in several scopes.
+//
+//go:noinline
 func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&siftedGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "unsent.df:21:8: input")
 //line unsent.df:21
 		for _, split := range ops.Splits(run, "unsent.df:21:8: input", numbers) {
-//line unsent_df.go:669
+//line unsent_df.go:673
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -694,7 +698,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// all = map(it%300 - 10)
 //line unsent.df:21
 					all := record%300 - 10
-//line unsent_df.go:698
+//line unsent_df.go:702
 					// distinct()
 					if distinctSieve.Passes(uint64(all)) {
 						hash := keyed.Integer(uint64(all))
@@ -726,7 +730,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("each"))
 //line unsent.df:22
 		sinkFunc := out("each")
-//line unsent_df.go:730
+//line unsent_df.go:734
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -735,7 +739,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("each"))
 //line unsent.df:22
 					sinkFunc(flow.Time(at.In(1)), record)
-//line unsent_df.go:739
+//line unsent_df.go:743
 				}
 				node2.EndTurn()
 			}
@@ -758,7 +762,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("all"))
 //line unsent.df:23
 		sinkFunc2 := out("all")
-//line unsent_df.go:762
+//line unsent_df.go:766
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -767,7 +771,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("all"))
 //line unsent.df:23
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line unsent_df.go:771
+//line unsent_df.go:775
 				}
 				node2.EndTurn()
 			}

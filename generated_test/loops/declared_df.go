@@ -14,13 +14,15 @@ import (
 )
 
 // Bitemporal works on times that are only partly ordered.
+//
+//go:noinline
 func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int, int]]) *flow.Dataflow {
 	return ops.Dataflow(&bitemporalGraph, func(run *engine.Run) {
 		// records = input(in)
 		recordsSource := ops.NewSource[int](run, "declared.df:7:12: input")
 //line declared.df:7
 		for _, split := range ops.Splits(run, "declared.df:7:12: input", in) {
-//line declared_df.go:24
+//line declared_df.go:26
 			ops.AddBody(recordsSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -36,7 +38,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		delayValue := 5
 //line declared.df:14
 		movedValue := flow.At(1, 1)
-//line declared_df.go:40
+//line declared_df.go:42
 		run.Define(0, func(node *engine.Node) {
 			records := ops.NewInput(node, recordsSource)
 
@@ -71,19 +73,19 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sum(it)
 //line declared.df:8
 					value := record
-//line declared_df.go:75
+//line declared_df.go:77
 					total += value
 					started = true
 					// sum(it, over: epoch)
 //line declared.df:9
 					value2 := record
-//line declared_df.go:81
+//line declared_df.go:83
 					total2 += value2
 					started2 = true
 					// sum(it, over: all)
 //line declared.df:10
 					value3 := record
-//line declared_df.go:87
+//line declared_df.go:89
 					total3 += value3
 					started3 = true
 					// distinct(over: all)
@@ -99,7 +101,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// delay(5)
 //line declared.df:13
 					until := delayValue
-//line declared_df.go:103
+//line declared_df.go:105
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("declared.df:13:12: delay", err)
@@ -107,13 +109,13 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 						// sum(it)
 //line declared.df:13
 						value4 := record
-//line declared_df.go:111
+//line declared_df.go:113
 						toSum4.First().PushAt(delayed, ops.Ungrouped(value4))
 					}
 					// moved = delay(flow.At(1, 1))
 //line declared.df:14
 					until2 := movedValue
-//line declared_df.go:117
+//line declared_df.go:119
 					delayed2, err2 := ops.DelayTo(at, 2, until2)
 					if err2 != nil {
 						failed := flow.Failed[int]{Record: record, Err: err2}
@@ -121,7 +123,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 						// map(it.Record)
 //line declared.df:16
 						mapped := failed.Record
-//line declared_df.go:125
+//line declared_df.go:127
 						toSink2.Leading().Push(mapped)
 					} else {
 						toSink3.Leading().PushAt(delayed2, record)
@@ -129,7 +131,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// keyed = key(it)
 //line declared.df:17
 					key := record
-//line declared_df.go:133
+//line declared_df.go:135
 					// join(keyed, over: all)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -173,7 +175,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("sum"))
 //line declared.df:8
 		sinkFunc := out("sum")
-//line declared_df.go:177
+//line declared_df.go:179
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -182,7 +184,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("sum"))
 //line declared.df:8
 					sinkFunc(flow.Time(at.In(2)), record)
-//line declared_df.go:186
+//line declared_df.go:188
 				}
 				node.EndTurn()
 			}
@@ -218,7 +220,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("sum over epoch"))
 //line declared.df:9
 		sinkFunc2 := out("sum over epoch")
-//line declared_df.go:222
+//line declared_df.go:224
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -227,7 +229,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("sum over epoch"))
 //line declared.df:9
 					sinkFunc2(flow.Time(at.In(2)), record)
-//line declared_df.go:231
+//line declared_df.go:233
 				}
 				node.EndTurn()
 			}
@@ -263,7 +265,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("sum over all"))
 //line declared.df:10
 		sinkFunc3 := out("sum over all")
-//line declared_df.go:267
+//line declared_df.go:269
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -272,7 +274,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("sum over all"))
 //line declared.df:10
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line declared_df.go:276
+//line declared_df.go:278
 				}
 				node.EndTurn()
 			}
@@ -295,7 +297,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("distinct over all"))
 //line declared.df:11
 		sinkFunc4 := out("distinct over all")
-//line declared_df.go:299
+//line declared_df.go:301
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -304,7 +306,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("distinct over all"))
 //line declared.df:11
 					sinkFunc4(flow.Time(at.In(2)), record)
-//line declared_df.go:308
+//line declared_df.go:310
 				}
 				node.EndTurn()
 			}
@@ -313,7 +315,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("feedback"))
 //line declared.df:12
 		sinkFunc5 := out("feedback")
-//line declared_df.go:317
+//line declared_df.go:319
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -322,7 +324,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("feedback"))
 //line declared.df:12
 					sinkFunc5(flow.Time(at.In(2)), record)
-//line declared_df.go:326
+//line declared_df.go:328
 				}
 				node.EndTurn()
 			}
@@ -357,7 +359,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("delayed to an epoch"))
 //line declared.df:13
 		sinkFunc6 := out("delayed to an epoch")
-//line declared_df.go:361
+//line declared_df.go:363
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -366,7 +368,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("delayed to an epoch"))
 //line declared.df:13
 					sinkFunc6(flow.Time(at.In(2)), record)
-//line declared_df.go:370
+//line declared_df.go:372
 				}
 				node.EndTurn()
 			}
@@ -375,7 +377,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("delayed to a time"))
 //line declared.df:15
 		sinkFunc7 := out("delayed to a time")
-//line declared_df.go:379
+//line declared_df.go:381
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -384,7 +386,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("delayed to a time"))
 //line declared.df:15
 					sinkFunc7(flow.Time(at.In(2)), record)
-//line declared_df.go:388
+//line declared_df.go:390
 				}
 				node.EndTurn()
 			}
@@ -393,7 +395,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("not before that time"))
 //line declared.df:16
 		sinkFunc8 := out("not before that time")
-//line declared_df.go:397
+//line declared_df.go:399
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -402,7 +404,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("not before that time"))
 //line declared.df:16
 					sinkFunc8(flow.Time(at.In(2)), record)
-//line declared_df.go:406
+//line declared_df.go:408
 				}
 				node.EndTurn()
 			}
@@ -432,7 +434,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(pairs)
 //line declared.df:18
 					pairs(flow.Time(at.In(2)), record)
-//line declared_df.go:436
+//line declared_df.go:438
 				}
 				node.EndTurn()
 			}
@@ -441,7 +443,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// seen = merge(records, next)
 //line declared.df:21
 		nextLimit := uint64(2)
-//line declared_df.go:445
+//line declared_df.go:447
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSeen := engine.NewSender[int](node, 29)
@@ -462,7 +464,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// total = sum(it, over: epoch)
 //line declared.df:22
 					value := record
-//line declared_df.go:466
+//line declared_df.go:468
 					total += value
 					started = true
 				}
@@ -509,7 +511,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("in a loop"))
 //line declared.df:23
 		sinkFunc9 := out("in a loop")
-//line declared_df.go:513
+//line declared_df.go:515
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -518,7 +520,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("in a loop"))
 //line declared.df:23
 					sinkFunc9(flow.Time(at.In(3)), record)
-//line declared_df.go:522
+//line declared_df.go:524
 				}
 				node.EndTurn()
 			}
@@ -527,7 +529,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("after a loop"))
 //line declared.df:25
 		sinkFunc10 := out("after a loop")
-//line declared_df.go:531
+//line declared_df.go:533
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -536,7 +538,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("after a loop"))
 //line declared.df:25
 					sinkFunc10(flow.Time(at.In(2)), record)
-//line declared_df.go:540
+//line declared_df.go:542
 				}
 				node.EndTurn()
 			}
@@ -821,13 +823,15 @@ var bitemporalGraph = engine.Graph{
 }
 
 // Watched sums each time of two feeds.
+//
+//go:noinline
 func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int], probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&watchedGraph, func(run *engine.Run) {
 		// a = input(left)
 		aSource := ops.NewSource[int](run, "declared.df:30:6: input")
 //line declared.df:30
 		ops.AddFeed[int](aSource, left)
-//line declared_df.go:831
+//line declared_df.go:835
 		run.Define(0, func(node *engine.Node) {
 			a := ops.NewInput(node, aSource)
 
@@ -840,7 +844,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sums = sum(it)
 //line declared.df:31
 					value := record
-//line declared_df.go:844
+//line declared_df.go:848
 					total += value
 					started = true
 				}
@@ -852,7 +856,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		inputSource := ops.NewSource[int](run, "declared.df:31:9: input")
 //line declared.df:31
 		ops.AddFeed[int](inputSource, right)
-//line declared_df.go:856
+//line declared_df.go:860
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -865,7 +869,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sums = sum(it)
 //line declared.df:31
 					value := record
-//line declared_df.go:869
+//line declared_df.go:873
 					total += value
 					started = true
 				}
@@ -876,7 +880,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		// sums = sum(it)
 //line declared.df:33
 		sinkProbe := ops.OpenProbe(run, "declared.df:33:9: sink", probe)
-//line declared_df.go:880
+//line declared_df.go:884
 		run.Define(2, func(node *engine.Node) {
 			sums := ops.NewFold[ops.Whole, int, int](node)
 			sums.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -911,7 +915,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sink(out)
 //line declared.df:32
 					out(flow.Time(at.In(2)), record)
-//line declared_df.go:915
+//line declared_df.go:919
 				}
 			}
 		})
@@ -1009,13 +1013,15 @@ var watchedGraph = engine.Graph{
 }
 
 // AcrossEpochs has a cycle with no loop, so each turn takes an epoch.
+//
+//go:noinline
 func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&acrossEpochsGraph, func(run *engine.Run) {
 		// start = input(in)
 		startSource := ops.NewSource[int](run, "declared.df:38:10: input")
 //line declared.df:38
 		for _, split := range ops.Splits(run, "declared.df:38:10: input", in) {
-//line declared_df.go:1019
+//line declared_df.go:1025
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1039,7 +1045,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it)
 //line declared.df:39
 					value := record
-//line declared_df.go:1043
+//line declared_df.go:1049
 					total += value
 					started = true
 				}
@@ -1050,7 +1056,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it)
 //line declared.df:40
 		carriedLimit := uint64(4)
-//line declared_df.go:1054
+//line declared_df.go:1060
 		run.Define(1, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1083,7 +1089,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 						// total = sum(it)
 //line declared.df:39
 						value := record.Value
-//line declared_df.go:1087
+//line declared_df.go:1093
 						total2 += value
 						started = true
 					}
@@ -1101,7 +1107,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line declared.df:41
 					out(flow.Time(at.In(1)), record)
-//line declared_df.go:1105
+//line declared_df.go:1111
 				}
 			}
 		})

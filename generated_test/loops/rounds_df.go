@@ -14,13 +14,15 @@ import (
 )
 
 // Countdown takes each number down to zero, one a round.
+//
+//go:noinline
 func Countdown(in numbers, out results) *flow.Dataflow {
 	return ops.Dataflow(&countdownGraph, func(run *engine.Run) {
 		// start = input(in)
 		startSource := ops.NewSource[int](run, "rounds.df:7:10: input")
 //line rounds.df:7
 		for _, split := range ops.Splits(run, "rounds.df:7:10: input", in) {
-//line rounds_df.go:24
+//line rounds_df.go:26
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -55,7 +57,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// filter(it > 0)
 //line rounds.df:10
 					keep := record > 0
-//line rounds_df.go:59
+//line rounds_df.go:61
 					if keep {
 						// map(it - 1)
 //line rounds.df:10
@@ -63,25 +65,25 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 						// exchange(it)
 //line rounds.df:10
 						target := mapped
-//line rounds_df.go:67
+//line rounds_df.go:69
 						toExchange.Modulo(uint64(target)).Push(mapped)
 					}
 					toSink.Leading().Push(record)
 					// filter(it == 0)
 //line rounds.df:12
 					keep2 := record == 0
-//line rounds_df.go:74
+//line rounds_df.go:76
 					if keep2 {
 						// rounds = map(int(now.Round()))
 //line rounds.df:12
 						rounds2 := int(flow.Time(at.In(2)).Round())
-//line rounds_df.go:79
+//line rounds_df.go:81
 						toSink2.Leading().Push(rounds2)
 					}
 					// perRound = sum(it)
 //line rounds.df:13
 					value := record
-//line rounds_df.go:85
+//line rounds_df.go:87
 					total += value
 					started = true
 					toSink3.Leading().Push(record)
@@ -91,7 +93,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// max(it)
 //line rounds.df:19
 					value2 := mapped
-//line rounds_df.go:95
+//line rounds_df.go:97
 					if started2 {
 						total2 = ops.Max(total2, value2)
 					} else {
@@ -131,7 +133,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// filter(it > 0)
 //line rounds.df:10
 					keep := record > 0
-//line rounds_df.go:135
+//line rounds_df.go:137
 					if keep {
 						// map(it - 1)
 //line rounds.df:10
@@ -139,25 +141,25 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 						// exchange(it)
 //line rounds.df:10
 						target := mapped
-//line rounds_df.go:143
+//line rounds_df.go:145
 						toExchange.Modulo(uint64(target)).Push(mapped)
 					}
 					toSink.Leading().Push(record)
 					// filter(it == 0)
 //line rounds.df:12
 					keep2 := record == 0
-//line rounds_df.go:150
+//line rounds_df.go:152
 					if keep2 {
 						// rounds = map(int(now.Round()))
 //line rounds.df:12
 						rounds2 := int(flow.Time(next.In(2)).Round())
-//line rounds_df.go:155
+//line rounds_df.go:157
 						toSink2.Leading().Push(rounds2)
 					}
 					// perRound = sum(it)
 //line rounds.df:13
 					value := record
-//line rounds_df.go:161
+//line rounds_df.go:163
 					total += value
 					started = true
 					toSink3.Leading().Push(record)
@@ -167,7 +169,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// max(it)
 //line rounds.df:19
 					value2 := mapped
-//line rounds_df.go:171
+//line rounds_df.go:173
 					if started2 {
 						total2 = ops.Max(total2, value2)
 					} else {
@@ -183,7 +185,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("inside"))
 //line rounds.df:11
 		sinkFunc := out("inside")
-//line rounds_df.go:187
+//line rounds_df.go:189
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -192,7 +194,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("inside"))
 //line rounds.df:11
 					sinkFunc(flow.Time(at.In(2)), record)
-//line rounds_df.go:196
+//line rounds_df.go:198
 				}
 				node.EndTurn()
 			}
@@ -201,7 +203,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("rounds"))
 //line rounds.df:17
 		sinkFunc2 := out("rounds")
-//line rounds_df.go:205
+//line rounds_df.go:207
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -210,7 +212,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("rounds"))
 //line rounds.df:17
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line rounds_df.go:214
+//line rounds_df.go:216
 				}
 				node.EndTurn()
 			}
@@ -244,7 +246,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sum(it)
 //line rounds.df:18
 					value := record.Value
-//line rounds_df.go:248
+//line rounds_df.go:250
 					total += value
 					started = true
 				}
@@ -255,7 +257,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of a round"))
 //line rounds.df:14
 		sinkFunc3 := out("sum of a round")
-//line rounds_df.go:259
+//line rounds_df.go:261
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -264,7 +266,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum of a round"))
 //line rounds.df:14
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line rounds_df.go:268
+//line rounds_df.go:270
 				}
 				node.EndTurn()
 			}
@@ -299,7 +301,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of an epoch"))
 //line rounds.df:18
 		sinkFunc4 := out("sum of an epoch")
-//line rounds_df.go:303
+//line rounds_df.go:305
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -308,7 +310,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum of an epoch"))
 //line rounds.df:18
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line rounds_df.go:312
+//line rounds_df.go:314
 				}
 				node.EndTurn()
 			}
@@ -317,7 +319,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("outside"))
 //line rounds.df:16
 		sinkFunc5 := out("outside")
-//line rounds_df.go:321
+//line rounds_df.go:323
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -326,7 +328,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("outside"))
 //line rounds.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line rounds_df.go:330
+//line rounds_df.go:332
 				}
 				node.EndTurn()
 			}
@@ -366,7 +368,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("coordinates outside"))
 //line rounds.df:19
 		sinkFunc6 := out("coordinates outside")
-//line rounds_df.go:370
+//line rounds_df.go:372
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -375,7 +377,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("coordinates outside"))
 //line rounds.df:19
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line rounds_df.go:379
+//line rounds_df.go:381
 				}
 				node.EndTurn()
 			}
@@ -545,13 +547,15 @@ var countdownGraph = engine.Graph{
 }
 
 // Limited would go round for ever without its limits.
+//
+//go:noinline
 func Limited(in numbers, limit int, out results) *flow.Dataflow {
 	return ops.Dataflow(&limitedGraph, func(run *engine.Run) {
 		// start = input(in)
 		startSource := ops.NewSource[int](run, "rounds.df:24:10: input")
 //line rounds.df:24
 		for _, split := range ops.Splits(run, "rounds.df:24:10: input", in) {
-//line rounds_df.go:555
+//line rounds_df.go:559
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -582,7 +586,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// all = merge(start, next)
 //line rounds.df:27
 		nextLimit := ops.AtLeast(run, "rounds.df:27:30: feedback", "limit", limit, 0)
-//line rounds_df.go:586
+//line rounds_df.go:590
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toAll := engine.NewSender[int](node, 1)
@@ -598,7 +602,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:27
 					mapped := record + 1
-//line rounds_df.go:602
+//line rounds_df.go:606
 					// next = feedback(limit: limit)
 					if next.Coord(1) >= nextLimit {
 						toSink.Leading().Push(mapped)
@@ -616,7 +620,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// sink(out("rest"))
 //line rounds.df:29
 		sinkFunc := out("rest")
-//line rounds_df.go:620
+//line rounds_df.go:624
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -625,7 +629,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// sink(out("rest"))
 //line rounds.df:29
 					sinkFunc(flow.Time(at.In(2)), record)
-//line rounds_df.go:629
+//line rounds_df.go:633
 				}
 				node.EndTurn()
 			}
@@ -634,7 +638,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// sink(out("seen"))
 //line rounds.df:28
 		sinkFunc2 := out("seen")
-//line rounds_df.go:638
+//line rounds_df.go:642
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -643,7 +647,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// sink(out("seen"))
 //line rounds.df:28
 					sinkFunc2(flow.Time(at.In(2)), record)
-//line rounds_df.go:647
+//line rounds_df.go:651
 				}
 				node.EndTurn()
 			}
@@ -652,7 +656,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// unread = merge(start, again)
 //line rounds.df:33
 		againLimit := ops.AtLeast(run, "rounds.df:33:34: feedback", "limit", limit, 0)
-//line rounds_df.go:656
+//line rounds_df.go:660
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toUnread := engine.NewSender[int](node, 4)
@@ -666,7 +670,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:33
 					mapped := record + 1
-//line rounds_df.go:670
+//line rounds_df.go:674
 					// again = feedback(limit: limit)
 					if next.Coord(1) < againLimit {
 						if !advanced {
@@ -682,7 +686,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// sink(out("seen with the rest unread"))
 //line rounds.df:34
 		sinkFunc3 := out("seen with the rest unread")
-//line rounds_df.go:686
+//line rounds_df.go:690
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -691,7 +695,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// sink(out("seen with the rest unread"))
 //line rounds.df:34
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line rounds_df.go:695
+//line rounds_df.go:699
 				}
 				node.EndTurn()
 			}
@@ -780,13 +784,15 @@ var limitedGraph = engine.Graph{
 }
 
 // Relay reads one loop from the next, and has two ways round the second.
+//
+//go:noinline
 func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&relayGraph, func(run *engine.Run) {
 		// start = input(in)
 		startSource := ops.NewSource[int](run, "rounds.df:40:10: input")
 //line rounds.df:40
 		for _, split := range ops.Splits(run, "rounds.df:40:10: input", in) {
-//line rounds_df.go:790
+//line rounds_df.go:796
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -814,7 +820,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// first = merge(start, doubled)
 //line rounds.df:43
 		doubledLimit := uint64(3)
-//line rounds_df.go:818
+//line rounds_df.go:824
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toFirst := engine.NewSender[int](node, 1)
@@ -829,7 +835,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// map(it * 2)
 //line rounds.df:43
 					mapped := record * 2
-//line rounds_df.go:833
+//line rounds_df.go:839
 					// doubled = feedback(limit: 3)
 					if next.Coord(1) >= doubledLimit {
 						toMerge.Local().Push(mapped)
@@ -861,19 +867,19 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// second = filter(now.Round() < 4)
 //line rounds.df:46
 					keep := flow.Time(at.In(2)).Round() < 4
-//line rounds_df.go:865
+//line rounds_df.go:871
 					if !keep {
 						// last = map(it + int(now.Round()))
 //line rounds.df:49
 						last := record + int(flow.Time(at.In(2)).Round())
-//line rounds_df.go:870
+//line rounds_df.go:876
 						toSink.Leading().Push(last)
 						continue
 					}
 					// filter(now.Round() == 0)
 //line rounds.df:47
 					keep2 := flow.Time(at.In(2)).Round() == 0
-//line rounds_df.go:877
+//line rounds_df.go:883
 					if keep2 {
 						// quick = feedback()
 						if !advanced {
@@ -884,7 +890,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// filter(now.Round() > 0)
 //line rounds.df:48
 					keep3 := flow.Time(at.In(2)).Round() > 0
-//line rounds_df.go:888
+//line rounds_df.go:894
 					if !keep3 {
 						continue
 					}
@@ -910,7 +916,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line rounds.df:51
 					out(flow.Time(at.In(1)), record)
-//line rounds_df.go:914
+//line rounds_df.go:920
 				}
 				node.EndTurn()
 			}
@@ -994,13 +1000,15 @@ var relayGraph = engine.Graph{
 }
 
 // Nested has a loop of three rounds in each round of a loop of two.
+//
+//go:noinline
 func Nested(in numbers, out results) *flow.Dataflow {
 	return ops.Dataflow(&nestedGraph, func(run *engine.Run) {
 		// start = input(in)
 		startSource := ops.NewSource[int](run, "rounds.df:56:10: input")
 //line rounds.df:56
 		for _, split := range ops.Splits(run, "rounds.df:56:10: input", in) {
-//line rounds_df.go:1004
+//line rounds_df.go:1012
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1034,14 +1042,14 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:61
 					mapped := record + 1
-//line rounds_df.go:1038
+//line rounds_df.go:1046
 					// spread()
 					toSpread.InTurn().Push(mapped)
 					toSink.Leading().Push(record)
 					// soFar = sum(it, over: epoch)
 //line rounds.df:64
 					value := record
-//line rounds_df.go:1045
+//line rounds_df.go:1053
 					total += value
 					started = true
 					toSink2.Leading().Push(record)
@@ -1056,7 +1064,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		nextLimit := uint64(3)
 //line rounds.df:68
 		againLimit := uint64(2)
-//line rounds_df.go:1060
+//line rounds_df.go:1068
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -1087,7 +1095,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 						// map(it * 10)
 //line rounds.df:68
 						mapped := record * 10
-//line rounds_df.go:1091
+//line rounds_df.go:1099
 						// again = feedback(limit: 2)
 						if next2.Coord(1) < againLimit {
 							if !advanced2 {
@@ -1098,14 +1106,14 @@ func Nested(in numbers, out results) *flow.Dataflow {
 							// map(it + 1)
 //line rounds.df:61
 							mapped2 := mapped + 1
-//line rounds_df.go:1102
+//line rounds_df.go:1110
 							// spread()
 							toSpread2.InTurn().Push(mapped2)
 							toSink3.Leading().Push(mapped)
 							// soFar = sum(it, over: epoch)
 //line rounds.df:64
 							value := mapped
-//line rounds_df.go:1109
+//line rounds_df.go:1117
 							total2 += value
 							started2 = true
 							toSink4.Leading().Push(mapped)
@@ -1119,14 +1127,14 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:61
 					mapped := record + 1
-//line rounds_df.go:1123
+//line rounds_df.go:1131
 					// spread()
 					toSpread.InTurn().Push(mapped)
 					toSink.Leading().Push(record)
 					// soFar = sum(it, over: epoch)
 //line rounds.df:64
 					value := record
-//line rounds_df.go:1130
+//line rounds_df.go:1138
 					total += value
 					started = true
 					toSink2.Leading().Push(record)
@@ -1139,7 +1147,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("inner"))
 //line rounds.df:62
 		sinkFunc := out("inner")
-//line rounds_df.go:1143
+//line rounds_df.go:1151
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1148,7 +1156,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("inner"))
 //line rounds.df:62
 					sinkFunc(flow.Time(at.In(3)), record)
-//line rounds_df.go:1152
+//line rounds_df.go:1160
 				}
 				node.EndTurn()
 			}
@@ -1182,7 +1190,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// overall = sum(it, over: epoch)
 //line rounds.df:69
 					value := record.Value
-//line rounds_df.go:1186
+//line rounds_df.go:1194
 					total += value
 					started = true
 				}
@@ -1202,7 +1210,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum so far"))
 //line rounds.df:65
 		sinkFunc2 := out("sum so far")
-//line rounds_df.go:1206
+//line rounds_df.go:1214
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1211,7 +1219,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum so far"))
 //line rounds.df:65
 					sinkFunc2(flow.Time(at.In(3)), record)
-//line rounds_df.go:1215
+//line rounds_df.go:1223
 				}
 				node.EndTurn()
 			}
@@ -1220,7 +1228,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of an outer round"))
 //line rounds.df:67
 		sinkFunc3 := out("sum of an outer round")
-//line rounds_df.go:1224
+//line rounds_df.go:1232
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1229,7 +1237,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum of an outer round"))
 //line rounds.df:67
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line rounds_df.go:1233
+//line rounds_df.go:1241
 				}
 				node.EndTurn()
 			}
@@ -1265,7 +1273,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of an epoch"))
 //line rounds.df:71
 		sinkFunc4 := out("sum of an epoch")
-//line rounds_df.go:1269
+//line rounds_df.go:1277
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1274,7 +1282,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum of an epoch"))
 //line rounds.df:71
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line rounds_df.go:1278
+//line rounds_df.go:1286
 				}
 				node.EndTurn()
 			}
@@ -1283,7 +1291,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("leaving both"))
 //line rounds.df:72
 		sinkFunc5 := out("leaving both")
-//line rounds_df.go:1287
+//line rounds_df.go:1295
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1292,7 +1300,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("leaving both"))
 //line rounds.df:72
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line rounds_df.go:1296
+//line rounds_df.go:1304
 				}
 				node.EndTurn()
 			}
@@ -1301,7 +1309,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("entering both"))
 //line rounds.df:63
 		sinkFunc6 := out("entering both")
-//line rounds_df.go:1305
+//line rounds_df.go:1313
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1310,7 +1318,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("entering both"))
 //line rounds.df:63
 					sinkFunc6(flow.Time(at.In(3)), record)
-//line rounds_df.go:1314
+//line rounds_df.go:1322
 				}
 				node.EndTurn()
 			}
@@ -1466,13 +1474,15 @@ var nestedGraph = engine.Graph{
 }
 
 // Deepest has as many coordinates as a time can.
+//
+//go:noinline
 func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 	return ops.Dataflow(&deepestGraph, func(run *engine.Run) {
 		// start = input(in)
 		startSource := ops.NewSource[int](run, "rounds.df:77:10: input")
 //line rounds.df:77
 		for _, split := range ops.Splits(run, "rounds.df:77:10: input", in) {
-//line rounds_df.go:1476
+//line rounds_df.go:1486
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1500,7 +1510,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// a = merge(start, nextA)
 //line rounds.df:80
 		nextALimit := uint64(2)
-//line rounds_df.go:1504
+//line rounds_df.go:1514
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toA := engine.NewSender[int](node, 1)
@@ -1526,7 +1536,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// b = merge(a, nextB)
 //line rounds.df:83
 		nextBLimit := uint64(2)
-//line rounds_df.go:1530
+//line rounds_df.go:1540
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toB := engine.NewSender[int](node, 2)
@@ -1552,7 +1562,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// c = merge(b, nextC)
 //line rounds.df:86
 		nextCLimit := uint64(2)
-//line rounds_df.go:1556
+//line rounds_df.go:1566
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toC := engine.NewSender[int](node, 3)
@@ -1578,7 +1588,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// d = merge(c, nextD)
 //line rounds.df:89
 		nextDLimit := uint64(2)
-//line rounds_df.go:1582
+//line rounds_df.go:1592
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toD := engine.NewSender[int](node, 4)
@@ -1612,7 +1622,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// spread()
 //line rounds.df:92
 		nextELimit := uint64(2)
-//line rounds_df.go:1616
+//line rounds_df.go:1626
 		run.Define(5, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 5)
@@ -1674,7 +1684,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line rounds.df:93
 					out(flow.Time(at.In(6)), record)
-//line rounds_df.go:1678
+//line rounds_df.go:1688
 				}
 			}
 		})
@@ -1823,13 +1833,15 @@ var deepestGraph = engine.Graph{
 }
 
 // Doubling multiplies its records, so a bounded cycle of queues would deadlock.
+//
+//go:noinline
 func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 	return ops.Dataflow(&doublingGraph, func(run *engine.Run) {
 		// start = input([]int{1})
 		startSource := ops.NewSource[int](run, "rounds.df:103:10: input")
 //line rounds.df:103
 		startBody := []int{1}
-//line rounds_df.go:1833
+//line rounds_df.go:1845
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1843,12 +1855,12 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// flatmap([]int{2 * it, 2*it + 1})
 //line rounds.df:105
 					for _, element := range []int{2 * record, 2*record + 1} {
-//line rounds_df.go:1847
+//line rounds_df.go:1859
 						node.Tick()
 						// exchange(it)
 //line rounds.df:105
 						target := element
-//line rounds_df.go:1852
+//line rounds_df.go:1864
 						toExchange.Modulo(uint64(target)).Push(element)
 					}
 				}
@@ -1858,7 +1870,7 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 		// exchange(it)
 //line rounds.df:105
 		nextLimit := ops.AtLeast(run, "rounds.df:105:81: feedback", "limit", rounds, 0)
-//line rounds_df.go:1862
+//line rounds_df.go:1874
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toExchange := engine.NewSender[int](node, 1)
@@ -1883,12 +1895,12 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// flatmap([]int{2 * it, 2*it + 1})
 //line rounds.df:105
 					for _, element := range []int{2 * record, 2*record + 1} {
-//line rounds_df.go:1887
+//line rounds_df.go:1899
 						node.Tick()
 						// exchange(it)
 //line rounds.df:105
 						target := element
-//line rounds_df.go:1892
+//line rounds_df.go:1904
 						toExchange.Modulo(uint64(target)).Push(element)
 					}
 				}
@@ -1930,7 +1942,7 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line rounds.df:107
 					out(flow.Time(at.In(1)), record)
-//line rounds_df.go:1934
+//line rounds_df.go:1946
 				}
 			}
 		})
@@ -2011,13 +2023,15 @@ var doublingGraph = engine.Graph{
 }
 
 // Overlapping keeps epoch 1 going round until the test says. Epoch 2 takes three rounds.
+//
+//go:noinline
 func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], left fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&overlappingGraph, func(run *engine.Run) {
 		// start = input(in)
 		startSource := ops.NewSource[int](run, "rounds.df:112:10: input")
 //line rounds.df:112
 		for _, split := range ops.Splits(run, "rounds.df:112:10: input", in) {
-//line rounds_df.go:2021
+//line rounds_df.go:2035
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2069,7 +2083,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// filter(now.Epoch() == 2)
 //line rounds.df:115
 					keep := flow.Time(at.In(2)).Epoch() == 2
-//line rounds_df.go:2073
+//line rounds_df.go:2087
 					if keep {
 						// count()
 						total++
@@ -2078,7 +2092,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// more = filter(now.Epoch() == 1 && going() || now.Round() < 2)
 //line rounds.df:116
 					keep2 := flow.Time(at.In(2)).Epoch() == 1 && going() || flow.Time(at.In(2)).Round() < 2
-//line rounds_df.go:2082
+//line rounds_df.go:2096
 					if !keep2 {
 						toSink.Leading().Push(record.Key)
 						continue
@@ -2086,7 +2100,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// map(it + 1)
 //line rounds.df:117
 					mapped := record.Key + 1
-//line rounds_df.go:2090
+//line rounds_df.go:2104
 					// next = feedback()
 					if !advanced {
 						run.Fail("rounds.df:117:31: feedback", ops.ErrLastRound)
@@ -2137,7 +2151,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// sink(counted)
 //line rounds.df:115
 					counted(flow.Time(at.In(2)), record)
-//line rounds_df.go:2141
+//line rounds_df.go:2155
 				}
 				node.EndTurn()
 			}
@@ -2152,7 +2166,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// sink(left)
 //line rounds.df:119
 					left(flow.Time(at.In(1)), record)
-//line rounds_df.go:2156
+//line rounds_df.go:2170
 				}
 				node.EndTurn()
 			}

@@ -14,13 +14,15 @@ import (
 )
 
 // Hops gives the distance of each node from node 0, in each epoch's graph.
+//
+//go:noinline
 func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 	return ops.Dataflow(&hopsGraph, func(run *engine.Run) {
 		// edges = input(in)
 		edgesSource := ops.NewSource[Edge](run, "state.df:7:10: input")
 //line state.df:7
 		for _, split := range ops.Splits(run, "state.df:7:10: input", in) {
-//line state_df.go:24
+//line state_df.go:26
 			ops.AddBody(edgesSource, split, func(c *flow.Control, into []Edge) int {
 				for i := range into {
 					record := split.Next(c)
@@ -45,7 +47,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// graph = key(it.From)
 //line state.df:8
 					key := record.From
-//line state_df.go:49
+//line state_df.go:51
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.To))
@@ -60,7 +62,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 		// count()
 //line state.df:9
 		startValue := byNode{}
-//line state_df.go:64
+//line state_df.go:66
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -90,7 +92,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// key(it.Key)
 //line state.df:11
 					key := start.Key
-//line state_df.go:94
+//line state_df.go:96
 					// fresh = distinct(over: epoch)
 					if freshSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -115,7 +117,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// key(it.Key)
 //line state.df:12
 					key := record.Value.Key
-//line state_df.go:119
+//line state_df.go:121
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value.Value))
@@ -139,7 +141,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value + 1})
 //line state.df:13
 					mapped := byNode{Key: record.Right, Value: record.Left + 1}
-//line state_df.go:143
+//line state_df.go:145
 					// next = feedback()
 					if !advanced {
 						run.Fail("state.df:13:64: feedback", ops.ErrLastRound)
@@ -148,7 +150,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// key(it.Key)
 //line state.df:11
 					key := mapped.Key
-//line state_df.go:152
+//line state_df.go:154
 					// fresh = distinct(over: epoch)
 					if freshSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -167,7 +169,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// sink(out)
 //line state.df:15
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:171
+//line state_df.go:173
 				}
 				node.EndTurn()
 			}
@@ -302,13 +304,15 @@ var hopsGraph = engine.Graph{
 }
 
 // Components labels each node with the least that it is connected to, in each epoch's graph.
+//
+//go:noinline
 func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 	return ops.Dataflow(&componentsGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[Edge](run, "state.df:20:10: input")
 //line state.df:20
 		for _, split := range ops.Splits(run, "state.df:20:10: input", in) {
-//line state_df.go:312
+//line state_df.go:316
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Edge) int {
 				for i := range into {
 					record := split.Next(c)
@@ -333,12 +337,12 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// edges = flatmap([]Edge{it, {it.To, it.From}})
 //line state.df:20
 					for _, edges := range []Edge{record, {record.To, record.From}} {
-//line state_df.go:337
+//line state_df.go:341
 						node.Tick()
 						// graph = key(it.From)
 //line state.df:21
 						key := edges.From
-//line state_df.go:342
+//line state_df.go:346
 						// join(graph, over: epoch)
 						hash := keyed.Integer(uint64(key))
 						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, edges.To))
@@ -352,7 +356,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 						// labels = min(it.Value, over: epoch)
 //line state.df:24
 						value := own.Value
-//line state_df.go:356
+//line state_df.go:360
 						if total := toLabels.Groups.Index(uint64(key2)); total != nil {
 							*total = ops.Min(*total, value)
 							continue
@@ -422,7 +426,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// key(it.Key)
 //line state.df:25
 					key := record.Key
-//line state_df.go:426
+//line state_df.go:430
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -443,7 +447,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value})
 //line state.df:26
 					mapped := byNode{Key: record.Right, Value: record.Left}
-//line state_df.go:447
+//line state_df.go:451
 					// offers = feedback()
 					if !advanced {
 						run.Fail("state.df:26:60: feedback", ops.ErrLastRound)
@@ -455,7 +459,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// labels = min(it.Value, over: epoch)
 //line state.df:24
 					value := mapped.Value
-//line state_df.go:459
+//line state_df.go:463
 					if total := toLabels.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -490,7 +494,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// sink(out)
 //line state.df:28
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:494
+//line state_df.go:498
 				}
 				node.EndTurn()
 			}
@@ -611,13 +615,15 @@ var componentsGraph = engine.Graph{
 }
 
 // Scopes counts down as Countdown does, and keeps state over the rounds or over everything.
+//
+//go:noinline
 func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture.Sinks[[]int], pairs fixture.Sinks[flow.Joined[int, int, int]]) *flow.Dataflow {
 	return ops.Dataflow(&scopesGraph, func(run *engine.Run) {
 		// start = input(in)
 		startSource := ops.NewSource[int](run, "state.df:33:10: input")
 //line state.df:33
 		for _, split := range ops.Splits(run, "state.df:33:10: input", in) {
-//line state_df.go:621
+//line state_df.go:627
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -684,12 +690,12 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// filter(it > 0)
 //line state.df:36
 					keep := record > 0
-//line state_df.go:688
+//line state_df.go:694
 					if keep {
 						// map(it - 1)
 //line state.df:36
 						mapped := record - 1
-//line state_df.go:693
+//line state_df.go:699
 						// next = feedback()
 						if !advanced {
 							run.Fail("state.df:36:48: feedback", ops.ErrLastRound)
@@ -702,7 +708,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// running = sum(it, over: epoch)
 //line state.df:39
 					value := record
-//line state_df.go:706
+//line state_df.go:712
 					if uint64(key) < toRunning.Groups.Postponed {
 						toRunning.Groups.Postpone(uint32(key), value)
 					} else if total := toRunning.Groups.Index(uint64(key)); total != nil {
@@ -724,7 +730,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sum(it, over: all)
 //line state.df:41
 					value2 := record
-//line state_df.go:728
+//line state_df.go:734
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value2)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -747,7 +753,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					if total := toOnlyFinal.Groups.Index(uint64(key)); total != nil {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, record)
-//line state_df.go:751
+//line state_df.go:757
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toOnlyFinal.On {
@@ -765,7 +771,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 							} else {
 //line state.df:42
 								*total2 = func(a, b int) int { return a + b }(*total2, record)
-//line state_df.go:769
+//line state_df.go:775
 							}
 						}
 					}
@@ -784,7 +790,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// values = key(it)
 //line state.df:50
 					key2 := record
-//line state_df.go:788
+//line state_df.go:794
 					// join(values)
 					hash := keyed.Integer(uint64(key2))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key2, struct{}{}))
@@ -850,7 +856,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("over epoch"))
 //line state.df:40
 		sinkFunc := sums("over epoch")
-//line state_df.go:854
+//line state_df.go:860
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -859,7 +865,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("over epoch"))
 //line state.df:40
 					sinkFunc(flow.Time(at.In(2)), record)
-//line state_df.go:863
+//line state_df.go:869
 				}
 				node.EndTurn()
 			}
@@ -868,7 +874,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("final"))
 //line state.df:55
 		sinkFunc2 := sums("final")
-//line state_df.go:872
+//line state_df.go:878
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -877,7 +883,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("final"))
 //line state.df:55
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line state_df.go:881
+//line state_df.go:887
 				}
 				node.EndTurn()
 			}
@@ -917,7 +923,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("over all"))
 //line state.df:41
 		sinkFunc3 := sums("over all")
-//line state_df.go:921
+//line state_df.go:927
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -926,7 +932,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("over all"))
 //line state.df:41
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line state_df.go:930
+//line state_df.go:936
 				}
 				node.EndTurn()
 			}
@@ -940,7 +946,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, entry.Value)
-//line state_df.go:944
+//line state_df.go:950
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -953,14 +959,14 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					} else {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, entry.Value)
-//line state_df.go:957
+//line state_df.go:963
 					}
 				}
 			}
 			onlyFinal.Merge = func(into *int, from int) {
 //line state.df:42
 				*into = func(a, b int) int { return a + b }(*into, from)
-//line state_df.go:964
+//line state_df.go:970
 			}
 			ops.Over(onlyFinal, 1, keyed.Same[int], nil)
 
@@ -977,7 +983,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("only final"))
 //line state.df:56
 		sinkFunc4 := sums("only final")
-//line state_df.go:981
+//line state_df.go:987
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -986,7 +992,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("only final"))
 //line state.df:56
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line state_df.go:990
+//line state_df.go:996
 				}
 				node.EndTurn()
 			}
@@ -1009,7 +1015,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(first("over epoch"))
 //line state.df:44
 		sinkFunc5 := first("over epoch")
-//line state_df.go:1013
+//line state_df.go:1019
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1018,7 +1024,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(first("over epoch"))
 //line state.df:44
 					sinkFunc5(flow.Time(at.In(2)), record)
-//line state_df.go:1022
+//line state_df.go:1028
 				}
 				node.EndTurn()
 			}
@@ -1041,7 +1047,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(first("over all"))
 //line state.df:45
 		sinkFunc6 := first("over all")
-//line state_df.go:1045
+//line state_df.go:1051
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1050,7 +1056,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(first("over all"))
 //line state.df:45
 					sinkFunc6(flow.Time(at.In(2)), record)
-//line state_df.go:1054
+//line state_df.go:1060
 				}
 				node.EndTurn()
 			}
@@ -1067,7 +1073,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					}
 //line state.df:47
 					insert(total, entry.Value)
-//line state_df.go:1071
+//line state_df.go:1077
 				}
 			}
 			ops.Over(sorted, 1, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
@@ -1094,7 +1100,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(lists("so far"))
 //line state.df:48
 		sinkFunc7 := lists("so far")
-//line state_df.go:1098
+//line state_df.go:1104
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[[]int](node, 0)
 			queue.Read = func(at lattice.Time, records [][]int) {
@@ -1103,7 +1109,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(lists("so far"))
 //line state.df:48
 					sinkFunc7(flow.Time(at.In(2)), record)
-//line state_df.go:1107
+//line state_df.go:1113
 				}
 				node.EndTurn()
 			}
@@ -1112,7 +1118,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(lists("final"))
 //line state.df:57
 		sinkFunc8 := lists("final")
-//line state_df.go:1116
+//line state_df.go:1122
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[[]int](node, 0)
 			queue.Read = func(at lattice.Time, records [][]int) {
@@ -1121,7 +1127,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(lists("final"))
 //line state.df:57
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line state_df.go:1125
+//line state_df.go:1131
 				}
 				node.EndTurn()
 			}
@@ -1145,7 +1151,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("each round"))
 //line state.df:51
 		sinkFunc9 := pairs("each round")
-//line state_df.go:1149
+//line state_df.go:1155
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1154,7 +1160,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("each round"))
 //line state.df:51
 					sinkFunc9(flow.Time(at.In(2)), record)
-//line state_df.go:1158
+//line state_df.go:1164
 				}
 				node.EndTurn()
 			}
@@ -1178,7 +1184,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("over epoch"))
 //line state.df:52
 		sinkFunc10 := pairs("over epoch")
-//line state_df.go:1182
+//line state_df.go:1188
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1187,7 +1193,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("over epoch"))
 //line state.df:52
 					sinkFunc10(flow.Time(at.In(2)), record)
-//line state_df.go:1191
+//line state_df.go:1197
 				}
 				node.EndTurn()
 			}
@@ -1211,7 +1217,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("over all"))
 //line state.df:53
 		sinkFunc11 := pairs("over all")
-//line state_df.go:1215
+//line state_df.go:1221
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1220,7 +1226,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("over all"))
 //line state.df:53
 					sinkFunc11(flow.Time(at.In(2)), record)
-//line state_df.go:1224
+//line state_df.go:1230
 				}
 				node.EndTurn()
 			}
@@ -1551,13 +1557,15 @@ var scopesGraph = engine.Graph{
 }
 
 // GrowingComponents is Components for one graph that each epoch adds to.
+//
+//go:noinline
 func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 	return ops.Dataflow(&growingComponentsGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[Edge](run, "state.df:62:10: input")
 //line state.df:62
 		for _, split := range ops.Splits(run, "state.df:62:10: input", in) {
-//line state_df.go:1561
+//line state_df.go:1569
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Edge) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1582,12 +1590,12 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// edges = flatmap([]Edge{it, {it.To, it.From}})
 //line state.df:62
 					for _, edges := range []Edge{record, {record.To, record.From}} {
-//line state_df.go:1586
+//line state_df.go:1594
 						node.Tick()
 						// graph = key(it.From)
 //line state.df:63
 						key := edges.From
-//line state_df.go:1591
+//line state_df.go:1599
 						// join(graph, over: all)
 						hash := keyed.Integer(uint64(key))
 						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, edges.To))
@@ -1601,7 +1609,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 						// labels = min(it.Value, over: all)
 //line state.df:66
 						value := own.Value
-//line state_df.go:1605
+//line state_df.go:1613
 						if total := toLabels.Groups.Index(uint64(key2)); total != nil {
 							*total = ops.Min(*total, value)
 							continue
@@ -1665,7 +1673,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// key(it.Key)
 //line state.df:67
 					key := record.Key
-//line state_df.go:1669
+//line state_df.go:1677
 					// join(graph, over: all)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -1675,7 +1683,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// min(it.Value, over: all)
 //line state.df:70
 					value := record.Value
-//line state_df.go:1679
+//line state_df.go:1687
 					if total := toMin.Groups.Index(uint64(key2)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -1714,7 +1722,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value})
 //line state.df:68
 					mapped := byNode{Key: record.Right, Value: record.Left}
-//line state_df.go:1718
+//line state_df.go:1726
 					// offers = feedback()
 					if !advanced {
 						run.Fail("state.df:68:60: feedback", ops.ErrLastRound)
@@ -1726,7 +1734,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// labels = min(it.Value, over: all)
 //line state.df:66
 					value := mapped.Value
-//line state_df.go:1730
+//line state_df.go:1738
 					if total := toLabels.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -1797,7 +1805,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// sink(out)
 //line state.df:70
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:1801
+//line state_df.go:1809
 				}
 				node.EndTurn()
 			}
@@ -1944,13 +1952,15 @@ var growingComponentsGraph = engine.Graph{
 }
 
 // Triangles feeds an inner loop's final sum, 1 + 2 + ... + n, round an outer loop as the next n.
+//
+//go:noinline
 func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&trianglesGraph, func(run *engine.Run) {
 		// start = input(in)
 		startSource := ops.NewSource[int](run, "state.df:75:10: input")
 //line state.df:75
 		for _, split := range ops.Splits(run, "state.df:75:10: input", in) {
-//line state_df.go:1954
+//line state_df.go:1964
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1990,12 +2000,12 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// filter(it > 1)
 //line state.df:80
 					keep := record > 1
-//line state_df.go:1994
+//line state_df.go:2004
 					if keep {
 						// map(it - 1)
 //line state.df:80
 						mapped := record - 1
-//line state_df.go:1999
+//line state_df.go:2009
 						// next = feedback()
 						if !advanced {
 							run.Fail("state.df:80:49: feedback", ops.ErrLastRound)
@@ -2005,7 +2015,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it, over: epoch)
 //line state.df:81
 					value := record
-//line state_df.go:2009
+//line state_df.go:2019
 					total += value
 					started = true
 				}
@@ -2016,7 +2026,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it, over: epoch)
 //line state.df:83
 		againLimit := uint64(3)
-//line state_df.go:2020
+//line state_df.go:2030
 		run.Define(2, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -2065,7 +2075,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line state.df:85
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:2069
+//line state_df.go:2079
 				}
 				node.EndTurn()
 			}

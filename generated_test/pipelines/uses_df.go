@@ -17,13 +17,15 @@ import (
 )
 
 // Types uses each pipeline with other types and arguments.
+//
+//go:noinline
 func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Dataflow {
 	return ops.Dataflow(&typesGraph, func(run *engine.Run) {
 		// all = input(numbers)
 		allSource := ops.NewSource[int](run, "uses.df:7:8: input")
 //line uses.df:7
 		for _, split := range ops.Splits(run, "uses.df:7:8: input", numbers2) {
-//line uses_df.go:27
+//line uses_df.go:29
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -39,7 +41,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		commonestN := ops.Argument[int](1)
 //line uses.df:9
 		commonestN2 := ops.Argument[int](2)
-//line uses_df.go:43
+//line uses_df.go:45
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -55,7 +57,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// key(it)
 //line library.df:11
 					key := record
-//line uses_df.go:59
+//line uses_df.go:61
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -82,7 +84,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// key(it)
 //line library.df:11
 					key2 := mapped
-//line uses_df.go:86
+//line uses_df.go:88
 					// count()
 					hash := keyed.Hash(0, keyed.Bool(key2))
 					if !toCount2.On {
@@ -103,7 +105,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// count()
 //line library.df:11
 		topN := ops.AtLeast(run, "library.df:11:33: top", "n", commonestN, 0)
-//line uses_df.go:107
+//line uses_df.go:109
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
@@ -132,7 +134,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// top(n, it.Value)
 //line library.df:11
 					by := record.Value
-//line uses_df.go:136
+//line uses_df.go:138
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -145,7 +147,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// top(n, it.Value)
 //line uses.df:8
 		labelledLabel := ops.Argument[string](label)
-//line uses_df.go:149
+//line uses_df.go:151
 		run.Define(2, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[int64], func(a flow.Keyed[int, int64], b flow.Keyed[int, int64]) int {
 				if order := cmp.Compare(a.Key, b.Key); order != 0 {
@@ -168,7 +170,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// out = map(text.Sprint(label, it))
 //line library.df:7
 					out3 := fmt.Sprint(labelledLabel, out2)
-//line uses_df.go:172
+//line uses_df.go:174
 					// labelled(label)
 					toSink.Leading().Push(out3)
 				}
@@ -178,7 +180,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// sink(out("numbers"))
 //line uses.df:8
 		sinkFunc := out("numbers")
-//line uses_df.go:182
+//line uses_df.go:184
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -187,7 +189,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// sink(out("numbers"))
 //line uses.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line uses_df.go:191
+//line uses_df.go:193
 				}
 				node.EndTurn()
 			}
@@ -196,7 +198,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// count()
 //line library.df:11
 		topN2 := ops.AtLeast(run, "library.df:11:33: top", "n", commonestN2, 0)
-//line uses_df.go:200
+//line uses_df.go:202
 		run.Define(4, func(node *engine.Node) {
 			count := ops.NewFold[bool, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[bool, int64], entries []keyed.Entry[bool, int64]) {
@@ -221,7 +223,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// top(n, it.Value)
 //line library.df:11
 					by := record.Value
-//line uses_df.go:225
+//line uses_df.go:227
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -234,7 +236,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// top(n, it.Value)
 //line uses.df:9
 		labelledLabel2 := ops.Argument[string](label + "big ")
-//line uses_df.go:238
+//line uses_df.go:240
 		run.Define(5, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[int64], func(a flow.Keyed[bool, int64], b flow.Keyed[bool, int64]) int {
 				if order := cmp.Compare(keyed.Bool(a.Key), keyed.Bool(b.Key)); order != 0 {
@@ -257,7 +259,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// out = map(text.Sprint(label, it))
 //line library.df:7
 					out3 := fmt.Sprint(labelledLabel2, out2)
-//line uses_df.go:261
+//line uses_df.go:263
 					// labelled(label + "big ")
 					toSink.Leading().Push(out3)
 				}
@@ -267,7 +269,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// sink(out("booleans"))
 //line uses.df:9
 		sinkFunc2 := out("booleans")
-//line uses_df.go:271
+//line uses_df.go:273
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -276,7 +278,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// sink(out("booleans"))
 //line uses.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line uses_df.go:280
+//line uses_df.go:282
 				}
 				node.EndTurn()
 			}
@@ -437,13 +439,15 @@ var typesGraph = engine.Graph{
 }
 
 // Shapes nests pipelines, loops and keys.
+//
+//go:noinline
 func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&shapesGraph, func(run *engine.Run) {
 		// all = input(numbers)
 		allSource := ops.NewSource[int](run, "uses.df:14:8: input")
 //line uses.df:14
 		for _, split := range ops.Splits(run, "uses.df:14:8: input", numbers2) {
-//line uses_df.go:447
+//line uses_df.go:451
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -471,7 +475,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		halvedBelowLimit := ops.Argument[int](100)
 //line uses.df:19
 		groupedBy := ops.Argument[func(int) int](func(n int) int { return n % 3 })
-//line uses_df.go:475
+//line uses_df.go:479
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -514,7 +518,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// out = map(it * factor)
 //line library.df:15
 					out5 := out4 * scaledFactor4
-//line uses_df.go:518
+//line uses_df.go:522
 					// out = scaled(factor)
 					// scaledTwice(-3)
 					toSink.Leading().Push(out5)
@@ -524,7 +528,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// out = sum(it)
 //line library.df:33
 					value := record
-//line uses_df.go:528
+//line uses_df.go:532
 					total += value
 					started = true
 					// key(it % 3)
@@ -534,7 +538,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// out = sum(it)
 //line library.df:33
 					value2 := record
-//line uses_df.go:538
+//line uses_df.go:542
 					if uint64(key) < toOut2.Groups.Postponed {
 						toOut2.Groups.Postpone(uint32(key), value2)
 					} else if total2 := toOut2.Groups.Index(uint64(key)); total2 != nil {
@@ -561,7 +565,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line uses.df:19
 					value3 := record
-//line uses_df.go:565
+//line uses_df.go:569
 					if uint64(key2) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key2), value3)
 					} else if total2 := toSum.Groups.Index(uint64(key2)); total2 != nil {
@@ -589,7 +593,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("nested"))
 //line uses.df:15
 		sinkFunc := sinks("nested")
-//line uses_df.go:593
+//line uses_df.go:597
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -598,7 +602,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("nested"))
 //line uses.df:15
 					sinkFunc(flow.Time(at.In(1)), record)
-//line uses_df.go:602
+//line uses_df.go:606
 				}
 				node.EndTurn()
 			}
@@ -609,7 +613,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		scaledFactor5 := ops.Argument[int](7)
 //line uses.df:16
 		halvedBelowLimit2 := ops.Argument[int](10)
-//line uses_df.go:613
+//line uses_df.go:617
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 3)
@@ -624,7 +628,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit
-//line uses_df.go:628
+//line uses_df.go:632
 					if !keep {
 						// out = merge()
 						// halvedBelow(100)
@@ -632,7 +636,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 						// out = map(it * factor)
 //line library.df:15
 						out2 := record * scaledFactor5
-//line uses_df.go:636
+//line uses_df.go:640
 						// scaled(7)
 						// halvedBelow(10)
 						toMerge.Local().Push(out2)
@@ -641,7 +645,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:645
+//line uses_df.go:649
 					// again = feedback()
 					if !advanced {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -666,7 +670,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit2
-//line uses_df.go:670
+//line uses_df.go:674
 					if !keep {
 						// out = merge()
 						// halvedBelow(10)
@@ -676,7 +680,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:680
+//line uses_df.go:684
 					// again = feedback()
 					if !advanced {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -689,7 +693,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("two loops"))
 //line uses.df:16
 		sinkFunc2 := sinks("two loops")
-//line uses_df.go:693
+//line uses_df.go:697
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -698,7 +702,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("two loops"))
 //line uses.df:16
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line uses_df.go:702
+//line uses_df.go:706
 				}
 				node.EndTurn()
 			}
@@ -734,7 +738,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("no key"))
 //line uses.df:17
 		sinkFunc3 := sinks("no key")
-//line uses_df.go:738
+//line uses_df.go:742
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -743,7 +747,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("no key"))
 //line uses.df:17
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line uses_df.go:747
+//line uses_df.go:751
 				}
 				node.EndTurn()
 			}
@@ -778,7 +782,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line uses.df:18
 					mapped := record.Value
-//line uses_df.go:782
+//line uses_df.go:786
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -787,7 +791,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("key in"))
 //line uses.df:18
 		sinkFunc4 := sinks("key in")
-//line uses_df.go:791
+//line uses_df.go:795
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -796,7 +800,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("key in"))
 //line uses.df:18
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line uses_df.go:800
+//line uses_df.go:804
 				}
 				node.EndTurn()
 			}
@@ -830,7 +834,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line uses.df:19
 					mapped := record.Value
-//line uses_df.go:834
+//line uses_df.go:838
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -839,7 +843,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("key out"))
 //line uses.df:19
 		sinkFunc5 := sinks("key out")
-//line uses_df.go:843
+//line uses_df.go:847
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -848,7 +852,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("key out"))
 //line uses.df:19
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line uses_df.go:852
+//line uses_df.go:856
 				}
 				node.EndTurn()
 			}
@@ -857,7 +861,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// merge(all, again)
 //line uses.df:21
 		halvedBelowLimit3 := ops.Argument[int](50)
-//line uses_df.go:861
+//line uses_df.go:865
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 18)
@@ -876,7 +880,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		scaledFactor6 := ops.Argument[int](3)
 //line uses.df:21
 		againLimit := uint64(2)
-//line uses_df.go:880
+//line uses_df.go:884
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 17)
@@ -895,7 +899,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit3
-//line uses_df.go:899
+//line uses_df.go:903
 					if !keep {
 						// out = merge()
 						// halvedBelow(50)
@@ -903,7 +907,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 						// out = map(it * factor)
 //line library.df:15
 						out2 := record * scaledFactor6
-//line uses_df.go:907
+//line uses_df.go:911
 						// scaled(3)
 						// again = feedback(limit: 2)
 						if next2.Coord(1) >= againLimit {
@@ -919,7 +923,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:923
+//line uses_df.go:927
 					// again = feedback()
 					if !advanced2 {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -932,7 +936,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("in a loop"))
 //line uses.df:23
 		sinkFunc6 := sinks("in a loop")
-//line uses_df.go:936
+//line uses_df.go:940
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -941,7 +945,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("in a loop"))
 //line uses.df:23
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line uses_df.go:945
+//line uses_df.go:949
 				}
 				node.EndTurn()
 			}
@@ -1254,13 +1258,15 @@ var shapesGraph = engine.Graph{
 }
 
 // Once has an argument with an effect.
+//
+//go:noinline
 func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&onceGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "uses.df:28:2: input")
 //line uses.df:28
 		ops.AddSlice[int](inputSource, numbers2)
-//line uses_df.go:1264
+//line uses_df.go:1270
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1282,7 +1288,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 		scaledFactor := ops.Argument[int](scaledTwiceFactor + 1)
 //line library.df:20
 		scaledFactor2 := ops.Argument[int](scaledTwiceFactor)
-//line uses_df.go:1286
+//line uses_df.go:1292
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toOut := ops.NewTotal[int](node, 4)
@@ -1305,7 +1311,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 					// out = sum(it)
 //line library.df:33
 					value := out3
-//line uses_df.go:1309
+//line uses_df.go:1315
 					total += value
 					started = true
 				}
@@ -1349,7 +1355,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line uses.df:28
 					out(record)
-//line uses_df.go:1353
+//line uses_df.go:1359
 				}
 				node.EndTurn()
 			}
@@ -1452,13 +1458,15 @@ var onceGraph = engine.Graph{
 }
 
 // Dividing fails inside a pipeline.
+//
+//go:noinline
 func Dividing(numbers2 []int) *flow.Dataflow {
 	return ops.Dataflow(&dividingGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "uses.df:37:2: input")
 //line uses.df:37
 		ops.AddSlice[int](inputSource, numbers2)
-//line uses_df.go:1462
+//line uses_df.go:1470
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1469,7 +1477,7 @@ func Dividing(numbers2 []int) *flow.Dataflow {
 					// out = map(100 / it)
 //line uses.df:32
 					_ = 100 / record
-//line uses_df.go:1473
+//line uses_df.go:1481
 					// inverted()
 					// discard()
 				}

@@ -16,13 +16,15 @@ import (
 )
 
 // Totals adds some numbers up.
+//
+//go:noinline
 func Totals(numbers []int, show func(int)) *flow.Dataflow {
 	return ops.Dataflow(&totalsGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "simulation.df:7:2: input")
 //line simulation.df:7
 		ops.AddSlice[int](inputSource, numbers)
-//line simulation_df.go:26
+//line simulation_df.go:28
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -47,7 +49,7 @@ func Totals(numbers []int, show func(int)) *flow.Dataflow {
 					// sum(it)
 //line simulation.df:7
 					value := record
-//line simulation_df.go:51
+//line simulation_df.go:53
 					total += value
 					started = true
 				}
@@ -89,7 +91,7 @@ func Totals(numbers []int, show func(int)) *flow.Dataflow {
 					// sink(show)
 //line simulation.df:7
 					show(record)
-//line simulation_df.go:93
+//line simulation_df.go:95
 				}
 			}
 		})
@@ -162,13 +164,15 @@ var totalsGraph = engine.Graph{
 }
 
 // Stages passes records through two exchanges to an aggregate, and its results to another.
+//
+//go:noinline
 func Stages(show func(flow.Time, int)) *flow.Dataflow {
 	return ops.Dataflow(&stagesGraph, func(run *engine.Run) {
 		// input(counters(), every: perEpoch)
 		inputSource := ops.NewSource[int](run, "simulation.df:12:2: input")
 //line simulation.df:12
 		for _, split := range counters() {
-//line simulation_df.go:172
+//line simulation_df.go:176
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -182,7 +186,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 		}
 //line simulation.df:12
 		inputEvery := uint64(perEpoch)
-//line simulation_df.go:186
+//line simulation_df.go:190
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -195,7 +199,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// exchange(it)
 //line simulation.df:13
 					target := record
-//line simulation_df.go:199
+//line simulation_df.go:203
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -211,7 +215,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// exchange(it / 2)
 //line simulation.df:13
 					target := record / 2
-//line simulation_df.go:215
+//line simulation_df.go:219
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -227,7 +231,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// key(it % 3)
 //line simulation.df:14
 					key := record % 3
-//line simulation_df.go:231
+//line simulation_df.go:235
 					// fold(add)
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -243,7 +247,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line simulation.df:14
 						add(total, entry.Value)
-//line simulation_df.go:247
+//line simulation_df.go:251
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -252,7 +256,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					}
 //line simulation.df:14
 					add(total, entry.Value)
-//line simulation_df.go:256
+//line simulation_df.go:260
 				}
 			}
 
@@ -264,7 +268,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// sum(it.Value * it.Value)
 //line simulation.df:15
 					value := record.Value * record.Value
-//line simulation_df.go:268
+//line simulation_df.go:272
 					total += value
 					started = true
 				}
@@ -306,7 +310,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// sink(show)
 //line simulation.df:16
 					show(flow.Time(at.In(1)), record)
-//line simulation_df.go:310
+//line simulation_df.go:314
 				}
 			}
 		})
@@ -406,13 +410,15 @@ var stagesGraph = engine.Graph{
 }
 
 // Steps counts, for each epoch, the halvings that take all its numbers to zero.
+//
+//go:noinline
 func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 	return ops.Dataflow(&stepsGraph, func(run *engine.Run) {
 		// start = input(counters(), every: perEpoch)
 		startSource := ops.NewSource[int](run, "simulation.df:21:10: input")
 //line simulation.df:21
 		for _, split := range counters() {
-//line simulation_df.go:416
+//line simulation_df.go:422
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -426,7 +432,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 		}
 //line simulation.df:21
 		startEvery := uint64(perEpoch)
-//line simulation_df.go:430
+//line simulation_df.go:436
 		startSource.Every = startEvery
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -440,14 +446,14 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// filter(it > 0)
 //line simulation.df:23
 					keep := record > 0
-//line simulation_df.go:444
+//line simulation_df.go:450
 					if !keep {
 						continue
 					}
 					// exchange(it)
 //line simulation.df:23
 					target := record
-//line simulation_df.go:451
+//line simulation_df.go:457
 					// live = Barrier(&Barrier{})
 					toLive.Modulo(uint64(target)).Push(record)
 				}
@@ -459,7 +465,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 			live := ops.NewOperator[ops.Whole](node, func() *Barrier {
 //line simulation.df:23
 				return &Barrier{}
-//line simulation_df.go:463
+//line simulation_df.go:469
 			}, "data")
 			live.NotifyAfter(0)
 			outPort := ops.NewOutput[int](live, 0)
@@ -497,7 +503,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// map(it / 2)
 //line simulation.df:24
 					mapped := record / 2
-//line simulation_df.go:501
+//line simulation_df.go:507
 					// halved = feedback()
 					if !advanced {
 						run.Fail("simulation.df:24:33: feedback", ops.ErrLastRound)
@@ -506,12 +512,12 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// filter(it > 0)
 //line simulation.df:23
 					keep := mapped > 0
-//line simulation_df.go:510
+//line simulation_df.go:516
 					if keep {
 						// exchange(it)
 //line simulation.df:23
 						target := mapped
-//line simulation_df.go:515
+//line simulation_df.go:521
 						// live = Barrier(&Barrier{})
 						toLive.Modulo(uint64(target)).Push(mapped)
 					}
@@ -557,7 +563,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// sink(show)
 //line simulation.df:26
 					show(flow.Time(at.In(1)), record)
-//line simulation_df.go:561
+//line simulation_df.go:567
 				}
 			}
 		})
@@ -657,6 +663,8 @@ var stepsGraph = engine.Graph{
 }
 
 // Served waits on other goroutines and on the clock at both of its ends.
+//
+//go:noinline
 func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int), out chan<- int) *flow.Dataflow {
 	return ops.Dataflow(&servedGraph, func(run *engine.Run) {
 		// fed = input(feed, ahead: 2)
@@ -665,7 +673,7 @@ func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int)
 		ops.AddFeed[int](fedSource, feed)
 //line simulation.df:36
 		fedAhead := uint64(2)
-//line simulation_df.go:669
+//line simulation_df.go:677
 		fedSource.Ahead = fedAhead
 		run.Define(0, func(node *engine.Node) {
 			fed := ops.NewInput(node, fedSource, 5)
@@ -689,7 +697,7 @@ func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int)
 		ops.AddChannel[int](tickedSource, ticks)
 //line simulation.df:37
 		tickedEvery := uint64(time.Millisecond)
-//line simulation_df.go:693
+//line simulation_df.go:701
 		tickedSource.Period = time.Duration(tickedEvery)
 		run.Define(1, func(node *engine.Node) {
 			ticked := ops.NewInput(node, tickedSource)
@@ -710,12 +718,12 @@ func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int)
 		// Witness(Witness{note})
 //line simulation.df:38
 		sinkWriter := ops.OpenChannel[int](run, "simulation.df:38:59: sink", out)
-//line simulation_df.go:714
+//line simulation_df.go:722
 		run.Define(2, func(node *engine.Node) {
 			witness := ops.NewOperator[ops.Whole](node, func() Witness {
 //line simulation.df:38
 				return Witness{note}
-//line simulation_df.go:719
+//line simulation_df.go:727
 			}, "data")
 			outPort := ops.NewOutput[int](witness, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -824,13 +832,15 @@ var servedGraph = engine.Graph{
 }
 
 // Drawn reads a sequence that may block, and so runs on another goroutine.
+//
+//go:noinline
 func Drawn(note func(worker int, n int)) *flow.Dataflow {
 	return ops.Dataflow(&drawnGraph, func(run *engine.Run) {
 		// input([]int{200})
 		inputSource := ops.NewSource[int](run, "simulation.df:43:2: input")
 //line simulation.df:43
 		inputBody := []int{200}
-//line simulation_df.go:834
+//line simulation_df.go:844
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -857,7 +867,7 @@ func Drawn(note func(worker int, n int)) *flow.Dataflow {
 					node.Await(func() {
 //line simulation.df:43
 						elements = below(run.Context(), record)
-//line simulation_df.go:861
+//line simulation_df.go:871
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
@@ -874,7 +884,7 @@ func Drawn(note func(worker int, n int)) *flow.Dataflow {
 			witness := ops.NewOperator[ops.Whole](node, func() Witness {
 //line simulation.df:43
 				return Witness{note}
-//line simulation_df.go:878
+//line simulation_df.go:888
 			}, "data")
 			outPort := ops.NewOutput[int](witness, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -957,13 +967,15 @@ var drawnGraph = engine.Graph{
 }
 
 // Shared has two sinks with one writer.
+//
+//go:noinline
 func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 	return ops.Dataflow(&sharedGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "simulation.df:52:8: input")
 //line simulation.df:52
 		ops.AddSlice[int](inputSource, numbers)
-//line simulation_df.go:967
+//line simulation_df.go:979
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -983,7 +995,7 @@ func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 		sinkWriter := ops.OpenWriter[int](run, "simulation.df:53:8: sink", writer)
 //line simulation.df:54
 		sinkWriter2 := ops.OpenWriter[int](run, "simulation.df:54:19: sink", writer)
-//line simulation_df.go:987
+//line simulation_df.go:999
 		run.Define(1, func(node *engine.Node) {
 			all := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -997,7 +1009,7 @@ func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 					// map(-it)
 //line simulation.df:54
 					mapped := -record
-//line simulation_df.go:1001
+//line simulation_df.go:1013
 					// sink(writer)
 					toSink2.First().Push(mapped)
 				}
@@ -1092,13 +1104,15 @@ var sharedGraph = engine.Graph{
 }
 
 // Endless sends a record round a loop for ever.
+//
+//go:noinline
 func Endless() *flow.Dataflow {
 	return ops.Dataflow(&endlessGraph, func(run *engine.Run) {
 		// start = input([]int{1})
 		startSource := ops.NewSource[int](run, "simulation.df:59:10: input")
 //line simulation.df:59
 		startBody := []int{1}
-//line simulation_df.go:1102
+//line simulation_df.go:1116
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1182,13 +1196,15 @@ var endlessGraph = engine.Graph{
 }
 
 // Leaky never finishes, because an operator keeps a capability.
+//
+//go:noinline
 func Leaky() *flow.Dataflow {
 	return ops.Dataflow(&leakyGraph, func(run *engine.Run) {
 		// input([]int{1})
 		inputSource := ops.NewSource[int](run, "simulation.df:67:2: input")
 //line simulation.df:67
 		inputBody := []int{1}
-//line simulation_df.go:1192
+//line simulation_df.go:1208
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1329,6 +1345,8 @@ var leakyGraph = engine.Graph{
 }
 
 // RunningCounts has many scopes that end one after another.
+//
+//go:noinline
 func RunningCounts(body func(*flow.Control) int, see func(flow.Time, int64)) *flow.Dataflow {
 	return ops.Dataflow(&runningCountsGraph, func(run *engine.Run) {
 		// input(body)
@@ -1338,7 +1356,7 @@ func RunningCounts(body func(*flow.Control) int, see func(flow.Time, int64)) *fl
 			for i := range into {
 //line simulation.df:76
 				record := body(c)
-//line simulation_df.go:1342
+//line simulation_df.go:1360
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1346,7 +1364,7 @@ func RunningCounts(body func(*flow.Control) int, see func(flow.Time, int64)) *fl
 			}
 			return ops.Filled
 		})
-//line simulation_df.go:1350
+//line simulation_df.go:1368
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1411,7 +1429,7 @@ func RunningCounts(body func(*flow.Control) int, see func(flow.Time, int64)) *fl
 					// sink(see)
 //line simulation.df:76
 					see(flow.Time(at.In(2)), record)
-//line simulation_df.go:1415
+//line simulation_df.go:1433
 				}
 			}
 		})
@@ -1485,6 +1503,8 @@ var runningCountsGraph = engine.Graph{
 }
 
 // Paced sums each epoch, with at most so many of them open.
+//
+//go:noinline
 func Paced(body func(*flow.Control) int, open int) *flow.Dataflow {
 	return ops.Dataflow(&pacedGraph, func(run *engine.Run) {
 		// input(body, ahead: open)
@@ -1494,7 +1514,7 @@ func Paced(body func(*flow.Control) int, open int) *flow.Dataflow {
 			for i := range into {
 //line simulation.df:81
 				record := body(c)
-//line simulation_df.go:1498
+//line simulation_df.go:1518
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1504,7 +1524,7 @@ func Paced(body func(*flow.Control) int, open int) *flow.Dataflow {
 		})
 //line simulation.df:81
 		inputAhead := ops.AtLeast(run, "simulation.df:81:2: input", "ahead", open, 1)
-//line simulation_df.go:1508
+//line simulation_df.go:1528
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 5)
@@ -1517,7 +1537,7 @@ func Paced(body func(*flow.Control) int, open int) *flow.Dataflow {
 					// exchange(it)
 //line simulation.df:81
 					target := record
-//line simulation_df.go:1521
+//line simulation_df.go:1541
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -1533,7 +1553,7 @@ func Paced(body func(*flow.Control) int, open int) *flow.Dataflow {
 					// sum(it)
 //line simulation.df:81
 					value := record
-//line simulation_df.go:1537
+//line simulation_df.go:1557
 					total += value
 					started = true
 				}
@@ -1544,7 +1564,7 @@ func Paced(body func(*flow.Control) int, open int) *flow.Dataflow {
 		// sum(it)
 //line simulation.df:81
 		sinkProbe := ops.OpenProbe(run, "simulation.df:81:54: sink", new(flow.Probe))
-//line simulation_df.go:1548
+//line simulation_df.go:1568
 		run.Define(2, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {

@@ -17,13 +17,15 @@ import (
 )
 
 // Untimed gives records from every worker to each kind of sink that is not told the time.
+//
+//go:noinline
 func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 	return ops.Dataflow(&untimedGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "sinks.df:11:8: input")
 //line sinks.df:11
 		for _, split := range ops.Splits(run, "sinks.df:11:8: input", in) {
-//line sinks_df.go:27
+//line sinks_df.go:29
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -85,7 +87,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[0].bare)
 //line sinks.df:12
 		sinkFunc := to[0].bare
-//line sinks_df.go:89
+//line sinks_df.go:91
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -94,7 +96,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[0].bare)
 //line sinks.df:12
 					sinkFunc(record)
-//line sinks_df.go:98
+//line sinks_df.go:100
 				}
 				node.EndTurn()
 			}
@@ -103,7 +105,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[1].fallible)
 //line sinks.df:13
 		sinkFunc2 := to[1].fallible
-//line sinks_df.go:107
+//line sinks_df.go:109
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -112,7 +114,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[1].fallible)
 //line sinks.df:13
 					err := sinkFunc2(record)
-//line sinks_df.go:116
+//line sinks_df.go:118
 					if err != nil {
 						run.Fail("sinks.df:13:8: sink", err)
 					}
@@ -124,7 +126,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[2].blocking)
 //line sinks.df:14
 		sinkFunc3 := to[2].blocking
-//line sinks_df.go:128
+//line sinks_df.go:130
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, false)
@@ -133,7 +135,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					copied := records2[i]
 //line sinks.df:14
 					sinkFunc3(run.Context(), copied)
-//line sinks_df.go:137
+//line sinks_df.go:139
 					return struct{}{}, nil
 				})
 				for i := range records2 {
@@ -146,7 +148,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[3].blockingFallible)
 //line sinks.df:15
 		sinkFunc4 := to[3].blockingFallible
-//line sinks_df.go:150
+//line sinks_df.go:152
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, false)
@@ -155,7 +157,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					copied := records2[i]
 //line sinks.df:15
 					err := sinkFunc4(run.Context(), copied)
-//line sinks_df.go:159
+//line sinks_df.go:161
 					return struct{}{}, err
 				})
 				for i := range records2 {
@@ -177,7 +179,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[4].bare(it))
 //line sinks.df:16
 					to[4].bare(record)
-//line sinks_df.go:181
+//line sinks_df.go:183
 				}
 				node.EndTurn()
 			}
@@ -192,7 +194,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[5].fallible(it))
 //line sinks.df:17
 					err := to[5].fallible(record)
-//line sinks_df.go:196
+//line sinks_df.go:198
 					if err != nil {
 						run.Fail("sinks.df:17:8: sink", err)
 					}
@@ -210,7 +212,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					copied := records2[i]
 //line sinks.df:18
 					err := to[6].blockingFallible(run.Context(), copied)
-//line sinks_df.go:214
+//line sinks_df.go:216
 					return struct{}{}, err
 				})
 				for i := range records2 {
@@ -232,7 +234,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(func(n int) { to[7].bare(n) })
 //line sinks.df:19
 					func(n int) { to[7].bare(n) }(record)
-//line sinks_df.go:236
+//line sinks_df.go:238
 				}
 				node.EndTurn()
 			}
@@ -335,13 +337,15 @@ var untimedGraph = engine.Graph{
 }
 
 // Timed gives one split to each kind of sink that is told the time.
+//
+//go:noinline
 func Timed(in numbers, to []Recorder) *flow.Dataflow {
 	return ops.Dataflow(&timedGraph, func(run *engine.Run) {
 		// all = input(in.OneSplit())
 		allSource := ops.NewSource[int](run, "sinks.df:24:8: input")
 //line sinks.df:24
 		allBody := in.OneSplit()
-//line sinks_df.go:345
+//line sinks_df.go:349
 		ops.AddBody(allSource, allBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := allBody.Next(c)
@@ -356,7 +360,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:30:8: sink", &to[5])
 //line sinks.df:31
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:31:8: sink", writer(&to[6]))
-//line sinks_df.go:360
+//line sinks_df.go:364
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -396,7 +400,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[0].timed)
 //line sinks.df:25
 		sinkFunc := to[0].timed
-//line sinks_df.go:400
+//line sinks_df.go:404
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -405,7 +409,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[0].timed)
 //line sinks.df:25
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sinks_df.go:409
+//line sinks_df.go:413
 				}
 				node.EndTurn()
 			}
@@ -414,7 +418,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[1].timedFallible)
 //line sinks.df:26
 		sinkFunc2 := to[1].timedFallible
-//line sinks_df.go:418
+//line sinks_df.go:422
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -423,7 +427,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[1].timedFallible)
 //line sinks.df:26
 					err := sinkFunc2(flow.Time(at.In(1)), record)
-//line sinks_df.go:427
+//line sinks_df.go:431
 					if err != nil {
 						run.Fail("sinks.df:26:8: sink", err)
 					}
@@ -435,7 +439,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[2].blockingTimed)
 //line sinks.df:27
 		sinkFunc3 := to[2].blockingTimed
-//line sinks_df.go:439
+//line sinks_df.go:443
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, false)
@@ -444,7 +448,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					copied := records2[i]
 //line sinks.df:27
 					err := sinkFunc3(run.Context(), flow.Time(at.In(1)), copied)
-//line sinks_df.go:448
+//line sinks_df.go:452
 					return struct{}{}, err
 				})
 				for i := range records2 {
@@ -466,7 +470,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[3].timed(now, it))
 //line sinks.df:28
 					to[3].timed(flow.Time(at.In(1)), record)
-//line sinks_df.go:470
+//line sinks_df.go:474
 				}
 				node.EndTurn()
 			}
@@ -481,7 +485,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					copied := records2[i]
 //line sinks.df:29
 					err := to[4].blockingTimed(run.Context(), flow.Time(at.In(1)), copied)
-//line sinks_df.go:485
+//line sinks_df.go:489
 					return struct{}{}, err
 				})
 				for i := range records2 {
@@ -514,7 +518,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					copied := records2[i]
 //line sinks.df:32
 					result, err := remoteSame(run.Context(), copied)
-//line sinks_df.go:518
+//line sinks_df.go:522
 					return result, err
 				})
 				toSink.Begin(at)
@@ -533,7 +537,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[7].timed)
 //line sinks.df:32
 		sinkFunc4 := to[7].timed
-//line sinks_df.go:537
+//line sinks_df.go:541
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -542,7 +546,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[7].timed)
 //line sinks.df:32
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sinks_df.go:546
+//line sinks_df.go:550
 				}
 				node.EndTurn()
 			}
@@ -662,13 +666,15 @@ var timedGraph = engine.Graph{
 }
 
 // Failing gives records from every worker to a sink that can fail.
+//
+//go:noinline
 func Failing(in numbers, take func(int) error) *flow.Dataflow {
 	return ops.Dataflow(&failingGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "sinks.df:37:2: input")
 //line sinks.df:37
 		for _, split := range ops.Splits(run, "sinks.df:37:2: input", in) {
-//line sinks_df.go:672
+//line sinks_df.go:678
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -715,7 +721,7 @@ func Failing(in numbers, take func(int) error) *flow.Dataflow {
 					// sink(take)
 //line sinks.df:37
 					err := take(record)
-//line sinks_df.go:719
+//line sinks_df.go:725
 					if err != nil {
 						run.Fail("sinks.df:37:25: sink", err)
 					}
@@ -772,6 +778,8 @@ var failingGraph = engine.Graph{
 }
 
 // ToChannel sends one split to a channel.
+//
+//go:noinline
 func ToChannel(records []int, out chan int) *flow.Dataflow {
 	return ops.Dataflow(&toChannelGraph, func(run *engine.Run) {
 		// input(records)
@@ -780,7 +788,7 @@ func ToChannel(records []int, out chan int) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, records)
 //line sinks.df:42
 		sinkWriter := ops.OpenChannel[int](run, "sinks.df:42:19: sink", out)
-//line sinks_df.go:784
+//line sinks_df.go:792
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -848,13 +856,15 @@ var toChannelGraph = engine.Graph{
 }
 
 // ToJournal writes records from every worker.
+//
+//go:noinline
 func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 	return ops.Dataflow(&toJournalGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "sinks.df:47:2: input")
 //line sinks.df:47
 		for _, split := range ops.Splits(run, "sinks.df:47:2: input", in) {
-//line sinks_df.go:858
+//line sinks_df.go:868
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -883,7 +893,7 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		// spread()
 //line sinks.df:47
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:47:25: sink", journal)
-//line sinks_df.go:887
+//line sinks_df.go:897
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -959,13 +969,15 @@ var toJournalGraph = engine.Graph{
 }
 
 // RoundsToJournal writes from inside a loop.
+//
+//go:noinline
 func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 	return ops.Dataflow(&roundsToJournalGraph, func(run *engine.Run) {
 		// start = input(in)
 		startSource := ops.NewSource[int](run, "sinks.df:52:10: input")
 //line sinks.df:52
 		for _, split := range ops.Splits(run, "sinks.df:52:10: input", in) {
-//line sinks_df.go:969
+//line sinks_df.go:981
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -979,7 +991,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		}
 //line sinks.df:56
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:56:9: sink", journal)
-//line sinks_df.go:983
+//line sinks_df.go:995
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -1002,7 +1014,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		// spread()
 //line sinks.df:55
 		nextLimit := uint64(3)
-//line sinks_df.go:1006
+//line sinks_df.go:1018
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -1098,6 +1110,8 @@ var roundsToJournalGraph = engine.Graph{
 }
 
 // FeedToJournal writes what a feed gives.
+//
+//go:noinline
 func FeedToJournal(feed *flow.Feed[int], journal *Journal) *flow.Dataflow {
 	return ops.Dataflow(&feedToJournalGraph, func(run *engine.Run) {
 		// input(feed)
@@ -1106,7 +1120,7 @@ func FeedToJournal(feed *flow.Feed[int], journal *Journal) *flow.Dataflow {
 		ops.AddFeed[int](inputSource, feed)
 //line sinks.df:62
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:62:16: sink", journal)
-//line sinks_df.go:1110
+//line sinks_df.go:1124
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1174,19 +1188,21 @@ var feedToJournalGraph = engine.Graph{
 }
 
 // Wider has sinks of a type that its records are assignable to.
+//
+//go:noinline
 func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataflow {
 	return ops.Dataflow(&widerGraph, func(run *engine.Run) {
 		// one = input([]int{1})
 		oneSource := ops.NewSource[int](run, "sinks.df:67:8: input")
 //line sinks.df:67
 		oneBody := []int{1}
-//line sinks_df.go:1184
+//line sinks_df.go:1200
 		ops.AddSlice[int](oneSource, oneBody)
 //line sinks.df:69
 		sinkWriter := ops.OpenChannel[any](run, "sinks.df:69:8: sink", channel)
 //line sinks.df:70
 		sinkWriter2 := ops.OpenWriter[any](run, "sinks.df:70:8: sink", writer2)
-//line sinks_df.go:1190
+//line sinks_df.go:1206
 		run.Define(0, func(node *engine.Node) {
 			one := ops.NewInput(node, oneSource)
 
@@ -1217,7 +1233,7 @@ func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataf
 					// sink(function)
 //line sinks.df:68
 					function(record)
-//line sinks_df.go:1221
+//line sinks_df.go:1237
 				}
 				node.EndTurn()
 			}
@@ -1305,13 +1321,15 @@ var widerGraph = engine.Graph{
 }
 
 // Twice gives each writer and function to two sinks.
+//
+//go:noinline
 func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], save func(context.Context, flow.Time, int) error) *flow.Dataflow {
 	return ops.Dataflow(&twiceGraph, func(run *engine.Run) {
 		// first = input(in)
 		firstSource := ops.NewSource[int](run, "sinks.df:75:10: input")
 //line sinks.df:75
 		for _, split := range ops.Splits(run, "sinks.df:75:10: input", in) {
-//line sinks_df.go:1315
+//line sinks_df.go:1333
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1327,7 +1345,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:77:10: sink", shared)
 //line sinks.df:81
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:81:10: sink", handle)
-//line sinks_df.go:1331
+//line sinks_df.go:1349
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -1366,7 +1384,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					// sink(out)
 //line sinks.df:79
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:1370
+//line sinks_df.go:1388
 				}
 				node.EndTurn()
 			}
@@ -1388,7 +1406,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					node.Await(sinkLock.Around(func() {
 //line sinks.df:83
 						err = save(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:1392
+//line sinks_df.go:1410
 					}))
 					if err != nil {
 						run.Fail("sinks.df:83:10: sink", err)
@@ -1401,7 +1419,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		secondSource := ops.NewSource[int](run, "sinks.df:76:11: input")
 //line sinks.df:76
 		for _, split := range ops.Splits(run, "sinks.df:76:11: input", in) {
-//line sinks_df.go:1405
+//line sinks_df.go:1423
 			ops.AddBody(secondSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1417,7 +1435,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		sinkWriter3 := ops.OpenWriter[int](run, "sinks.df:78:11: sink", shared)
 //line sinks.df:82
 		sinkWriter4 := ops.OpenWriter[int](run, "sinks.df:82:11: sink", handle)
-//line sinks_df.go:1421
+//line sinks_df.go:1439
 		run.Define(5, func(node *engine.Node) {
 			second := ops.NewInput(node, secondSource)
 
@@ -1456,7 +1474,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					// sink(out)
 //line sinks.df:80
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:1460
+//line sinks_df.go:1478
 				}
 				node.EndTurn()
 			}
@@ -1478,7 +1496,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					node.Await(sinkLock2.Around(func() {
 //line sinks.df:84
 						err = save(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:1482
+//line sinks_df.go:1500
 					}))
 					if err != nil {
 						run.Fail("sinks.df:84:11: sink", err)
@@ -1615,13 +1633,15 @@ var twiceGraph = engine.Graph{
 }
 
 // Probed has a probe behind a call that blocks, and the same probe behind a second feed.
+//
+//go:noinline
 func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&probedGraph, func(run *engine.Run) {
 		// input(feed)
 		inputSource := ops.NewSource[int](run, "sinks.df:89:2: input")
 //line sinks.df:89
 		ops.AddFeed[int](inputSource, feed)
-//line sinks_df.go:1625
+//line sinks_df.go:1645
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1653,7 +1673,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		mapFunc := barrier.pass
 //line sinks.df:89
 		sinkProbe := ops.OpenProbe(run, "sinks.df:89:47: sink", probe)
-//line sinks_df.go:1657
+//line sinks_df.go:1677
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[int](node, true)
@@ -1662,7 +1682,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 					copied := records2[i]
 //line sinks.df:89
 					result := mapFunc(run.Context(), copied)
-//line sinks_df.go:1666
+//line sinks_df.go:1686
 					return result, nil
 				})
 				for i := range records2 {
@@ -1684,7 +1704,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		ops.AddFeed[int](inputSource2, other)
 //line sinks.df:90
 		sinkProbe2 := ops.OpenProbe(run, "sinks.df:90:17: sink", probe)
-//line sinks_df.go:1688
+//line sinks_df.go:1708
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1785,13 +1805,15 @@ var probedGraph = engine.Graph{
 }
 
 // Lockstep sums each epoch, and tells a probe when the sum is out.
+//
+//go:noinline
 func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&lockstepGraph, func(run *engine.Run) {
 		// input(feed)
 		inputSource := ops.NewSource[int](run, "sinks.df:95:2: input")
 //line sinks.df:95
 		ops.AddFeed[int](inputSource, feed)
-//line sinks_df.go:1795
+//line sinks_df.go:1817
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1816,7 +1838,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 					// sum(it)
 //line sinks.df:95
 					value := record
-//line sinks_df.go:1820
+//line sinks_df.go:1842
 					total += value
 					started = true
 				}
@@ -1827,7 +1849,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 		// sum(it)
 //line sinks.df:95
 		sinkProbe := ops.OpenProbe(run, "sinks.df:95:53: sink", probe)
-//line sinks_df.go:1831
+//line sinks_df.go:1853
 		run.Define(2, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1849,7 +1871,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 					// inspect(seen)
 //line sinks.df:95
 					seen(record.Value)
-//line sinks_df.go:1853
+//line sinks_df.go:1875
 					// sink(probe)
 				}
 			}
@@ -1939,13 +1961,15 @@ var lockstepGraph = engine.Graph{
 }
 
 // Blocked has every kind of call that may block on every worker, beside a chain that needs them all.
+//
+//go:noinline
 func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&blockedGraph, func(run *engine.Run) {
 		// input(free)
 		inputSource := ops.NewSource[int](run, "sinks.df:100:2: input")
 //line sinks.df:100
 		ops.AddFeed[int](inputSource, free)
-//line sinks_df.go:1949
+//line sinks_df.go:1973
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1970,7 +1994,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:100
 					value := record
-//line sinks_df.go:1974
+//line sinks_df.go:1998
 					total += value
 					started = true
 				}
@@ -1981,7 +2005,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sum(it)
 //line sinks.df:100
 		sinkWriter := ops.OpenChannel[int](run, "sinks.df:100:37: sink", freeSums)
-//line sinks_df.go:1985
+//line sinks_df.go:2009
 		run.Define(2, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -2017,7 +2041,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource2 := ops.NewSource[int](run, "sinks.df:102:8: input")
 //line sinks.df:102
 		inputBody := fixture.Upto(10)
-//line sinks_df.go:2021
+//line sinks_df.go:2045
 		ops.AddSlice[int](inputSource2, inputBody)
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -2038,7 +2062,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource3 := ops.NewSource[int](run, "sinks.df:112:2: input")
 //line sinks.df:112
 		inputBody2 := fixture.Upto(10)
-//line sinks_df.go:2042
+//line sinks_df.go:2066
 		ops.AddSlice[int](inputSource3, inputBody2)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -2056,7 +2080,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(barrier.wait)
 //line sinks.df:112
 		sinkFunc := barrier.wait
-//line sinks_df.go:2060
+//line sinks_df.go:2084
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, false)
@@ -2065,7 +2089,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					copied := records2[i]
 //line sinks.df:112
 					sinkFunc(run.Context(), copied)
-//line sinks_df.go:2069
+//line sinks_df.go:2093
 					return struct{}{}, nil
 				})
 				for i := range records2 {
@@ -2079,11 +2103,11 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource4 := ops.NewSource[int](run, "sinks.df:113:2: input")
 //line sinks.df:113
 		inputBody3 := fixture.Upto(10)
-//line sinks_df.go:2083
+//line sinks_df.go:2107
 		ops.AddSlice[int](inputSource4, inputBody3)
 //line sinks.df:113
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:113:28: sink", barrier)
-//line sinks_df.go:2087
+//line sinks_df.go:2111
 		run.Define(7, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource4)
 
@@ -2109,10 +2133,10 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		ops.AddBlocking(nothingSource, barrier, func(ctx2 context.Context, c *flow.Control) int {
 //line sinks.df:114
 			record := barrier.Next(ctx2, c)
-//line sinks_df.go:2113
+//line sinks_df.go:2137
 			return record
 		})
-//line sinks_df.go:2116
+//line sinks_df.go:2140
 		run.Define(9, func(node *engine.Node) {
 			nothing := ops.NewInput(node, nothingSource)
 
@@ -2168,7 +2192,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// map(barrier.pass)
 //line sinks.df:103
 		mapFunc := barrier.pass
-//line sinks_df.go:2172
+//line sinks_df.go:2196
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[int](node, true)
@@ -2178,7 +2202,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					copied := records2[i]
 //line sinks.df:103
 					result := mapFunc(run.Context(), copied)
-//line sinks_df.go:2182
+//line sinks_df.go:2206
 					return result, nil
 				})
 				total, started := toSum.Begin(at)
@@ -2188,7 +2212,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:103
 					value := mapped
-//line sinks_df.go:2192
+//line sinks_df.go:2216
 					total += value
 					started = true
 				}
@@ -2225,7 +2249,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("map"))
 //line sinks.df:103
 		sinkFunc2 := out("map")
-//line sinks_df.go:2229
+//line sinks_df.go:2253
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2233,7 +2257,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("map"))
 //line sinks.df:103
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sinks_df.go:2237
+//line sinks_df.go:2261
 				}
 			}
 		})
@@ -2241,7 +2265,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// inspect(barrier.wait)
 //line sinks.df:104
 		inspectFunc := barrier.wait
-//line sinks_df.go:2245
+//line sinks_df.go:2269
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, true)
@@ -2251,7 +2275,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					copied := records2[i]
 //line sinks.df:104
 					inspectFunc(run.Context(), copied)
-//line sinks_df.go:2255
+//line sinks_df.go:2279
 					return struct{}{}, nil
 				})
 				total, started := toSum.Begin(at)
@@ -2261,7 +2285,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:104
 					value := record
-//line sinks_df.go:2265
+//line sinks_df.go:2289
 					total += value
 					started = true
 				}
@@ -2298,7 +2322,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("inspect"))
 //line sinks.df:104
 		sinkFunc3 := out("inspect")
-//line sinks_df.go:2302
+//line sinks_df.go:2326
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2306,7 +2330,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("inspect"))
 //line sinks.df:104
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sinks_df.go:2310
+//line sinks_df.go:2334
 				}
 			}
 		})
@@ -2321,7 +2345,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					copied := records2[i]
 //line sinks.df:105
 					result := barrier.pass(run.Context(), copied) >= 0
-//line sinks_df.go:2325
+//line sinks_df.go:2349
 					return result, nil
 				})
 				total, started := toSum.Begin(at)
@@ -2334,7 +2358,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:105
 					value := record
-//line sinks_df.go:2338
+//line sinks_df.go:2362
 					total += value
 					started = true
 				}
@@ -2371,7 +2395,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("filter"))
 //line sinks.df:105
 		sinkFunc4 := out("filter")
-//line sinks_df.go:2375
+//line sinks_df.go:2399
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2379,7 +2403,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("filter"))
 //line sinks.df:105
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sinks_df.go:2383
+//line sinks_df.go:2407
 				}
 			}
 		})
@@ -2396,14 +2420,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:106
 						elements = []int{barrier.pass(run.Context(), record)}
-//line sinks_df.go:2400
+//line sinks_df.go:2424
 					})
 					for _, element := range elements {
 						node.Tick()
 						// sum(it)
 //line sinks.df:106
 						value := element
-//line sinks_df.go:2407
+//line sinks_df.go:2431
 						total += value
 						started = true
 					}
@@ -2441,7 +2465,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("flatmap"))
 //line sinks.df:106
 		sinkFunc5 := out("flatmap")
-//line sinks_df.go:2445
+//line sinks_df.go:2469
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2449,7 +2473,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("flatmap"))
 //line sinks.df:106
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sinks_df.go:2453
+//line sinks_df.go:2477
 				}
 			}
 		})
@@ -2457,7 +2481,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// flatmap(barrier.sequence)
 //line sinks.df:107
 		flatmapFunc := barrier.sequence
-//line sinks_df.go:2461
+//line sinks_df.go:2485
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 38)
@@ -2469,14 +2493,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:107
 						elements = flatmapFunc(run.Context(), record)
-//line sinks_df.go:2473
+//line sinks_df.go:2497
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
 						// sum(it)
 //line sinks.df:107
 						value := element
-//line sinks_df.go:2480
+//line sinks_df.go:2504
 						total += value
 						started = true
 					}
@@ -2514,7 +2538,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("sequence"))
 //line sinks.df:107
 		sinkFunc6 := out("sequence")
-//line sinks_df.go:2518
+//line sinks_df.go:2542
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2522,7 +2546,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("sequence"))
 //line sinks.df:107
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line sinks_df.go:2526
+//line sinks_df.go:2550
 				}
 			}
 		})
@@ -2537,7 +2561,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					copied := records2[i]
 //line sinks.df:108
 					result := func(n int) int { return barrier.pass(run.Context(), n) }(copied)
-//line sinks_df.go:2541
+//line sinks_df.go:2565
 					return result, nil
 				})
 				total, started := toSum.Begin(at)
@@ -2547,7 +2571,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:108
 					value := mapped
-//line sinks_df.go:2551
+//line sinks_df.go:2575
 					total += value
 					started = true
 				}
@@ -2584,7 +2608,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("literal"))
 //line sinks.df:108
 		sinkFunc7 := out("literal")
-//line sinks_df.go:2588
+//line sinks_df.go:2612
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2592,7 +2616,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("literal"))
 //line sinks.df:108
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line sinks_df.go:2596
+//line sinks_df.go:2620
 				}
 			}
 		})
@@ -2600,7 +2624,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// key(barrier.pass)
 //line sinks.df:109
 		keyFunc := barrier.pass
-//line sinks_df.go:2604
+//line sinks_df.go:2628
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewCombiner[int, int, int](node, 46, 48, nil)
@@ -2613,12 +2637,12 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:109
 						key = keyFunc(run.Context(), record)
-//line sinks_df.go:2617
+//line sinks_df.go:2641
 					})
 					// sum(it)
 //line sinks.df:109
 					value := record
-//line sinks_df.go:2622
+//line sinks_df.go:2646
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2669,7 +2693,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it.Value)
 //line sinks.df:109
 					value := record.Value
-//line sinks_df.go:2673
+//line sinks_df.go:2697
 					total += value
 					started = true
 				}
@@ -2706,7 +2730,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("key"))
 //line sinks.df:109
 		sinkFunc8 := out("key")
-//line sinks_df.go:2710
+//line sinks_df.go:2734
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2714,7 +2738,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("key"))
 //line sinks.df:109
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line sinks_df.go:2718
+//line sinks_df.go:2742
 				}
 			}
 		})
@@ -2722,7 +2746,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sum(barrier.pass)
 //line sinks.df:110
 		sumFunc := barrier.pass
-//line sinks_df.go:2726
+//line sinks_df.go:2750
 		run.Define(33, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 56)
@@ -2734,7 +2758,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:110
 						value = sumFunc(run.Context(), record)
-//line sinks_df.go:2738
+//line sinks_df.go:2762
 					})
 					total += value
 					started = true
@@ -2772,7 +2796,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("sum"))
 //line sinks.df:110
 		sinkFunc9 := out("sum")
-//line sinks_df.go:2776
+//line sinks_df.go:2800
 		run.Define(35, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2780,7 +2804,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("sum"))
 //line sinks.df:110
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line sinks_df.go:2784
+//line sinks_df.go:2808
 				}
 			}
 		})
@@ -2798,7 +2822,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:111
 						func(ctx context.Context, sum *int, n int) { *sum += barrier.pass(ctx, n) }(run.Context(), &next, entry.Value)
-//line sinks_df.go:2802
+//line sinks_df.go:2826
 					})
 					total, _ := groups.Insert(entry.Hash, entry.Key)
 					*total = next
@@ -2818,7 +2842,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("fold"))
 //line sinks.df:111
 		sinkFunc10 := out("fold")
-//line sinks_df.go:2822
+//line sinks_df.go:2846
 		run.Define(37, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2826,7 +2850,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("fold"))
 //line sinks.df:111
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line sinks_df.go:2830
+//line sinks_df.go:2854
 				}
 			}
 		})
@@ -3285,13 +3309,15 @@ var blockedGraph = engine.Graph{
 }
 
 // Beside has a blocking sink and a plain one on one stream.
+//
+//go:noinline
 func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&besideGraph, func(run *engine.Run) {
 		// all = input(fixture.Upto(3))
 		allSource := ops.NewSource[int](run, "sinks.df:119:8: input")
 //line sinks.df:119
 		allBody := fixture.Upto(3)
-//line sinks_df.go:3295
+//line sinks_df.go:3321
 		ops.AddSlice[int](allSource, allBody)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -3312,7 +3338,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 		// sink(barrier.wait)
 //line sinks.df:120
 		sinkFunc := barrier.wait
-//line sinks_df.go:3316
+//line sinks_df.go:3342
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, false)
@@ -3321,7 +3347,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 					copied := records2[i]
 //line sinks.df:120
 					sinkFunc(run.Context(), copied)
-//line sinks_df.go:3325
+//line sinks_df.go:3351
 					return struct{}{}, nil
 				})
 				for i := range records2 {
@@ -3340,7 +3366,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line sinks.df:121
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:3344
+//line sinks_df.go:3370
 				}
 				node.EndTurn()
 			}

@@ -12,6 +12,8 @@ import (
 )
 
 // Parts has sinks that read parts of a wide record, and a function that keeps one past its batch.
+//
+//go:noinline
 func Parts(orders []Order, show func(string), keep func(func() int)) *flow.Dataflow {
 	return ops.Dataflow(&partsGraph, func(run *engine.Run) {
 		type sinkPart = struct {
@@ -26,7 +28,7 @@ func Parts(orders []Order, show func(string), keep func(func() int)) *flow.Dataf
 		inputSource := ops.NewSource[Order](run, "wide.df:5:8: input")
 //line wide.df:5
 		ops.AddSlice[Order](inputSource, orders)
-//line wide_df.go:30
+//line wide_df.go:32
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -63,7 +65,7 @@ func Parts(orders []Order, show func(string), keep func(func() int)) *flow.Dataf
 					copied := records[i].Seller
 //line wide.df:9
 					mapped := func() int { return copied.ID }
-//line wide_df.go:67
+//line wide_df.go:69
 					toSink4.Leading().Push(mapped)
 				}
 			}
@@ -78,7 +80,7 @@ func Parts(orders []Order, show func(string), keep func(func() int)) *flow.Dataf
 					// sink(show(it.Buyer.Name + it.Seller.Name))
 //line wide.df:6
 					show(record.BuyerName + record.SellerName)
-//line wide_df.go:82
+//line wide_df.go:84
 				}
 				node.EndTurn()
 			}
@@ -93,7 +95,7 @@ func Parts(orders []Order, show func(string), keep func(func() int)) *flow.Dataf
 					// sink(show(label(it.Note != nil && it.Note.ID > 0, it.ID)))
 //line wide.df:7
 					show(label(record.Note != nil && record.Note.ID > 0, record.ID))
-//line wide_df.go:97
+//line wide_df.go:99
 				}
 				node.EndTurn()
 			}
@@ -109,7 +111,7 @@ func Parts(orders []Order, show func(string), keep func(func() int)) *flow.Dataf
 					copied := records[i]
 //line wide.df:8
 					show(copied.greeting())
-//line wide_df.go:113
+//line wide_df.go:115
 				}
 				node.EndTurn()
 			}
@@ -124,7 +126,7 @@ func Parts(orders []Order, show func(string), keep func(func() int)) *flow.Dataf
 					// sink(keep(it))
 //line wide.df:9
 					keep(record)
-//line wide_df.go:128
+//line wide_df.go:130
 				}
 				node.EndTurn()
 			}

@@ -15,6 +15,8 @@ import (
 )
 
 // Retried adds up its input across epochs, and then takes a step that may fail.
+//
+//go:noinline
 func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeout time.Duration) *flow.Dataflow {
 	return ops.Dataflow(&retriedGraph, func(run *engine.Run) {
 		// each = input(numbers, every: 1)
@@ -23,7 +25,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 		ops.AddSlice[int](eachSource, numbers)
 //line options.df:7
 		eachEvery := uint64(1)
-//line options_df.go:27
+//line options_df.go:29
 		eachSource.Every = eachEvery
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -40,15 +42,15 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 		block := run.Stable(0, "options.df:8:2: stable", 1)
 //line options.df:8
 		blockRetries := ops.AtLeast(run, "options.df:8:2: stable", "retries", retries, 0)
-//line options_df.go:44
+//line options_df.go:46
 		block.Retries = blockRetries
 //line options.df:8
 		blockBackoff := ops.Span(run, "options.df:8:2: stable", "backoff", backoff, 1)
-//line options_df.go:48
+//line options_df.go:50
 		block.Backoff = blockBackoff
 //line options.df:8
 		blockTimeout := ops.Span(run, "options.df:8:2: stable", "timeout", timeout, 1)
-//line options_df.go:52
+//line options_df.go:54
 		block.Timeout = blockTimeout
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -83,7 +85,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 		// sink(s.GaveUp)
 //line options.df:12
 		sinkFunc := s.GaveUp
-//line options_df.go:87
+//line options_df.go:89
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[flow.Time]](node, 0)
 			queue.Read = func(_ lattice.Time, records []flow.Failed[flow.Time]) {
@@ -92,7 +94,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					// sink(s.GaveUp)
 //line options.df:12
 					sinkFunc(records[i])
-//line options_df.go:96
+//line options_df.go:98
 				}
 				node.EndTurn()
 			}
@@ -111,7 +113,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					node.Await(func() {
 //line options.df:9
 						_, err = s.Step(node.Context(), "read", record)
-//line options_df.go:115
+//line options_df.go:117
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:9:19: inspect", err)
@@ -123,7 +125,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					// sum(it, over: all)
 //line options.df:9
 					value := record
-//line options_df.go:127
+//line options_df.go:129
 					total += value
 					started = true
 				}
@@ -173,7 +175,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					node.Await(func() {
 //line options.df:9
 						totals, err = s.Step(node.Context(), "total", record)
-//line options_df.go:177
+//line options_df.go:179
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:9:75: map", err)
@@ -208,7 +210,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 		// sink(s.Show)
 //line options.df:11
 		sinkFunc2 := s.Show
-//line options_df.go:212
+//line options_df.go:214
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -217,7 +219,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					// sink(s.Show)
 //line options.df:11
 					sinkFunc2(record)
-//line options_df.go:221
+//line options_df.go:223
 				}
 				node.EndTurn()
 			}
@@ -363,13 +365,15 @@ var retriedGraph = engine.Graph{
 }
 
 // Unread is a block whose .failed nothing reads.
+//
+//go:noinline
 func Unread(s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&unreadGraph, func(run *engine.Run) {
 		// input([]int{1})
 		inputSource := ops.NewSource[int](run, "options.df:18:3: input")
 //line options.df:18
 		inputBody := []int{1}
-//line options_df.go:373
+//line options_df.go:377
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -386,7 +390,7 @@ func Unread(s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "options.df:17:2: stable", 1)
 //line options.df:17
 		stableRetries := uint64(1)
-//line options_df.go:390
+//line options_df.go:394
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -421,7 +425,7 @@ func Unread(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line options.df:18
 						mapped, err = s.Step(node.Context(), "step", record)
-//line options_df.go:425
+//line options_df.go:429
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:18:21: map", err)
@@ -456,7 +460,7 @@ func Unread(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line options.df:18
 		sinkFunc := s.Show
-//line options_df.go:460
+//line options_df.go:464
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -465,7 +469,7 @@ func Unread(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line options.df:18
 					sinkFunc(record)
-//line options_df.go:469
+//line options_df.go:473
 				}
 				node.EndTurn()
 			}
@@ -571,13 +575,15 @@ var unreadGraph = engine.Graph{
 }
 
 // Outside has no block.
+//
+//go:noinline
 func Outside(s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&outsideGraph, func(run *engine.Run) {
 		// input([]int{1})
 		inputSource := ops.NewSource[int](run, "options.df:24:2: input")
 //line options.df:24
 		inputBody := []int{1}
-//line options_df.go:581
+//line options_df.go:587
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -602,7 +608,7 @@ func Outside(s *Stage) *flow.Dataflow {
 					copied := records[i]
 //line options.df:24
 					result, err := s.Step(run.Context(), "step", copied)
-//line options_df.go:606
+//line options_df.go:612
 					return result, err
 				})
 				toSink.Begin(at)
@@ -621,7 +627,7 @@ func Outside(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line options.df:24
 		sinkFunc := s.Show
-//line options_df.go:625
+//line options_df.go:631
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -630,7 +636,7 @@ func Outside(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line options.df:24
 					sinkFunc(record)
-//line options_df.go:634
+//line options_df.go:640
 				}
 				node.EndTurn()
 			}
@@ -684,13 +690,15 @@ var outsideGraph = engine.Graph{
 }
 
 // Rounds has an inner block in a loop, with a section for each round.
+//
+//go:noinline
 func Rounds(s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&roundsGraph, func(run *engine.Run) {
 		// start = input([]int{1})
 		startSource := ops.NewSource[int](run, "options.df:29:10: input")
 //line options.df:29
 		startBody := []int{1}
-//line options_df.go:694
+//line options_df.go:702
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -707,7 +715,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "options.df:30:2: stable", 1)
 //line options.df:30
 		stableRetries := uint64(0)
-//line options_df.go:711
+//line options_df.go:719
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -746,7 +754,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		block2 := block.Nest("options.df:33:4: stable", 2)
 //line options.df:33
 		stableRetries2 := uint64(1)
-//line options_df.go:750
+//line options_df.go:758
 		block2.Retries = stableRetries2
 		block2.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -777,7 +785,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line options.df:34
 						doubled, err = s.Step(node.Context(), "double", 2*record)
-//line options_df.go:781
+//line options_df.go:789
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:34:25: map", err)
@@ -795,7 +803,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		// doubled passes to another stable block
 //line options.df:36
 		nextLimit := uint64(4)
-//line options_df.go:799
+//line options_df.go:807
 		block.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			engine.KeepQueue[int](node, 0)
@@ -842,7 +850,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line options.df:39
 		sinkFunc := s.Show
-//line options_df.go:846
+//line options_df.go:854
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -851,7 +859,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line options.df:39
 					sinkFunc(record)
-//line options_df.go:855
+//line options_df.go:863
 				}
 				node.EndTurn()
 			}

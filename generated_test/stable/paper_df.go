@@ -13,13 +13,15 @@ import (
 )
 
 // Figure1a has thread 1 send from S1, and then from S2 inside it, to thread 2 in S3.
+//
+//go:noinline
 func Figure1a(s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&figure1aGraph, func(run *engine.Run) {
 		// start = input([]int{1})
 		startSource := ops.NewSource[int](run, "paper.df:8:10: input")
 //line paper.df:8
 		startBody := []int{1}
-//line paper_df.go:23
+//line paper_df.go:25
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -70,7 +72,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:11
 						first, err = s.Step(node.Context(), "S1", record)
-//line paper_df.go:74
+//line paper_df.go:76
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:11:20: map", err)
@@ -116,7 +118,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:13
 						second, err = s.Step(node.Context(), "S2", record+1)
-//line paper_df.go:120
+//line paper_df.go:122
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:13:22: map", err)
@@ -142,7 +144,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:14
 						_, err = s.Step(node.Context(), "S2 ends", record)
-//line paper_df.go:146
+//line paper_df.go:148
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:14:14: map", err)
@@ -211,7 +213,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:18
 						got, err = s.Step(node.Context(), "S3", record)
-//line paper_df.go:215
+//line paper_df.go:217
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:18:33: map", err)
@@ -246,7 +248,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line paper.df:21
 		sinkFunc := s.Show
-//line paper_df.go:250
+//line paper_df.go:252
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -255,7 +257,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line paper.df:21
 					sinkFunc(record)
-//line paper_df.go:259
+//line paper_df.go:261
 				}
 				node.EndTurn()
 			}
@@ -409,13 +411,15 @@ var figure1aGraph = engine.Graph{
 }
 
 // Figure1b is the same, but S1 has closed when S2 opens.
+//
+//go:noinline
 func Figure1b(s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&figure1bGraph, func(run *engine.Run) {
 		// start = input([]int{1})
 		startSource := ops.NewSource[int](run, "paper.df:26:10: input")
 //line paper.df:26
 		startBody := []int{1}
-//line paper_df.go:419
+//line paper_df.go:423
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -466,7 +470,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:29
 						first, err = s.Step(node.Context(), "S1", record)
-//line paper_df.go:470
+//line paper_df.go:474
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:29:20: map", err)
@@ -493,7 +497,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					// closed = sum(it)
 //line paper.df:31
 					value := record
-//line paper_df.go:497
+//line paper_df.go:501
 					total += value
 					started = true
 				}
@@ -559,7 +563,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:33
 						second, err = s.Step(node.Context(), "S2", record+1)
-//line paper_df.go:563
+//line paper_df.go:567
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:33:22: map", err)
@@ -585,7 +589,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:34
 						_, err = s.Step(node.Context(), "S2 ends", record)
-//line paper_df.go:589
+//line paper_df.go:593
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:34:13: map", err)
@@ -654,7 +658,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:37
 						got, err = s.Step(node.Context(), "S3", record)
-//line paper_df.go:658
+//line paper_df.go:662
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:37:33: map", err)
@@ -689,7 +693,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line paper.df:40
 		sinkFunc := s.Show
-//line paper_df.go:693
+//line paper_df.go:697
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -698,7 +702,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line paper.df:40
 					sinkFunc(record)
-//line paper_df.go:702
+//line paper_df.go:706
 				}
 				node.EndTurn()
 			}
@@ -880,13 +884,15 @@ var figure1bGraph = engine.Graph{
 }
 
 // Figure8 has thread 1 run f and then g, while thread 2 sends to g from h.
+//
+//go:noinline
 func Figure8(s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&figure8Graph, func(run *engine.Run) {
 		// start = input([]int{1})
 		startSource := ops.NewSource[int](run, "paper.df:45:10: input")
 //line paper.df:45
 		startBody := []int{1}
-//line paper_df.go:890
+//line paper_df.go:896
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -934,7 +940,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:48
 						done, err = s.Step(node.Context(), "f", record)
-//line paper_df.go:938
+//line paper_df.go:944
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:48:19: map", err)
@@ -960,7 +966,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					// next = map(it)
 //line paper.df:50
 					next := record
-//line paper_df.go:964
+//line paper_df.go:970
 					toStable.Local().Push(next)
 				}
 			}
@@ -1019,7 +1025,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:52
 						sent, err = s.Step(node.Context(), "h", record+1)
-//line paper_df.go:1023
+//line paper_df.go:1029
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:52:19: map", err)
@@ -1045,7 +1051,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:53
 						_, err = s.Step(node.Context(), "h ends", record)
-//line paper_df.go:1049
+//line paper_df.go:1055
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:53:11: map", err)
@@ -1101,7 +1107,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:56
 						got, err = s.Step(node.Context(), "g", record)
-//line paper_df.go:1105
+//line paper_df.go:1111
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:56:30: map", err)
@@ -1157,7 +1163,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:57
 						_, err = s.Step(node.Context(), "g ends", int(record))
-//line paper_df.go:1161
+//line paper_df.go:1167
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:57:20: map", err)
@@ -1190,7 +1196,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line paper.df:60
 		sinkFunc := s.Show
-//line paper_df.go:1194
+//line paper_df.go:1200
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -1199,7 +1205,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line paper.df:60
 					sinkFunc(record)
-//line paper_df.go:1203
+//line paper_df.go:1209
 				}
 				node.EndTurn()
 			}

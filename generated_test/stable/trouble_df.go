@@ -15,13 +15,15 @@ import (
 )
 
 // Crowded has blocking steps on every worker, so that a fault finds others in mid-step.
+//
+//go:noinline
 func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&crowdedGraph, func(run *engine.Run) {
 		// each = input(numbers)
 		eachSource := ops.NewSource[int](run, "trouble.df:7:9: input")
 //line trouble.df:7
 		ops.AddSlice[int](eachSource, numbers)
-//line trouble_df.go:25
+//line trouble_df.go:27
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
 
@@ -37,7 +39,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:8:2: stable", 1)
 //line trouble.df:8
 		stableRetries := uint64(100)
-//line trouble_df.go:41
+//line trouble_df.go:43
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -86,7 +88,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:9
 						mapped, err = s.Step(node.Context(), "first", record)
-//line trouble_df.go:90
+//line trouble_df.go:92
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:9:28: map", err)
@@ -114,7 +116,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:9
 						done, err = s.Step(node.Context(), "second", record)
-//line trouble_df.go:118
+//line trouble_df.go:120
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:9:60: map", err)
@@ -149,7 +151,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line trouble.df:11
 		sinkFunc := s.Show
-//line trouble_df.go:153
+//line trouble_df.go:155
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -158,7 +160,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line trouble.df:11
 					sinkFunc(record)
-//line trouble_df.go:162
+//line trouble_df.go:164
 				}
 				node.EndTurn()
 			}
@@ -280,13 +282,15 @@ var crowdedGraph = engine.Graph{
 }
 
 // Apart has an inner block that a fault in the outer one does not reach.
+//
+//go:noinline
 func Apart(s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&apartGraph, func(run *engine.Run) {
 		// start = input([]int{1})
 		startSource := ops.NewSource[int](run, "trouble.df:16:10: input")
 //line trouble.df:16
 		startBody := []int{1}
-//line trouble_df.go:290
+//line trouble_df.go:294
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -333,7 +337,7 @@ func Apart(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:18
 						mapped, err = s.Step(node.Context(), "outer", record)
-//line trouble_df.go:337
+//line trouble_df.go:341
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:18:11: map", err)
@@ -356,7 +360,7 @@ func Apart(s *Stage) *flow.Dataflow {
 		block2 := block.Nest("trouble.df:19:3: stable", 1)
 //line trouble.df:19
 		stableTimeout := ops.Span(run, "trouble.df:19:3: stable", "timeout", 5*time.Second, 1)
-//line trouble_df.go:360
+//line trouble_df.go:364
 		block2.Timeout = stableTimeout
 		block2.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -394,7 +398,7 @@ func Apart(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line trouble.df:18
 		sinkFunc := s.Show
-//line trouble_df.go:398
+//line trouble_df.go:402
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -403,7 +407,7 @@ func Apart(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line trouble.df:18
 					sinkFunc(record)
-//line trouble_df.go:407
+//line trouble_df.go:411
 				}
 				node.EndTurn()
 			}
@@ -423,7 +427,7 @@ func Apart(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:20
 						mapped, err = s.Step(node.Context(), "inner", record)
-//line trouble_df.go:427
+//line trouble_df.go:431
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:20:12: map", err)
@@ -458,7 +462,7 @@ func Apart(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line trouble.df:20
 		sinkFunc2 := s.Show
-//line trouble_df.go:462
+//line trouble_df.go:466
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -467,7 +471,7 @@ func Apart(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line trouble.df:20
 					sinkFunc2(record)
-//line trouble_df.go:471
+//line trouble_df.go:475
 				}
 				node.EndTurn()
 			}
@@ -616,6 +620,8 @@ var apartGraph = engine.Graph{
 }
 
 // Stalled gives so much output for each number that a slow sink holds the block up.
+//
+//go:noinline
 func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 	return ops.Dataflow(&stalledGraph, func(run *engine.Run) {
 		// each = input(numbers, every: 1)
@@ -624,7 +630,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 		ops.AddSlice[int](eachSource, numbers)
 //line trouble.df:27
 		eachEvery := uint64(1)
-//line trouble_df.go:628
+//line trouble_df.go:634
 		eachSource.Every = eachEvery
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -641,15 +647,15 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:28:2: stable", 1)
 //line trouble.df:28
 		stableRetries := uint64(0)
-//line trouble_df.go:645
+//line trouble_df.go:651
 		block.Retries = stableRetries
 //line trouble.df:28
 		stableTimeout := ops.Span(run, "trouble.df:28:2: stable", "timeout", 5*time.Second, 1)
-//line trouble_df.go:649
+//line trouble_df.go:655
 		block.Timeout = stableTimeout
 //line trouble.df:28
 		stableConcurrency := uint64(2)
-//line trouble_df.go:653
+//line trouble_df.go:659
 		block.Concurrency = stableConcurrency
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -684,7 +690,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:29
 						mapped, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:688
+//line trouble_df.go:694
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:29:17: map", err)
@@ -696,7 +702,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 					// many = flatmap(make([]int, it))
 //line trouble.df:29
 					for _, many := range make([]int, mapped) {
-//line trouble_df.go:700
+//line trouble_df.go:706
 						node.Tick()
 						toStable.Local().Push(many)
 					}
@@ -712,7 +718,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 		// many leaves a stable block
 //line trouble.df:31
 		sinkWriter := ops.OpenChannel[int](run, "trouble.df:31:9: sink", out)
-//line trouble_df.go:716
+//line trouble_df.go:722
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 5)
@@ -845,6 +851,8 @@ var stalledGraph = engine.Graph{
 }
 
 // Tallied counts the sections that give up in each minute.
+//
+//go:noinline
 func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&talliedGraph, func(run *engine.Run) {
 		type sinkPart = struct {
@@ -856,11 +864,11 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 		ops.AddSlice[int](eachSource, seconds)
 //line trouble.df:36
 		eachLateness := ops.Span(run, "trouble.df:36:9: input", "lateness", 0, 0)
-//line trouble_df.go:860
+//line trouble_df.go:868
 		eachSource.EventTime(eachLateness, 0)
 //line trouble.df:41
 		windowSize := ops.Span(run, "trouble.df:41:67: window", "size", time.Minute, 1)
-//line trouble_df.go:864
+//line trouble_df.go:872
 		windows := ops.NewWindows(run, "trouble.df:41:67: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -876,7 +884,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 				for _, record := range records {
 //line trouble.df:36
 					instant := time.Unix(int64(record), 0)
-//line trouble_df.go:880
+//line trouble_df.go:888
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -891,7 +899,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					// none = filter(it < 0)
 //line trouble.df:37
 					keep := record < 0
-//line trouble_df.go:895
+//line trouble_df.go:903
 					if keep {
 						// merge(none)
 						// window(time.Minute)
@@ -919,7 +927,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:38:2: stable", 1)
 //line trouble.df:38
 		blockRetries := uint64(0)
-//line trouble_df.go:923
+//line trouble_df.go:931
 		block.Retries = blockRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -952,7 +960,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					// map(int(it.Record.Wall().Unix()))
 //line trouble.df:41
 					_ = int(records[i].Record.Wall().Unix())
-//line trouble_df.go:956
+//line trouble_df.go:964
 					// merge(none)
 					// window(time.Minute)
 					// count()
@@ -1008,7 +1016,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					// sink(s.Show(int(it.Value)))
 //line trouble.df:41
 					s.Show(int(record.Value))
-//line trouble_df.go:1012
+//line trouble_df.go:1020
 				}
 			}
 		})
@@ -1025,7 +1033,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:39
 						_, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:1029
+//line trouble_df.go:1037
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:39:10: inspect", err)
@@ -1170,13 +1178,15 @@ var talliedGraph = engine.Graph{
 }
 
 // Endless has a section that never ends, although no record is waiting.
+//
+//go:noinline
 func Endless(s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&endlessGraph, func(run *engine.Run) {
 		// start = input([]int{1})
 		startSource := ops.NewSource[int](run, "trouble.df:51:10: input")
 //line trouble.df:51
 		startBody := []int{1}
-//line trouble_df.go:1180
+//line trouble_df.go:1190
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1193,11 +1203,11 @@ func Endless(s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:52:2: stable", 1)
 //line trouble.df:52
 		blockRetries := uint64(1)
-//line trouble_df.go:1197
+//line trouble_df.go:1207
 		block.Retries = blockRetries
 //line trouble.df:52
 		blockTimeout := ops.Span(run, "trouble.df:52:2: stable", "timeout", 10*time.Millisecond, 1)
-//line trouble_df.go:1201
+//line trouble_df.go:1211
 		block.Timeout = blockTimeout
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -1233,7 +1243,7 @@ func Endless(s *Stage) *flow.Dataflow {
 		// sink(s.GaveUp)
 //line trouble.df:57
 		sinkFunc := s.GaveUp
-//line trouble_df.go:1237
+//line trouble_df.go:1247
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[flow.Time]](node, 0)
 			queue.Read = func(_ lattice.Time, records []flow.Failed[flow.Time]) {
@@ -1242,7 +1252,7 @@ func Endless(s *Stage) *flow.Dataflow {
 					// sink(s.GaveUp)
 //line trouble.df:57
 					sinkFunc(records[i])
-//line trouble_df.go:1246
+//line trouble_df.go:1256
 				}
 				node.EndTurn()
 			}
@@ -1380,13 +1390,15 @@ var endlessGraph = engine.Graph{
 }
 
 // Fickle has a count that reads nothing from a step until that is run again.
+//
+//go:noinline
 func Fickle(s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&fickleGraph, func(run *engine.Run) {
 		// start = input([]int{1})
 		startSource := ops.NewSource[int](run, "trouble.df:62:10: input")
 //line trouble.df:62
 		startBody := []int{1}
-//line trouble_df.go:1390
+//line trouble_df.go:1402
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1436,7 +1448,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:65
 						tried, err = s.Step(node.Context(), "try", record)
-//line trouble_df.go:1440
+//line trouble_df.go:1452
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:65:20: map", err)
@@ -1449,7 +1461,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					// second = filter(s.Called("try") > it)
 //line trouble.df:67
 					keep := s.Called("try") > tried
-//line trouble_df.go:1453
+//line trouble_df.go:1465
 					if keep {
 						toStable.Local().Push(tried)
 					}
@@ -1468,7 +1480,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:66
 						_, err = s.Step(node.Context(), "later", record)
-//line trouble_df.go:1472
+//line trouble_df.go:1484
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:66:12: inspect", err)
@@ -1586,7 +1598,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					// sink(s.Show(int(it)))
 //line trouble.df:70
 					s.Show(int(record))
-//line trouble_df.go:1590
+//line trouble_df.go:1602
 				}
 			}
 		})
@@ -1752,6 +1764,8 @@ var fickleGraph = engine.Graph{
 }
 
 // Windowed changes in place an accumulator that an earlier section made.
+//
+//go:noinline
 func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&windowedGraph, func(run *engine.Run) {
 		type sinkPart = struct {
@@ -1763,7 +1777,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 		ops.AddSlice[int](eachSource, seconds)
 //line trouble.df:77
 		eachLateness := ops.Span(run, "trouble.df:77:9: input", "lateness", 0, 0)
-//line trouble_df.go:1767
+//line trouble_df.go:1781
 		eachSource.EventTime(eachLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -1776,7 +1790,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 				for _, record := range records {
 //line trouble.df:77
 					instant := time.Unix(int64(record), 0)
-//line trouble_df.go:1780
+//line trouble_df.go:1794
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1820,7 +1834,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 		// spreading = spread()
 //line trouble.df:81
 		windowSize := ops.Span(run, "trouble.df:81:15: window", "size", time.Minute, 1)
-//line trouble_df.go:1824
+//line trouble_df.go:1838
 		windows := ops.NewWindows(run, "trouble.df:81:15: window", windowSize, windowSize)
 		block.Define(1, func(node *engine.Node) {
 			spreading := engine.NewQueue[int](node, 0)
@@ -1855,7 +1869,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:80
 						_, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:1859
+//line trouble_df.go:1873
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:80:15: inspect", err)
@@ -1878,7 +1892,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					}
 //line trouble.df:81
 					Tally(total, entry.Value)
-//line trouble_df.go:1882
+//line trouble_df.go:1896
 				}
 			}
 			ops.KeepFold(fold)
@@ -1923,7 +1937,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					// sink(s.Show(it.Value[0]))
 //line trouble.df:81
 					s.Show(record.Value[0])
-//line trouble_df.go:1927
+//line trouble_df.go:1941
 				}
 			}
 		})
@@ -2067,17 +2081,19 @@ var windowedGraph = engine.Graph{
 }
 
 // Straying has a custom operator in a block whose sections are open at once.
+//
+//go:noinline
 func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&strayingGraph, func(run *engine.Run) {
 		// each = input([]int{1, 2}, every: 1)
 		eachSource := ops.NewSource[int](run, "trouble.df:92:9: input")
 //line trouble.df:92
 		eachBody := []int{1, 2}
-//line trouble_df.go:2077
+//line trouble_df.go:2093
 		ops.AddSlice[int](eachSource, eachBody)
 //line trouble.df:92
 		eachEvery := uint64(1)
-//line trouble_df.go:2081
+//line trouble_df.go:2097
 		eachSource.Every = eachEvery
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -2094,7 +2110,7 @@ func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:93:2: stable", 1)
 //line trouble.df:93
 		stableConcurrency := uint64(2)
-//line trouble_df.go:2098
+//line trouble_df.go:2114
 		block.Concurrency = stableConcurrency
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -2121,7 +2137,7 @@ func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
 			acting := ops.NewOperator[ops.Whole](node, func() *Acting {
 //line trouble.df:94
 				return &Acting{act}
-//line trouble_df.go:2125
+//line trouble_df.go:2141
 			}, "data")
 			acting.NotifyAfter(0)
 			outPort := ops.NewOutput[int](acting, 0)
@@ -2211,7 +2227,7 @@ func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
 					// sink(s.Show(int(it)))
 //line trouble.df:96
 					s.Show(int(record))
-//line trouble_df.go:2215
+//line trouble_df.go:2231
 				}
 			}
 		})

@@ -16,13 +16,15 @@ import (
 )
 
 // Delays moves each record on by up to two epochs, in several ways.
+//
+//go:noinline
 func Delays(in numbers, out results) *flow.Dataflow {
 	return ops.Dataflow(&delaysGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "delay.df:11:8: input")
 //line delay.df:11
 		for _, split := range ops.Splits(run, "delay.df:11:8: input", in) {
-//line delay_df.go:26
+//line delay_df.go:28
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -36,7 +38,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		}
 //line delay.df:19
 		delayValue := 20
-//line delay_df.go:40
+//line delay_df.go:42
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -63,7 +65,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// later = delay(now.Epoch() + uint64(it%3))
 //line delay.df:12
 					until := flow.Time(at.In(1)).Epoch() + uint64(record%3)
-//line delay_df.go:67
+//line delay_df.go:69
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("delay.df:12:16: delay", err)
@@ -72,7 +74,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 						// sum(it)
 //line delay.df:14
 						value := record
-//line delay_df.go:76
+//line delay_df.go:78
 						toSum.At(delayed.Epoch())
 						if !toSum.On {
 							toSum.Raw.First().At(delayed.Epoch()).Push(ops.Ungrouped(value))
@@ -90,7 +92,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 						// delay(now.Epoch())
 //line delay.df:16
 						until2 := flow.Time(delayed.In(1)).Epoch()
-//line delay_df.go:94
+//line delay_df.go:96
 						delayed2, err2 := ops.Delay(delayed, until2)
 						if err2 != nil {
 							run.Fail("delay.df:16:10: delay", err2)
@@ -101,7 +103,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// delay(now.Add(uint64(it % 3)))
 //line delay.df:17
 					until2 := flow.Time(at.In(1)).Add(uint64(record % 3))
-//line delay_df.go:105
+//line delay_df.go:107
 					delayed2, err2 := ops.DelayTo(at, 1, until2)
 					if err2 != nil {
 						run.Fail("delay.df:17:8: delay", err2)
@@ -111,7 +113,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// delay(int8(now.Epoch()) + int8(it%3))
 //line delay.df:18
 					until3 := int8(flow.Time(at.In(1)).Epoch()) + int8(record%3)
-//line delay_df.go:115
+//line delay_df.go:117
 					delayed3, err3 := ops.Delay(at, until3)
 					if err3 != nil {
 						run.Fail("delay.df:18:8: delay", err3)
@@ -121,7 +123,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// delay(20)
 //line delay.df:19
 					until4 := delayValue
-//line delay_df.go:125
+//line delay_df.go:127
 					delayed4, err4 := ops.Delay(at, until4)
 					if err4 != nil {
 						run.Fail("delay.df:19:8: delay", err4)
@@ -129,7 +131,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 						// sum(it)
 //line delay.df:19
 						value := record
-//line delay_df.go:133
+//line delay_df.go:135
 						toSum2.At(delayed4.Epoch())
 						if !toSum2.On {
 							toSum2.Raw.First().At(delayed4.Epoch()).Push(ops.Ungrouped(value))
@@ -155,7 +157,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("epoch"))
 //line delay.df:13
 		sinkFunc := out("epoch")
-//line delay_df.go:159
+//line delay_df.go:161
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -164,7 +166,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("epoch"))
 //line delay.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line delay_df.go:168
+//line delay_df.go:170
 				}
 				node.EndTurn()
 			}
@@ -199,7 +201,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("summed"))
 //line delay.df:14
 		sinkFunc2 := out("summed")
-//line delay_df.go:203
+//line delay_df.go:205
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -208,7 +210,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("summed"))
 //line delay.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line delay_df.go:212
+//line delay_df.go:214
 				}
 				node.EndTurn()
 			}
@@ -224,7 +226,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// map(int(now.Epoch()))
 //line delay.df:15
 					mapped := int(flow.Time(at.In(1)).Epoch())
-//line delay_df.go:228
+//line delay_df.go:230
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -233,7 +235,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("now"))
 //line delay.df:15
 		sinkFunc3 := out("now")
-//line delay_df.go:237
+//line delay_df.go:239
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -242,7 +244,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("now"))
 //line delay.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line delay_df.go:246
+//line delay_df.go:248
 				}
 				node.EndTurn()
 			}
@@ -251,7 +253,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("and by nothing"))
 //line delay.df:16
 		sinkFunc4 := out("and by nothing")
-//line delay_df.go:255
+//line delay_df.go:257
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -260,7 +262,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("and by nothing"))
 //line delay.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line delay_df.go:264
+//line delay_df.go:266
 				}
 				node.EndTurn()
 			}
@@ -269,7 +271,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("time"))
 //line delay.df:17
 		sinkFunc5 := out("time")
-//line delay_df.go:273
+//line delay_df.go:275
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -278,7 +280,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("time"))
 //line delay.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line delay_df.go:282
+//line delay_df.go:284
 				}
 				node.EndTurn()
 			}
@@ -287,7 +289,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("int8"))
 //line delay.df:18
 		sinkFunc6 := out("int8")
-//line delay_df.go:291
+//line delay_df.go:293
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -296,7 +298,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("int8"))
 //line delay.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line delay_df.go:300
+//line delay_df.go:302
 				}
 				node.EndTurn()
 			}
@@ -331,7 +333,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("constant"))
 //line delay.df:19
 		sinkFunc7 := out("constant")
-//line delay_df.go:335
+//line delay_df.go:337
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -340,7 +342,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("constant"))
 //line delay.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line delay_df.go:344
+//line delay_df.go:346
 				}
 				node.EndTurn()
 			}
@@ -349,7 +351,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("feedback"))
 //line delay.df:20
 		sinkFunc8 := out("feedback")
-//line delay_df.go:353
+//line delay_df.go:355
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -358,7 +360,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("feedback"))
 //line delay.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line delay_df.go:362
+//line delay_df.go:364
 				}
 				node.EndTurn()
 			}
@@ -523,13 +525,15 @@ var delaysGraph = engine.Graph{
 }
 
 // Backwards moves each record to the epoch that it names.
+//
+//go:noinline
 func Backwards(in numbers, out results) *flow.Dataflow {
 	return ops.Dataflow(&backwardsGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "delay.df:25:10: input")
 //line delay.df:25
 		for _, split := range ops.Splits(run, "delay.df:25:10: input", in) {
-//line delay_df.go:533
+//line delay_df.go:537
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -554,7 +558,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 					// moved = delay(it)
 //line delay.df:25
 					until := record
-//line delay_df.go:558
+//line delay_df.go:562
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						failed2 := flow.Failed[int]{Record: record, Err: err}
@@ -562,7 +566,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 						// map(it.Record)
 //line delay.df:27
 						mapped := failed2.Record
-//line delay_df.go:566
+//line delay_df.go:570
 						toSink.Leading().Push(mapped)
 					} else {
 						toSink2.Leading().At(delayed.Epoch()).Push(record)
@@ -574,7 +578,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 		// sink(out("moved"))
 //line delay.df:26
 		sinkFunc := out("moved")
-//line delay_df.go:578
+//line delay_df.go:582
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -583,7 +587,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 					// sink(out("moved"))
 //line delay.df:26
 					sinkFunc(flow.Time(at.In(1)), record)
-//line delay_df.go:587
+//line delay_df.go:591
 				}
 				node.EndTurn()
 			}
@@ -592,7 +596,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 		// sink(out("failed"))
 //line delay.df:27
 		sinkFunc2 := out("failed")
-//line delay_df.go:596
+//line delay_df.go:600
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -601,7 +605,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 					// sink(out("failed"))
 //line delay.df:27
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line delay_df.go:605
+//line delay_df.go:609
 				}
 				node.EndTurn()
 			}
@@ -660,13 +664,15 @@ var backwardsGraph = engine.Graph{
 }
 
 // UnreadBackwards does not read .failed.
+//
+//go:noinline
 func UnreadBackwards(in numbers) *flow.Dataflow {
 	return ops.Dataflow(&unreadBackwardsGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "delay.df:32:2: input")
 //line delay.df:32
 		for _, split := range ops.Splits(run, "delay.df:32:2: input", in) {
-//line delay_df.go:670
+//line delay_df.go:676
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -687,7 +693,7 @@ func UnreadBackwards(in numbers) *flow.Dataflow {
 					// delay(it)
 //line delay.df:32
 					until := record
-//line delay_df.go:691
+//line delay_df.go:697
 					_, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("delay.df:32:14: delay", err)
@@ -729,13 +735,15 @@ var unreadBackwardsGraph = engine.Graph{
 }
 
 // Instants moves each record to the instant that it is, and shows its new time.
+//
+//go:noinline
 func Instants(instants []time.Time, moved func(record time.Time, wall time.Time), failed fixture.Sink[time.Time]) *flow.Dataflow {
 	return ops.Dataflow(&instantsGraph, func(run *engine.Run) {
 		// input(instants)
 		inputSource := ops.NewSource[time.Time](run, "delay.df:37:10: input")
 //line delay.df:37
 		ops.AddSlice[time.Time](inputSource, instants)
-//line delay_df.go:739
+//line delay_df.go:747
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -749,7 +757,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 					// later = delay(it)
 //line delay.df:37
 					until := record
-//line delay_df.go:753
+//line delay_df.go:761
 					epoch := ops.Epoch(until.Unix(), until.Nanosecond())
 					delayed, err := ops.DelayUntil(at, epoch)
 					if epoch == ops.NoEpoch {
@@ -761,7 +769,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 						// map(it.Record)
 //line delay.df:39
 						mapped := failed2.Record
-//line delay_df.go:765
+//line delay_df.go:773
 						toSink.Leading().Push(mapped)
 					} else {
 						toSink2.Leading().At(delayed.Epoch()).Push(record)
@@ -781,7 +789,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 					// sink(moved(it, now.Wall()))
 //line delay.df:38
 					moved(record, flow.Time(own.In(1)).Wall())
-//line delay_df.go:785
+//line delay_df.go:793
 				}
 				node.EndTurn()
 			}
@@ -798,7 +806,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 					// sink(failed)
 //line delay.df:39
 					failed(flow.Time(own.In(1)), record)
-//line delay_df.go:802
+//line delay_df.go:810
 				}
 				node.EndTurn()
 			}

@@ -14,13 +14,15 @@ import (
 )
 
 // Exchanges routes by integers of several types.
+//
+//go:noinline
 func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 	return ops.Dataflow(&exchangesGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "routing.df:11:8: input")
 //line routing.df:11
 		for _, split := range ops.Splits(run, "routing.df:11:8: input", in) {
-//line routing_df.go:24
+//line routing_df.go:26
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -34,7 +36,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		}
 //line routing.df:15
 		exchangeValue := 1
-//line routing_df.go:38
+//line routing_df.go:40
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -56,31 +58,31 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// exchange(it)
 //line routing.df:12
 					target := record
-//line routing_df.go:60
+//line routing_df.go:62
 					// Where()
 					toWhere.Modulo(uint64(target)).Push(record)
 					// exchange(uint8(it))
 //line routing.df:13
 					target2 := uint8(record)
-//line routing_df.go:66
+//line routing_df.go:68
 					// Where()
 					toWhere2.Modulo(uint64(target2)).Push(record)
 					// exchange(^uint64(it))
 //line routing.df:14
 					target3 := ^uint64(record)
-//line routing_df.go:72
+//line routing_df.go:74
 					// Where()
 					toWhere3.Modulo(target3).Push(record)
 					// exchange(1)
 //line routing.df:15
 					target4 := exchangeValue
-//line routing_df.go:78
+//line routing_df.go:80
 					// Where()
 					toWhere4.Modulo(uint64(target4)).Push(record)
 					// exchange(it)
 //line routing.df:16
 					target5 := record
-//line routing_df.go:84
+//line routing_df.go:86
 					toExchange.Modulo(uint64(target5)).Push(record)
 					// broadcast()
 					// Where()
@@ -117,7 +119,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("int"))
 //line routing.df:12
 		sinkFunc := out("int")
-//line routing_df.go:121
+//line routing_df.go:123
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -126,7 +128,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("int"))
 //line routing.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line routing_df.go:130
+//line routing_df.go:132
 				}
 				node.EndTurn()
 			}
@@ -160,7 +162,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("uint8"))
 //line routing.df:13
 		sinkFunc2 := out("uint8")
-//line routing_df.go:164
+//line routing_df.go:166
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -169,7 +171,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("uint8"))
 //line routing.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line routing_df.go:173
+//line routing_df.go:175
 				}
 				node.EndTurn()
 			}
@@ -203,7 +205,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("uint64"))
 //line routing.df:14
 		sinkFunc3 := out("uint64")
-//line routing_df.go:207
+//line routing_df.go:209
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -212,7 +214,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("uint64"))
 //line routing.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line routing_df.go:216
+//line routing_df.go:218
 				}
 				node.EndTurn()
 			}
@@ -246,7 +248,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("constant"))
 //line routing.df:15
 		sinkFunc4 := out("constant")
-//line routing_df.go:250
+//line routing_df.go:252
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -255,7 +257,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("constant"))
 //line routing.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line routing_df.go:259
+//line routing_df.go:261
 				}
 				node.EndTurn()
 			}
@@ -271,7 +273,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// exchange(it + 1)
 //line routing.df:16
 					target := record + 1
-//line routing_df.go:275
+//line routing_df.go:277
 					// Where()
 					toWhere.Modulo(uint64(target)).Push(record)
 				}
@@ -306,7 +308,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("twice"))
 //line routing.df:16
 		sinkFunc5 := out("twice")
-//line routing_df.go:310
+//line routing_df.go:312
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -315,7 +317,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("twice"))
 //line routing.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line routing_df.go:319
+//line routing_df.go:321
 				}
 				node.EndTurn()
 			}
@@ -349,7 +351,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("broadcast"))
 //line routing.df:17
 		sinkFunc6 := out("broadcast")
-//line routing_df.go:353
+//line routing_df.go:355
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -358,7 +360,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("broadcast"))
 //line routing.df:17
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line routing_df.go:362
+//line routing_df.go:364
 				}
 				node.EndTurn()
 			}
@@ -566,13 +568,15 @@ var exchangesGraph = engine.Graph{
 }
 
 // Spread starts with all records on one worker.
+//
+//go:noinline
 func Spread(in numbers, out fixture.Sink[Placed]) *flow.Dataflow {
 	return ops.Dataflow(&spreadGraph, func(run *engine.Run) {
 		// input(in.OneSplit())
 		inputSource := ops.NewSource[int](run, "routing.df:22:2: input")
 //line routing.df:22
 		inputBody := in.OneSplit()
-//line routing_df.go:576
+//line routing_df.go:580
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -632,7 +636,7 @@ func Spread(in numbers, out fixture.Sink[Placed]) *flow.Dataflow {
 					// sink(out)
 //line routing.df:22
 					out(flow.Time(at.In(1)), record)
-//line routing_df.go:636
+//line routing_df.go:640
 				}
 				node.EndTurn()
 			}
@@ -697,13 +701,15 @@ var spreadGraph = engine.Graph{
 }
 
 // Copies counts what a broadcast makes, and routes by a negative number.
+//
+//go:noinline
 func Copies(in numbers, out results) *flow.Dataflow {
 	return ops.Dataflow(&copiesGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "routing.df:27:8: input")
 //line routing.df:27
 		for _, split := range ops.Splits(run, "routing.df:27:8: input", in) {
-//line routing_df.go:707
+//line routing_df.go:713
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -734,7 +740,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// exchange(-it)
 //line routing.df:30
 					target := -record
-//line routing_df.go:738
+//line routing_df.go:744
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -743,7 +749,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// broadcast()
 //line routing.df:28
 		sumValue := 1
-//line routing_df.go:747
+//line routing_df.go:753
 		run.Define(1, func(node *engine.Node) {
 			broadcast := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 4)
@@ -753,7 +759,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// sum(1)
 //line routing.df:28
 					value := sumValue
-//line routing_df.go:757
+//line routing_df.go:763
 					total += value
 					started = true
 				}
@@ -790,7 +796,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// sink(out("counted"))
 //line routing.df:28
 		sinkFunc := out("counted")
-//line routing_df.go:794
+//line routing_df.go:800
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -799,7 +805,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// sink(out("counted"))
 //line routing.df:28
 					sinkFunc(flow.Time(at.In(1)), record)
-//line routing_df.go:803
+//line routing_df.go:809
 				}
 				node.EndTurn()
 			}
@@ -820,7 +826,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// sink(out("straight to a sink"))
 //line routing.df:29
 		sinkFunc2 := out("straight to a sink")
-//line routing_df.go:824
+//line routing_df.go:830
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -829,7 +835,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// sink(out("straight to a sink"))
 //line routing.df:29
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line routing_df.go:833
+//line routing_df.go:839
 				}
 				node.EndTurn()
 			}
@@ -850,7 +856,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// sink(out("negative"))
 //line routing.df:30
 		sinkFunc3 := out("negative")
-//line routing_df.go:854
+//line routing_df.go:860
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -859,7 +865,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// sink(out("negative"))
 //line routing.df:30
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line routing_df.go:863
+//line routing_df.go:869
 				}
 				node.EndTurn()
 			}

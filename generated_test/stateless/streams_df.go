@@ -14,13 +14,15 @@ import (
 )
 
 // Chain is one fused loop, whose records change type along the way.
+//
+//go:noinline
 func Chain(in numbers, out results) *flow.Dataflow {
 	return ops.Dataflow(&chainGraph, func(run *engine.Run) {
 		// input(in.OneSplit())
 		inputSource := ops.NewSource[int](run, "streams.df:7:2: input")
 //line streams.df:7
 		inputBody := in.OneSplit()
-//line streams_df.go:24
+//line streams_df.go:26
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -45,14 +47,14 @@ func Chain(in numbers, out results) *flow.Dataflow {
 					// filter(it%2 == 0)
 //line streams.df:9
 					keep := mapped%2 == 0
-//line streams_df.go:49
+//line streams_df.go:51
 					if !keep {
 						continue
 					}
 					// flatmap(digits{it / 10, it % 10})
 //line streams.df:10
 					for _, element := range (digits{mapped / 10, mapped % 10}) {
-//line streams_df.go:56
+//line streams_df.go:58
 						node.Tick()
 						// map(float64(it) / 2)
 //line streams.df:11
@@ -60,14 +62,14 @@ func Chain(in numbers, out results) *flow.Dataflow {
 						// filter(it >= 1)
 //line streams.df:12
 						keep2 := mapped2 >= 1
-//line streams_df.go:64
+//line streams_df.go:66
 						if !keep2 {
 							continue
 						}
 						// flatmap(countdown(int(it) % 3))
 //line streams.df:13
 						for element2 := range countdown(int(mapped2) % 3) {
-//line streams_df.go:71
+//line streams_df.go:73
 							node.Tick()
 							toSink.Leading().Push(element2)
 						}
@@ -79,7 +81,7 @@ func Chain(in numbers, out results) *flow.Dataflow {
 		// sink(out("chain"))
 //line streams.df:14
 		sinkFunc := out("chain")
-//line streams_df.go:83
+//line streams_df.go:85
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -88,7 +90,7 @@ func Chain(in numbers, out results) *flow.Dataflow {
 					// sink(out("chain"))
 //line streams.df:14
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:92
+//line streams_df.go:94
 				}
 				node.EndTurn()
 			}
@@ -141,13 +143,15 @@ var chainGraph = engine.Graph{
 }
 
 // Branches reads streams several times, before they are named, and through their ports.
+//
+//go:noinline
 func Branches(in numbers, out results) *flow.Dataflow {
 	return ops.Dataflow(&branchesGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "streams.df:25:8: input")
 //line streams.df:25
 		for _, split := range ops.Splits(run, "streams.df:25:8: input", in) {
-//line streams_df.go:151
+//line streams_df.go:155
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -161,7 +165,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		}
 //line streams.df:28
 		filterValue := false
-//line streams_df.go:165
+//line streams_df.go:169
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -181,13 +185,13 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// even = filter(it%2 == 0)
 //line streams.df:24
 					keep := record%2 == 0
-//line streams_df.go:185
+//line streams_df.go:189
 					if !keep {
 						toSink.Leading().Push(record)
 						// small = filter(it < 500)
 //line streams.df:21
 						keep2 := record < 500
-//line streams_df.go:191
+//line streams_df.go:195
 						if !keep2 {
 							toSink2.Leading().Push(record)
 						}
@@ -199,7 +203,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// filter(false)
 //line streams.df:28
 					keep2 := filterValue
-//line streams_df.go:203
+//line streams_df.go:207
 					if keep2 {
 						toSink5.Leading().Push(record)
 					}
@@ -210,7 +214,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("even"))
 //line streams.df:19
 		sinkFunc := out("even")
-//line streams_df.go:214
+//line streams_df.go:218
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -219,7 +223,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("even"))
 //line streams.df:19
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:223
+//line streams_df.go:227
 				}
 				node.EndTurn()
 			}
@@ -228,7 +232,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("odd"))
 //line streams.df:20
 		sinkFunc2 := out("odd")
-//line streams_df.go:232
+//line streams_df.go:236
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -237,7 +241,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("odd"))
 //line streams.df:20
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line streams_df.go:241
+//line streams_df.go:245
 				}
 				node.EndTurn()
 			}
@@ -246,7 +250,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("large and odd"))
 //line streams.df:22
 		sinkFunc3 := out("large and odd")
-//line streams_df.go:250
+//line streams_df.go:254
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -255,7 +259,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("large and odd"))
 //line streams.df:22
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line streams_df.go:259
+//line streams_df.go:263
 				}
 				node.EndTurn()
 			}
@@ -264,7 +268,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("all"))
 //line streams.df:27
 		sinkFunc4 := out("all")
-//line streams_df.go:268
+//line streams_df.go:272
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -273,7 +277,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("all"))
 //line streams.df:27
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line streams_df.go:277
+//line streams_df.go:281
 				}
 				node.EndTurn()
 			}
@@ -282,7 +286,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("none"))
 //line streams.df:28
 		sinkFunc5 := out("none")
-//line streams_df.go:286
+//line streams_df.go:290
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -291,7 +295,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("none"))
 //line streams.df:28
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line streams_df.go:295
+//line streams_df.go:299
 				}
 				node.EndTurn()
 			}
@@ -386,13 +390,15 @@ var branchesGraph = engine.Graph{
 }
 
 // Merges unites streams from one loop, and from several nodes.
+//
+//go:noinline
 func Merges(in numbers, out results) *flow.Dataflow {
 	return ops.Dataflow(&mergesGraph, func(run *engine.Run) {
 		// first = input(in)
 		firstSource := ops.NewSource[int](run, "streams.df:33:10: input")
 //line streams.df:33
 		for _, split := range ops.Splits(run, "streams.df:33:10: input", in) {
-//line streams_df.go:396
+//line streams_df.go:402
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -425,7 +431,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// even = filter(it%2 == 0)
 //line streams.df:35
 					keep := record%2 == 0
-//line streams_df.go:429
+//line streams_df.go:435
 					if !keep {
 						// merge(even, even.rest)
 						toSink.Leading().Push(record)
@@ -450,13 +456,13 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// map(it)
 //line streams.df:41
 					mapped := record
-//line streams_df.go:454
+//line streams_df.go:460
 					toSink5.Leading().Push(mapped)
 					// merge(first)
 					// map(it)
 //line streams.df:41
 					mapped2 := record
-//line streams_df.go:460
+//line streams_df.go:466
 					toSink5.Leading().Push(mapped2)
 				}
 			}
@@ -465,7 +471,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("reunited"))
 //line streams.df:40
 		sinkFunc := out("reunited")
-//line streams_df.go:469
+//line streams_df.go:475
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -474,7 +480,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("reunited"))
 //line streams.df:40
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:478
+//line streams_df.go:484
 				}
 				node.EndTurn()
 			}
@@ -492,7 +498,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// map(it)
 //line streams.df:41
 					mapped := record
-//line streams_df.go:496
+//line streams_df.go:502
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -501,7 +507,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("thrice"))
 //line streams.df:39
 		sinkFunc2 := out("thrice")
-//line streams_df.go:505
+//line streams_df.go:511
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -510,7 +516,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("thrice"))
 //line streams.df:39
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line streams_df.go:514
+//line streams_df.go:520
 				}
 				node.EndTurn()
 			}
@@ -519,7 +525,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("across an exchange"))
 //line streams.df:41
 		sinkFunc3 := out("across an exchange")
-//line streams_df.go:523
+//line streams_df.go:529
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -528,7 +534,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("across an exchange"))
 //line streams.df:41
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line streams_df.go:532
+//line streams_df.go:538
 				}
 				node.EndTurn()
 			}
@@ -538,7 +544,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "streams.df:34:11: input")
 //line streams.df:34
 		for _, split := range ops.Splits(run, "streams.df:34:11: input", in) {
-//line streams_df.go:542
+//line streams_df.go:548
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -563,7 +569,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// second = map(-it)
 //line streams.df:34
 					second := -record
-//line streams_df.go:567
+//line streams_df.go:573
 					// merge(first, second)
 					toSink.Leading().Push(second)
 					// merge(second)
@@ -575,7 +581,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("starts a chain"))
 //line streams.df:37
 		sinkFunc4 := out("starts a chain")
-//line streams_df.go:579
+//line streams_df.go:585
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -584,7 +590,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("starts a chain"))
 //line streams.df:37
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line streams_df.go:588
+//line streams_df.go:594
 				}
 				node.EndTurn()
 			}
@@ -593,7 +599,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("continues a chain"))
 //line streams.df:38
 		sinkFunc5 := out("continues a chain")
-//line streams_df.go:597
+//line streams_df.go:603
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -602,7 +608,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("continues a chain"))
 //line streams.df:38
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line streams_df.go:606
+//line streams_df.go:612
 				}
 				node.EndTurn()
 			}
@@ -726,13 +732,15 @@ var mergesGraph = engine.Graph{
 }
 
 // Diamonds splits and merges again and again. Pasting each path would take 2¹² copies.
+//
+//go:noinline
 func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&diamondsGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "streams.df:46:6: input")
 //line streams.df:46
 		for _, split := range ops.Splits(run, "streams.df:46:6: input", in) {
-//line streams_df.go:736
+//line streams_df.go:744
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -755,7 +763,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// a = filter(it&1 == 0)
 //line streams.df:46
 					keep := record&1 == 0
-//line streams_df.go:759
+//line streams_df.go:767
 					if !keep {
 						toMerge.Local().Push(record)
 					} else {
@@ -776,19 +784,19 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// b = filter(it&2 == 0)
 //line streams.df:47
 					keep := record&2 == 0
-//line streams_df.go:780
+//line streams_df.go:788
 					if !keep {
 						// merge(b, b.rest)
 						// c = filter(it&4 == 0)
 //line streams.df:48
 						keep2 := record&4 == 0
-//line streams_df.go:786
+//line streams_df.go:794
 						if !keep2 {
 							// merge(c, c.rest)
 							// d = filter(it&8 == 0)
 //line streams.df:49
 							keep3 := record&8 == 0
-//line streams_df.go:792
+//line streams_df.go:800
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -799,7 +807,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 							// d = filter(it&8 == 0)
 //line streams.df:49
 							keep3 := record&8 == 0
-//line streams_df.go:803
+//line streams_df.go:811
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -812,13 +820,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// c = filter(it&4 == 0)
 //line streams.df:48
 					keep2 := record&4 == 0
-//line streams_df.go:816
+//line streams_df.go:824
 					if !keep2 {
 						// merge(c, c.rest)
 						// d = filter(it&8 == 0)
 //line streams.df:49
 						keep3 := record&8 == 0
-//line streams_df.go:822
+//line streams_df.go:830
 						if !keep3 {
 							toMerge.Local().Push(record)
 						} else {
@@ -830,7 +838,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// d = filter(it&8 == 0)
 //line streams.df:49
 					keep3 := record&8 == 0
-//line streams_df.go:834
+//line streams_df.go:842
 					if !keep3 {
 						toMerge.Local().Push(record)
 					} else {
@@ -851,19 +859,19 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// e = filter(it&16 == 0)
 //line streams.df:50
 					keep := record&16 == 0
-//line streams_df.go:855
+//line streams_df.go:863
 					if !keep {
 						// merge(e, e.rest)
 						// f = filter(it&32 == 0)
 //line streams.df:51
 						keep2 := record&32 == 0
-//line streams_df.go:861
+//line streams_df.go:869
 						if !keep2 {
 							// merge(f, f.rest)
 							// g = filter(it&64 == 0)
 //line streams.df:52
 							keep3 := record&64 == 0
-//line streams_df.go:867
+//line streams_df.go:875
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -874,7 +882,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 							// g = filter(it&64 == 0)
 //line streams.df:52
 							keep3 := record&64 == 0
-//line streams_df.go:878
+//line streams_df.go:886
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -887,13 +895,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// f = filter(it&32 == 0)
 //line streams.df:51
 					keep2 := record&32 == 0
-//line streams_df.go:891
+//line streams_df.go:899
 					if !keep2 {
 						// merge(f, f.rest)
 						// g = filter(it&64 == 0)
 //line streams.df:52
 						keep3 := record&64 == 0
-//line streams_df.go:897
+//line streams_df.go:905
 						if !keep3 {
 							toMerge.Local().Push(record)
 						} else {
@@ -905,7 +913,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// g = filter(it&64 == 0)
 //line streams.df:52
 					keep3 := record&64 == 0
-//line streams_df.go:909
+//line streams_df.go:917
 					if !keep3 {
 						toMerge.Local().Push(record)
 					} else {
@@ -926,19 +934,19 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// h = filter(it&128 == 0)
 //line streams.df:53
 					keep := record&128 == 0
-//line streams_df.go:930
+//line streams_df.go:938
 					if !keep {
 						// merge(h, h.rest)
 						// i = filter(it&256 == 0)
 //line streams.df:54
 						keep2 := record&256 == 0
-//line streams_df.go:936
+//line streams_df.go:944
 						if !keep2 {
 							// merge(i, i.rest)
 							// j = filter(it%3 == 0)
 //line streams.df:55
 							keep3 := record%3 == 0
-//line streams_df.go:942
+//line streams_df.go:950
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -949,7 +957,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 							// j = filter(it%3 == 0)
 //line streams.df:55
 							keep3 := record%3 == 0
-//line streams_df.go:953
+//line streams_df.go:961
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -962,13 +970,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// i = filter(it&256 == 0)
 //line streams.df:54
 					keep2 := record&256 == 0
-//line streams_df.go:966
+//line streams_df.go:974
 					if !keep2 {
 						// merge(i, i.rest)
 						// j = filter(it%3 == 0)
 //line streams.df:55
 						keep3 := record%3 == 0
-//line streams_df.go:972
+//line streams_df.go:980
 						if !keep3 {
 							toMerge.Local().Push(record)
 						} else {
@@ -980,7 +988,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// j = filter(it%3 == 0)
 //line streams.df:55
 					keep3 := record%3 == 0
-//line streams_df.go:984
+//line streams_df.go:992
 					if !keep3 {
 						toMerge.Local().Push(record)
 					} else {
@@ -1001,13 +1009,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// k = filter(it%5 == 0)
 //line streams.df:56
 					keep := record%5 == 0
-//line streams_df.go:1005
+//line streams_df.go:1013
 					if !keep {
 						// merge(k, k.rest)
 						// l = filter(it%7 == 0)
 //line streams.df:57
 						keep2 := record%7 == 0
-//line streams_df.go:1011
+//line streams_df.go:1019
 						if !keep2 {
 							// merge(l, l.rest)
 							toSink.Leading().Push(record)
@@ -1021,7 +1029,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// l = filter(it%7 == 0)
 //line streams.df:57
 					keep2 := record%7 == 0
-//line streams_df.go:1025
+//line streams_df.go:1033
 					if !keep2 {
 						// merge(l, l.rest)
 						toSink.Leading().Push(record)
@@ -1042,7 +1050,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line streams.df:58
 					out(flow.Time(at.In(1)), record)
-//line streams_df.go:1046
+//line streams_df.go:1054
 				}
 				node.EndTurn()
 			}
@@ -1173,13 +1181,15 @@ var diamondsGraph = engine.Graph{
 }
 
 // Sizes sends records of no bytes, and of many, between workers.
+//
+//go:noinline
 func Sizes(in numbers, out results) *flow.Dataflow {
 	return ops.Dataflow(&sizesGraph, func(run *engine.Run) {
 		// all = input(in)
 		allSource := ops.NewSource[int](run, "streams.df:63:8: input")
 //line streams.df:63
 		for _, split := range ops.Splits(run, "streams.df:63:8: input", in) {
-//line streams_df.go:1183
+//line streams_df.go:1193
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1204,13 +1214,13 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// map(func(int) struct{} { return struct{}{} })
 //line streams.df:64
 					mapped := func(int) struct{} { return struct{}{} }(record)
-//line streams_df.go:1208
+//line streams_df.go:1218
 					// spread()
 					toSpread.InTurn().Push(mapped)
 					// map(wide{n: it})
 //line streams.df:65
 					mapped2 := wide{n: record}
-//line streams_df.go:1214
+//line streams_df.go:1224
 					// spread()
 					toSpread2.InTurn().Push(mapped2)
 				}
@@ -1220,7 +1230,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		// spread()
 //line streams.df:64
 		sumValue := 1
-//line streams_df.go:1224
+//line streams_df.go:1234
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[struct{}](node, 0)
 			toSum := ops.NewTotal[int](node, 4)
@@ -1230,7 +1240,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sum(1)
 //line streams.df:64
 					value := sumValue
-//line streams_df.go:1234
+//line streams_df.go:1244
 					total += value
 					started = true
 				}
@@ -1267,7 +1277,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		// sink(out("empty"))
 //line streams.df:64
 		sinkFunc := out("empty")
-//line streams_df.go:1271
+//line streams_df.go:1281
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1275,7 +1285,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sink(out("empty"))
 //line streams.df:64
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:1279
+//line streams_df.go:1289
 				}
 			}
 		})
@@ -1290,7 +1300,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sum(1 + it.padding[it.n])
 //line streams.df:65
 					value := 1 + records[i].padding[records[i].n]
-//line streams_df.go:1294
+//line streams_df.go:1304
 					total += value
 					started = true
 				}
@@ -1327,7 +1337,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		// sink(out("wide"))
 //line streams.df:65
 		sinkFunc2 := out("wide")
-//line streams_df.go:1331
+//line streams_df.go:1341
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1335,7 +1345,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sink(out("wide"))
 //line streams.df:65
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line streams_df.go:1339
+//line streams_df.go:1349
 				}
 			}
 		})

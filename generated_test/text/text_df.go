@@ -16,13 +16,15 @@ import (
 )
 
 // Counted counts words that are normalised in several ways.
+//
+//go:noinline
 func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataflow {
 	return ops.Dataflow(&countedGraph, func(run *engine.Run) {
 		// all = input(lines)
 		allSource := ops.NewSource[string](run, "text.df:11:8: input")
 //line text.df:11
 		for _, split := range ops.Splits(run, "text.df:11:8: input", lines) {
-//line text_df.go:26
+//line text_df.go:28
 			ops.AddBody(allSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -42,14 +44,14 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			toCount.Rekey = func(text string) (uint64, string) {
 //line text.df:13
 				key := strings.ToLower(text)
-//line text_df.go:46
+//line text_df.go:48
 				return keyed.String(key), key
 			}
 			toMax := ops.NewCombiner[string, int64, int64](node, 5, 7, strings.Clone)
 			toMax.Rekey = func(text string) (uint64, string) {
 //line text.df:15
 				key := strings.ToLower(strings.Trim(text, marks))
-//line text_df.go:53
+//line text_df.go:55
 				return keyed.String(key), key
 			}
 			toCount2 := ops.NewCombiner[string, int64, int64](node, 9, 11, strings.Clone)
@@ -57,14 +59,14 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			toCount3.Rekey = func(text string) (uint64, string) {
 //line text.df:17
 				key := strings.ToUpper(text)
-//line text_df.go:61
+//line text_df.go:63
 				return keyed.String(key), key
 			}
 			toCount4 := ops.NewCombiner[string, int64, int64](node, 13, 15, strings.Clone)
 			toCount4.Rekey = func(text string) (uint64, string) {
 //line text.df:18
 				key := strings.ToLower(text)
-//line text_df.go:68
+//line text_df.go:70
 				return keyed.String(key), key
 			}
 			toCount5 := ops.NewCombiner[string, int64, int64](node, 13, 15, strings.Clone)
@@ -72,7 +74,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			toCount6.Rekey = func(text string) (uint64, string) {
 //line text.df:14
 				key := strings.ToLower(strings.Trim(text, marks))
-//line text_df.go:76
+//line text_df.go:78
 				return keyed.String(key), key
 			}
 			all.Read = func(at lattice.Time, records []string) {
@@ -93,7 +95,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						if !toCount.On {
 //line text.df:13
 							key := strings.ToLower(words2)
-//line text_df.go:97
+//line text_df.go:99
 							hash2 := keyed.String(key)
 							toCount.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 						} else {
@@ -111,12 +113,12 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						// max(int64(len(it)))
 //line text.df:15
 						value := int64(len(words2))
-//line text_df.go:115
+//line text_df.go:117
 						hash2 := keyed.String(text)
 						if !toMax.On {
 //line text.df:15
 							key := strings.ToLower(strings.Trim(text, marks))
-//line text_df.go:120
+//line text_df.go:122
 							hash3 := keyed.String(key)
 							toMax.Raw.Owner(hash3).Push(keyed.Pair(hash3, key, value))
 						} else {
@@ -139,7 +141,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						// key(strings.Trim(strings.ToLower(it[0]), string(rune(len(it)))))
 //line text.df:16
 						key := strings.Trim(strings.ToLower(mapped[0]), string(rune(len(mapped))))
-//line text_df.go:143
+//line text_df.go:145
 						// count()
 						hash3 := keyed.String(key)
 						if !toCount2.On {
@@ -160,7 +162,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						if !toCount3.On {
 //line text.df:17
 							key2 := strings.ToUpper(words2)
-//line text_df.go:164
+//line text_df.go:166
 							hash5 := keyed.String(key2)
 							toCount3.Raw.Owner(hash5).Push(keyed.Pair(hash5, key2, int64(1)))
 						} else {
@@ -179,7 +181,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						if !toCount4.On {
 //line text.df:18
 							key2 := strings.ToLower(words2)
-//line text_df.go:183
+//line text_df.go:185
 							hash6 := keyed.String(key2)
 							toCount4.Raw.Owner(hash6).Push(keyed.Pair(hash6, key2, int64(1)))
 						} else {
@@ -194,7 +196,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						// plain = key(it)
 //line text.df:19
 						key2 := words2
-//line text_df.go:198
+//line text_df.go:200
 						// merge(upper, lower, plain)
 						// count()
 						hash6 := keyed.String(key2)
@@ -213,7 +215,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 					// flatmap(strings.FieldsSeq(it + " "))
 //line text.df:14
 					for element := range ops.Fields(record + " ") {
-//line text_df.go:217
+//line text_df.go:219
 						node.Tick()
 						// map(strings.Trim(it, marks))
 						// map(strings.ToLower)
@@ -223,7 +225,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						if !toCount6.On {
 //line text.df:14
 							key := strings.ToLower(strings.Trim(element, marks))
-//line text_df.go:227
+//line text_df.go:229
 							hash2 := keyed.String(key)
 							toCount6.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 							continue
@@ -270,7 +272,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("lower"))
 //line text.df:13
 		sinkFunc := out("lower")
-//line text_df.go:274
+//line text_df.go:276
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
@@ -279,7 +281,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 					// sink(out("lower"))
 //line text.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line text_df.go:283
+//line text_df.go:285
 				}
 				node.EndTurn()
 			}
@@ -320,7 +322,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("longest"))
 //line text.df:15
 		sinkFunc2 := out("longest")
-//line text_df.go:324
+//line text_df.go:326
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
@@ -329,7 +331,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 					// sink(out("longest"))
 //line text.df:15
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line text_df.go:333
+//line text_df.go:335
 				}
 				node.EndTurn()
 			}
@@ -365,7 +367,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("sized"))
 //line text.df:16
 		sinkFunc3 := out("sized")
-//line text_df.go:369
+//line text_df.go:371
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
@@ -374,7 +376,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 					// sink(out("sized"))
 //line text.df:16
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line text_df.go:378
+//line text_df.go:380
 				}
 				node.EndTurn()
 			}
@@ -410,7 +412,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("merged"))
 //line text.df:20
 		sinkFunc4 := out("merged")
-//line text_df.go:414
+//line text_df.go:416
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
@@ -419,7 +421,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 					// sink(out("merged"))
 //line text.df:20
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line text_df.go:423
+//line text_df.go:425
 				}
 				node.EndTurn()
 			}
@@ -455,7 +457,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("bare"))
 //line text.df:14
 		sinkFunc5 := out("bare")
-//line text_df.go:459
+//line text_df.go:461
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
@@ -464,7 +466,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 					// sink(out("bare"))
 //line text.df:14
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line text_df.go:468
+//line text_df.go:470
 				}
 				node.EndTurn()
 			}
@@ -672,13 +674,15 @@ var countedGraph = engine.Graph{
 }
 
 // Joined folds the spellings of each word in their order.
+//
+//go:noinline
 func Joined(words []string, out func(string)) *flow.Dataflow {
 	return ops.Dataflow(&joinedGraph, func(run *engine.Run) {
 		// input(words)
 		inputSource := ops.NewSource[string](run, "text.df:25:2: input")
 //line text.df:25
 		ops.AddSlice[string](inputSource, words)
-//line text_df.go:682
+//line text_df.go:686
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -690,7 +694,7 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 					// key(strings.ToLower(it))
 //line text.df:25
 					key := strings.ToLower(record)
-//line text_df.go:694
+//line text_df.go:698
 					// fold(joinText, merge: joinText)
 					hash := keyed.String(key)
 					if !toFold.On {
@@ -710,7 +714,7 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 					}
 //line text.df:25
 					joinText(total, record)
-//line text_df.go:714
+//line text_df.go:718
 				}
 			}
 		})
@@ -727,13 +731,13 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 					}
 //line text.df:25
 					joinText(total, entries[i].Value)
-//line text_df.go:731
+//line text_df.go:735
 				}
 			}
 			fold.Merge = func(into *string, from string) {
 //line text.df:25
 				joinText(into, from)
-//line text_df.go:737
+//line text_df.go:741
 			}
 
 			// What reads the output of fold.
@@ -755,7 +759,7 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line text.df:25
 					out(record.Value)
-//line text_df.go:759
+//line text_df.go:763
 				}
 				node.EndTurn()
 			}

@@ -18,13 +18,15 @@ import (
 )
 
 // Totals has code that a test can stop, both on a worker and off it.
+//
+//go:noinline
 func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), out chan int) *flow.Dataflow {
 	return ops.Dataflow(&totalsGraph, func(run *engine.Run) {
 		// input(a)
 		inputSource := ops.NewSource[int](run, "watching.df:11:12: input")
 //line watching.df:11
 		ops.AddFeed[int](inputSource, a)
-//line watching_df.go:28
+//line watching_df.go:30
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -37,14 +39,14 @@ func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), 
 					// filter(it != 0)
 //line watching.df:12
 					keep := record != 0
-//line watching_df.go:41
+//line watching_df.go:43
 					if !keep {
 						continue
 					}
 					// checked = map(check)
 //line watching.df:12
 					checked, err := check(record)
-//line watching_df.go:48
+//line watching_df.go:50
 					if err != nil {
 						node.CountFailed(2)
 						// discard()
@@ -54,7 +56,7 @@ func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), 
 					// key(it % 10)
 //line watching.df:14
 					key := checked % 10
-//line watching_df.go:58
+//line watching_df.go:60
 					// counts = count()
 					if uint64(key) < toCounts.Groups.Postponed {
 						toCounts.Groups.Postpone(uint32(key), int64(1))
@@ -82,7 +84,7 @@ func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), 
 		othersSource := ops.NewSource[int](run, "watching.df:15:11: input")
 //line watching.df:15
 		ops.AddFeed[int](othersSource, b)
-//line watching_df.go:86
+//line watching_df.go:88
 		run.Define(1, func(node *engine.Node) {
 			others := ops.NewInput(node, othersSource)
 
@@ -96,7 +98,7 @@ func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), 
 					// key(it % 10)
 //line watching.df:14
 					key := record % 10
-//line watching_df.go:100
+//line watching_df.go:102
 					// counts = count()
 					if uint64(key) < toCounts.Groups.Postponed {
 						toCounts.Groups.Postpone(uint32(key), int64(1))
@@ -123,7 +125,7 @@ func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), 
 		// counts = count()
 //line watching.df:16
 		sinkWriter := ops.OpenChannel[int](run, "watching.df:16:32: sink", out)
-//line watching_df.go:127
+//line watching_df.go:129
 		run.Define(2, func(node *engine.Node) {
 			counts := ops.NewFold[int, int64, int64](node)
 			counts.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
@@ -151,7 +153,7 @@ func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), 
 					// map(int(it.Value))
 //line watching.df:16
 					mapped := int(record.Value)
-//line watching_df.go:155
+//line watching_df.go:157
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -253,13 +255,15 @@ var totalsGraph = engine.Graph{
 }
 
 // Kept has an operator that keeps a capability, and a port that cannot reach its result.
+//
+//go:noinline
 func Kept(data *flow.Feed[int], side *flow.Feed[int], done *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&keptGraph, func(run *engine.Run) {
 		// input(data)
 		inputSource := ops.NewSource[int](run, "watching.df:26:12: input")
 //line watching.df:26
 		ops.AddFeed[int](inputSource, data)
-//line watching_df.go:263
+//line watching_df.go:267
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -271,7 +275,7 @@ func Kept(data *flow.Feed[int], side *flow.Feed[int], done *flow.Probe) *flow.Da
 					// numbers = exchange(uint64(it))
 //line watching.df:26
 					target := uint64(record)
-//line watching_df.go:275
+//line watching_df.go:279
 					// kept = Keeper(side: asked)
 					toKeptData.Modulo(target).Push(record)
 				}
@@ -282,7 +286,7 @@ func Kept(data *flow.Feed[int], side *flow.Feed[int], done *flow.Probe) *flow.Da
 		askedSource := ops.NewSource[int](run, "watching.df:28:10: input")
 //line watching.df:28
 		ops.AddFeed[int](askedSource, side)
-//line watching_df.go:286
+//line watching_df.go:290
 		run.Define(1, func(node *engine.Node) {
 			asked := ops.NewInput(node, askedSource)
 
@@ -300,7 +304,7 @@ func Kept(data *flow.Feed[int], side *flow.Feed[int], done *flow.Probe) *flow.Da
 		// kept = Keeper(side: asked)
 //line watching.df:29
 		sinkProbe := ops.OpenProbe(run, "watching.df:29:16: sink", done)
-//line watching_df.go:304
+//line watching_df.go:308
 		run.Define(2, func(node *engine.Node) {
 			kept := ops.NewOperator[ops.Whole](node, ops.Zero[Keeper], "data", "side")
 			resultPort := ops.NewOutput[int](kept, 0)
@@ -433,13 +437,15 @@ var keptGraph = engine.Graph{
 }
 
 // Retried has the same in a stable block.
+//
+//go:noinline
 func Retried(in *flow.Feed[int], retries int, backoff time.Duration, check func(int) (int, error), call Call, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&retriedGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "watching.df:35:12: input")
 //line watching.df:35
 		ops.AddFeed[int](inputSource, in)
-//line watching_df.go:443
+//line watching_df.go:449
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -451,7 +457,7 @@ func Retried(in *flow.Feed[int], retries int, backoff time.Duration, check func(
 					// numbers = exchange(uint64(it))
 //line watching.df:35
 					target := uint64(record)
-//line watching_df.go:455
+//line watching_df.go:461
 					toNumbers.Modulo(target).Push(record)
 				}
 			}
@@ -471,15 +477,15 @@ func Retried(in *flow.Feed[int], retries int, backoff time.Duration, check func(
 		block := run.Stable(0, "watching.df:36:2: stable", 1)
 //line watching.df:36
 		blockRetries := ops.AtLeast(run, "watching.df:36:2: stable", "retries", retries, 0)
-//line watching_df.go:475
+//line watching_df.go:481
 		block.Retries = blockRetries
 //line watching.df:36
 		blockBackoff := ops.Span(run, "watching.df:36:2: stable", "backoff", backoff, 1)
-//line watching_df.go:479
+//line watching_df.go:485
 		block.Backoff = blockBackoff
 //line watching.df:38
 		mapConcurrency := uint64(2)
-//line watching_df.go:483
+//line watching_df.go:489
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -492,7 +498,7 @@ func Retried(in *flow.Feed[int], retries int, backoff time.Duration, check func(
 					// map(check)
 //line watching.df:37
 					mapped, err := check(record)
-//line watching_df.go:496
+//line watching_df.go:502
 					if err != nil {
 						dropped := node.Stabilize("watching.df:37:21: map", err)
 						if !dropped {
@@ -526,7 +532,7 @@ func Retried(in *flow.Feed[int], retries int, backoff time.Duration, check func(
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line watching.df:38
 				result, err := call(ctx, record)
-//line watching_df.go:530
+//line watching_df.go:536
 				return result, err
 			})
 			engine.KeepQueue[int](node, 0)
@@ -547,7 +553,7 @@ func Retried(in *flow.Feed[int], retries int, backoff time.Duration, check func(
 					// total = sum(it)
 //line watching.df:38
 					value := records[i].Record.Value
-//line watching_df.go:551
+//line watching_df.go:557
 					toTotal.At(own.Epoch())
 					if !toTotal.On {
 						toTotal.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -617,7 +623,7 @@ func Retried(in *flow.Feed[int], retries int, backoff time.Duration, check func(
 					// sink(out)
 //line watching.df:40
 					out(record)
-//line watching_df.go:621
+//line watching_df.go:627
 				}
 			}
 		})
@@ -764,13 +770,15 @@ var retriedGraph = engine.Graph{
 }
 
 // Rounds counts down in a loop.
+//
+//go:noinline
 func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 	return ops.Dataflow(&roundsGraph, func(run *engine.Run) {
 		// start = input(numbers)
 		startSource := ops.NewSource[int](run, "watching.df:46:10: input")
 //line watching.df:46
 		ops.AddSlice[int](startSource, numbers)
-//line watching_df.go:774
+//line watching_df.go:782
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -785,7 +793,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// filter(it > 0)
 //line watching.df:48
 					keep := record > 0
-//line watching_df.go:789
+//line watching_df.go:797
 					if !keep {
 						continue
 					}
@@ -816,7 +824,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// map(step)
 //line watching.df:49
 					mapped := step(record.Key)
-//line watching_df.go:820
+//line watching_df.go:828
 					// next = feedback()
 					if !advanced {
 						run.Fail("watching.df:49:29: feedback", ops.ErrLastRound)
@@ -825,7 +833,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// filter(it > 0)
 //line watching.df:48
 					keep := mapped > 0
-//line watching_df.go:829
+//line watching_df.go:837
 					if keep {
 						// left = distinct()
 						if leftSieve.Passes(uint64(mapped)) {
@@ -836,7 +844,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// sort(it)
 //line watching.df:51
 					by := record.Key
-//line watching_df.go:840
+//line watching_df.go:848
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Key)))
 				}
 			}
@@ -934,6 +942,8 @@ var roundsGraph = engine.Graph{
 }
 
 // Stamped has event time, and checkpoints.
+//
+//go:noinline
 func Stamped(seconds []int64, each time.Duration) *flow.Dataflow {
 	return ops.Dataflow(&stampedGraph, func(run *engine.Run) {
 		// events = input(seconds, time: time.Unix(it, 0), lateness: 0)
@@ -942,11 +952,11 @@ func Stamped(seconds []int64, each time.Duration) *flow.Dataflow {
 		ops.AddSlice[int64](eventsSource, seconds)
 //line watching.df:56
 		eventsLateness := ops.Span(run, "watching.df:56:11: input", "lateness", 0, 0)
-//line watching_df.go:946
+//line watching_df.go:956
 		eventsSource.EventTime(eventsLateness, 0)
 //line watching.df:58
 		sinkWriter := ops.OpenWriter[int64](run, "watching.df:58:11: sink", slow[int64](each))
-//line watching_df.go:950
+//line watching_df.go:960
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -959,7 +969,7 @@ func Stamped(seconds []int64, each time.Duration) *flow.Dataflow {
 				for _, record := range records {
 //line watching.df:56
 					instant := time.Unix(record, 0)
-//line watching_df.go:963
+//line watching_df.go:973
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1046,13 +1056,15 @@ var stampedGraph = engine.Graph{
 }
 
 // Read gives a file's lines to a sink that may block.
+//
+//go:noinline
 func Read(glob string, each time.Duration) *flow.Dataflow {
 	return ops.Dataflow(&readGraph, func(run *engine.Run) {
 		// input(file.Lines(glob))
 		inputSource := ops.NewSource[string](run, "watching.df:63:2: input")
 //line watching.df:63
 		for _, split := range ops.Splits(run, "watching.df:63:2: input", file.Lines(glob)) {
-//line watching_df.go:1056
+//line watching_df.go:1068
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1066,7 +1078,7 @@ func Read(glob string, each time.Duration) *flow.Dataflow {
 		}
 //line watching.df:63
 		sinkWriter := ops.OpenWriter[string](run, "watching.df:63:28: sink", slow[string](each))
-//line watching_df.go:1070
+//line watching_df.go:1082
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1134,13 +1146,15 @@ var readGraph = engine.Graph{
 }
 
 // Paired has code after a queue, and a sink that the workers take turns at.
+//
+//go:noinline
 func Paired(left *flow.Feed[int], right []*flow.Feed[int], step func(int) int, show func(int)) *flow.Dataflow {
 	return ops.Dataflow(&pairedGraph, func(run *engine.Run) {
 		// input(right)
 		inputSource := ops.NewSource[int](run, "watching.df:68:11: input")
 //line watching.df:68
 		for _, split := range right {
-//line watching_df.go:1144
+//line watching_df.go:1158
 			ops.AddFeed[int](inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
@@ -1154,7 +1168,7 @@ func Paired(left *flow.Feed[int], right []*flow.Feed[int], step func(int) int, s
 					// others = key(it)
 //line watching.df:68
 					key := record
-//line watching_df.go:1158
+//line watching_df.go:1172
 					// join(others)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1166,7 +1180,7 @@ func Paired(left *flow.Feed[int], right []*flow.Feed[int], step func(int) int, s
 		inputSource2 := ops.NewSource[int](run, "watching.df:69:2: input")
 //line watching.df:69
 		ops.AddFeed[int](inputSource2, left)
-//line watching_df.go:1170
+//line watching_df.go:1184
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1194,7 +1208,7 @@ func Paired(left *flow.Feed[int], right []*flow.Feed[int], step func(int) int, s
 					// key(it)
 //line watching.df:69
 					key := mapped
-//line watching_df.go:1198
+//line watching_df.go:1212
 					// join(others)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1226,7 +1240,7 @@ func Paired(left *flow.Feed[int], right []*flow.Feed[int], step func(int) int, s
 					// sink(show(it.Key))
 //line watching.df:69
 					show(record.Key)
-//line watching_df.go:1230
+//line watching_df.go:1244
 				}
 				node.EndTurn()
 			}
@@ -1315,6 +1329,8 @@ var pairedGraph = engine.Graph{
 }
 
 // Asked retries a call, and gives whole batches to a channel.
+//
+//go:noinline
 func Asked(numbers []int, call Call, out chan int) *flow.Dataflow {
 	return ops.Dataflow(&askedGraph, func(run *engine.Run) {
 		// all = input(numbers)
@@ -1325,7 +1341,7 @@ func Asked(numbers []int, call Call, out chan int) *flow.Dataflow {
 		mapRetries := uint64(100)
 //line watching.df:76
 		mapBackoff := ops.Span(run, "watching.df:76:26: map", "backoff", time.Second, 1)
-//line watching_df.go:1329
+//line watching_df.go:1345
 		mapPolicy := ops.NewPolicy(1)
 		mapPolicy.Retries = mapRetries
 		mapPolicy.Backoff = mapBackoff
@@ -1342,12 +1358,12 @@ func Asked(numbers []int, call Call, out chan int) *flow.Dataflow {
 					// sort(it)
 //line watching.df:75
 					by := record
-//line watching_df.go:1346
+//line watching_df.go:1362
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// filter(it == 1)
 //line watching.df:76
 					keep := record == 1
-//line watching_df.go:1351
+//line watching_df.go:1367
 					if !keep {
 						continue
 					}
@@ -1360,7 +1376,7 @@ func Asked(numbers []int, call Call, out chan int) *flow.Dataflow {
 		// sort(it)
 //line watching.df:75
 		sinkWriter := ops.OpenChannel[int](run, "watching.df:75:19: sink", out)
-//line watching_df.go:1364
+//line watching_df.go:1380
 		run.Define(1, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[int], cmp.Compare[int])
 
@@ -1385,7 +1401,7 @@ func Asked(numbers []int, call Call, out chan int) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line watching.df:76
 				result, err := call(ctx, record)
-//line watching_df.go:1389
+//line watching_df.go:1405
 				return result, err
 			})
 
@@ -1480,18 +1496,20 @@ var askedGraph = engine.Graph{
 }
 
 // Stored has methods that no worker calls.
+//
+//go:noinline
 func Stored(store *Store) *flow.Dataflow {
 	return ops.Dataflow(&storedGraph, func(run *engine.Run) {
 		// input(store)
 		inputSource := ops.NewSource[int](run, "watching.df:81:2: input")
 //line watching.df:81
 		for _, split := range ops.Splits(run, "watching.df:81:2: input", store) {
-//line watching_df.go:1490
+//line watching_df.go:1508
 			ops.AddSlice[int](inputSource, split)
 		}
 //line watching.df:81
 		sinkWriter := ops.OpenWriter[int](run, "watching.df:81:17: sink", store)
-//line watching_df.go:1495
+//line watching_df.go:1513
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1562,13 +1580,15 @@ var storedGraph = engine.Graph{
 }
 
 // Sized has each kind of state, in a block that can be rolled back.
+//
+//go:noinline
 func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 	return ops.Dataflow(&sizedGraph, func(run *engine.Run) {
 		// numbers = input(in)
 		numbersSource := ops.NewSource[int](run, "watching.df:86:12: input")
 //line watching.df:86
 		ops.AddFeed[int](numbersSource, in)
-//line watching_df.go:1572
+//line watching_df.go:1592
 		run.Define(0, func(node *engine.Node) {
 			numbers2 := ops.NewInput(node, numbersSource)
 
@@ -1589,11 +1609,11 @@ func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 		block := run.Stable(0, "watching.df:87:2: stable", 1)
 //line watching.df:87
 		stableRetries := uint64(1)
-//line watching_df.go:1593
+//line watching_df.go:1613
 		block.Retries = stableRetries
 //line watching.df:88
 		bestN := uint64(3)
-//line watching_df.go:1597
+//line watching_df.go:1617
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			engine.KeepQueue[int](node, 0)
@@ -1608,7 +1628,7 @@ func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 					// best = top(3, it)
 //line watching.df:88
 					by := record
-//line watching_df.go:1612
+//line watching_df.go:1632
 					hash := keyed.Integer(uint64(key))
 					toBest.Owner(hash).Push(keyed.Pair(hash, key, ops.RankBy(by, record)))
 				}
@@ -1629,7 +1649,7 @@ func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 					// key(it)
 //line watching.df:90
 					key := record
-//line watching_df.go:1633
+//line watching_df.go:1653
 					// pairs = join(same, over: all)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1651,7 +1671,7 @@ func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 					// same = key(it)
 //line watching.df:89
 					key := record
-//line watching_df.go:1655
+//line watching_df.go:1675
 					// pairs = join(same, over: all)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1682,7 +1702,7 @@ func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 					// key(it.Key)
 //line watching.df:91
 					key := record.Key
-//line watching_df.go:1686
+//line watching_df.go:1706
 					// rows = lookup(same)
 					hash := keyed.Integer(uint64(key))
 					toRowsLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1701,7 +1721,7 @@ func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 					// checked = map(check(it.Key))
 //line watching.df:93
 					_, err := check(record.Left.Key)
-//line watching_df.go:1705
+//line watching_df.go:1725
 					if err != nil {
 						dropped := node.Stabilize("watching.df:93:20: map", err)
 						if !dropped {
@@ -1889,13 +1909,15 @@ var sizedGraph = engine.Graph{
 }
 
 // Waits has calls that are made a batch at a time.
+//
+//go:noinline
 func Waits(numbers []int, call Call, write Call) *flow.Dataflow {
 	return ops.Dataflow(&waitsGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "watching.df:100:2: input")
 //line watching.df:100
 		ops.AddSlice[int](inputSource, numbers)
-//line watching_df.go:1899
+//line watching_df.go:1921
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1919,7 +1941,7 @@ func Waits(numbers []int, call Call, write Call) *flow.Dataflow {
 					copied := records[i]
 //line watching.df:100
 					result, err := call(run.Context(), copied)
-//line watching_df.go:1923
+//line watching_df.go:1945
 					return result, err
 				})
 				toSink.Begin(at)
@@ -1944,7 +1966,7 @@ func Waits(numbers []int, call Call, write Call) *flow.Dataflow {
 					copied := records[i]
 //line watching.df:101
 					_, err := write(run.Context(), copied)
-//line watching_df.go:1948
+//line watching_df.go:1970
 					return struct{}{}, err
 				})
 				for i := range records {

@@ -21,6 +21,8 @@ import (
 )
 
 // Prompt has one window of each kind.
+//
+//go:noinline
 func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 	return ops.Dataflow(&promptGraph, func(run *engine.Run) {
 		// all = input(in, time: it.When(), lateness: 2*time.Nanosecond)
@@ -29,21 +31,21 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 		ops.AddFeed[event](allSource, in)
 //line edges.df:14
 		allLateness := ops.Span(run, "edges.df:14:8: input", "lateness", 2*time.Nanosecond, 0)
-//line edges_df.go:33
+//line edges_df.go:35
 		allSource.EventTime(allLateness, 0)
 //line edges.df:15
 		windowSize := ops.Span(run, "edges.df:15:19: window", "size", 10*time.Nanosecond, 1)
-//line edges_df.go:37
+//line edges_df.go:39
 		windows := ops.NewWindows(run, "edges.df:15:19: window", windowSize, windowSize)
 //line edges.df:16
 		windowSize2 := ops.Span(run, "edges.df:16:18: window", "size", 20*time.Nanosecond, 1)
 //line edges.df:16
 		windowSlide := ops.Span(run, "edges.df:16:18: window", "slide", 15*time.Nanosecond, 1)
-//line edges_df.go:43
+//line edges_df.go:45
 		windows2 := ops.NewWindows(run, "edges.df:16:18: window", windowSize2, windowSlide)
 //line edges.df:17
 		windowGap := ops.Span(run, "edges.df:17:18: window", "gap", 30*time.Nanosecond, 1)
-//line edges_df.go:47
+//line edges_df.go:49
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -61,7 +63,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:14
 					instant := record.When()
-//line edges_df.go:65
+//line edges_df.go:67
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -115,7 +117,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 		tumblingValue := "tumbling"
 //line edges.df:18
 		sinkWriter := ops.OpenChannel[string](run, "edges.df:18:38: sink", out)
-//line edges_df.go:119
+//line edges_df.go:121
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -139,7 +141,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 					// tumbling = map("tumbling")
 //line edges.df:15
 					tumbling := tumblingValue
-//line edges_df.go:143
+//line edges_df.go:145
 					// merge(tumbling, sliding, session)
 					// sink(out)
 					toSink.First().Push(tumbling)
@@ -150,7 +152,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 		// count()
 //line edges.df:16
 		slidingValue := "sliding"
-//line edges_df.go:154
+//line edges_df.go:156
 		run.Define(2, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -175,7 +177,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 					// sliding = map("sliding")
 //line edges.df:16
 					sliding := slidingValue
-//line edges_df.go:179
+//line edges_df.go:181
 					// merge(tumbling, sliding, session)
 					// sink(out)
 					toSink.First().Push(sliding)
@@ -186,7 +188,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 		// count()
 //line edges.df:17
 		sessionValue := "session"
-//line edges_df.go:190
+//line edges_df.go:192
 		run.Define(3, func(node *engine.Node) {
 			count := ops.NewSessions[ops.Whole, int64, int64](node, windowGap)
 			count.Add = func(total *int64, _ bool, value int64) {
@@ -202,7 +204,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 					// session = map("session")
 //line edges.df:17
 					session := sessionValue
-//line edges_df.go:206
+//line edges_df.go:208
 					// merge(tumbling, sliding, session)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(session)
@@ -357,34 +359,36 @@ var promptGraph = engine.Graph{
 }
 
 // NaNKeys has a key that is not equal to itself.
+//
+//go:noinline
 func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 	return ops.Dataflow(&naNKeysGraph, func(run *engine.Run) {
 		// input(events, time: it.When(), lateness: disorder)
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:23:8: input")
 //line edges.df:23
 		for _, split := range events {
-//line edges_df.go:367
+//line edges_df.go:371
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:23
 		inputLateness := ops.Span(run, "edges.df:23:8: input", "lateness", disorder, 0)
-//line edges_df.go:372
+//line edges_df.go:376
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:24
 		windowSize := ops.Span(run, "edges.df:24:8: window", "size", 10*time.Nanosecond, 1)
-//line edges_df.go:376
+//line edges_df.go:380
 		windows := ops.NewWindows(run, "edges.df:24:8: window", windowSize, windowSize)
 //line edges.df:25
 		windowSize2 := ops.Span(run, "edges.df:25:8: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:25
 		windowSlide := ops.Span(run, "edges.df:25:8: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:382
+//line edges_df.go:386
 		windows2 := ops.NewWindows(run, "edges.df:25:8: window", windowSize2, windowSlide)
 //line edges.df:26
 		windowGap := ops.Span(run, "edges.df:26:8: window", "gap", 10*time.Nanosecond, 1)
 //line edges.df:27
 		scanTtl := ops.Span(run, "edges.df:27:8: scan", "ttl", time.Second, 1)
-//line edges_df.go:388
+//line edges_df.go:392
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -404,7 +408,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:23
 					instant := record.When()
-//line edges_df.go:408
+//line edges_df.go:412
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -419,7 +423,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// all = key(math.Sqrt(-1 - math.Abs(float64(it.ID))))
 //line edges.df:23
 					key := math.Sqrt(-1 - math.Abs(float64(record.ID)))
-//line edges_df.go:423
+//line edges_df.go:427
 					// window(10 * time.Nanosecond)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -492,7 +496,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:24
 					mapped := record.Value
-//line edges_df.go:496
+//line edges_df.go:500
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -501,7 +505,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("tumbling"))
 //line edges.df:24
 		sinkFunc := out("tumbling")
-//line edges_df.go:505
+//line edges_df.go:509
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -512,7 +516,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("tumbling"))
 //line edges.df:24
 					sinkFunc(flow.Time(own.In(1)), record)
-//line edges_df.go:516
+//line edges_df.go:520
 				}
 				node.EndTurn()
 			}
@@ -543,7 +547,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:25
 					mapped := record.Value
-//line edges_df.go:547
+//line edges_df.go:551
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -552,7 +556,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("sliding"))
 //line edges.df:25
 		sinkFunc2 := out("sliding")
-//line edges_df.go:556
+//line edges_df.go:560
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -563,7 +567,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("sliding"))
 //line edges.df:25
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line edges_df.go:567
+//line edges_df.go:571
 				}
 				node.EndTurn()
 			}
@@ -585,7 +589,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:26
 					mapped := records[i].Record.Value
-//line edges_df.go:589
+//line edges_df.go:593
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -594,7 +598,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("sessions"))
 //line edges.df:26
 		sinkFunc3 := out("sessions")
-//line edges_df.go:598
+//line edges_df.go:602
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -605,7 +609,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("sessions"))
 //line edges.df:26
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line edges_df.go:609
+//line edges_df.go:613
 				}
 				node.EndTurn()
 			}
@@ -617,7 +621,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int64, record eventtime.Event) (int64, error) {
 //line edges.df:27
 				result2 := func(n *int64, _ event) int64 { *n++; return *n }(state, record)
-//line edges_df.go:621
+//line edges_df.go:625
 				return result2, nil
 			}
 
@@ -639,7 +643,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("scan"))
 //line edges.df:27
 		sinkFunc4 := out("scan")
-//line edges_df.go:643
+//line edges_df.go:647
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -650,7 +654,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("scan"))
 //line edges.df:27
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line edges_df.go:654
+//line edges_df.go:658
 				}
 				node.EndTurn()
 			}
@@ -816,24 +820,26 @@ var naNKeysGraph = engine.Graph{
 }
 
 // Foreign has string keys, and an accumulator whose slice is another package's own.
+//
+//go:noinline
 func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 	return ops.Dataflow(&foreignGraph, func(run *engine.Run) {
 		// input(events, time: it.When(), lateness: disorder)
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:32:2: input")
 //line edges.df:32
 		for _, split := range events {
-//line edges_df.go:826
+//line edges_df.go:832
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:32
 		inputLateness := ops.Span(run, "edges.df:32:2: input", "lateness", disorder, 0)
-//line edges_df.go:831
+//line edges_df.go:837
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:32
 		windowSize := ops.Span(run, "edges.df:32:83: window", "size", 40*time.Nanosecond, 1)
 //line edges.df:32
 		windowSlide := ops.Span(run, "edges.df:32:83: window", "slide", 10*time.Nanosecond, 1)
-//line edges_df.go:837
+//line edges_df.go:843
 		windows := ops.NewWindows(run, "edges.df:32:83: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -847,7 +853,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:32
 					instant := record.When()
-//line edges_df.go:851
+//line edges_df.go:857
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -862,7 +868,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// key(strconv.Itoa(it.Key))
 //line edges.df:32
 					key := strconv.Itoa(record.Key)
-//line edges_df.go:866
+//line edges_df.go:872
 					// window(40*time.Nanosecond, slide: 10*time.Nanosecond)
 					// fold(func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }...)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -885,7 +891,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line edges.df:33
 					func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }(total, record)
-//line edges_df.go:889
+//line edges_df.go:895
 				}
 			}
 		})
@@ -902,13 +908,13 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line edges.df:33
 					func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }(total, entries[i].Value)
-//line edges_df.go:906
+//line edges_df.go:912
 				}
 			}
 			fold.Merge = func(into *big.Int, from big.Int) {
 //line edges.df:33
 				func(sum *big.Int, other big.Int) { sum.Add(sum, &other) }(into, from)
-//line edges_df.go:912
+//line edges_df.go:918
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[big.Int])
 
@@ -923,7 +929,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					copied := windowed
 //line edges.df:34
 					mapped := named("sum", flow.Windowed[string, *big.Int]{Start: copied.Start, End: copied.End, Key: copied.Key, Value: &copied.Value})
-//line edges_df.go:927
+//line edges_df.go:933
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -940,7 +946,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:34
 					out(flow.Time(own.In(1)), records[i])
-//line edges_df.go:944
+//line edges_df.go:950
 				}
 				node.EndTurn()
 			}
@@ -1018,6 +1024,8 @@ var foreignGraph = engine.Graph{
 }
 
 // Chosen reduces to one of its records.
+//
+//go:noinline
 func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 	return ops.Dataflow(&chosenGraph, func(run *engine.Run) {
 		type sinkPart = struct {
@@ -1029,13 +1037,13 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 		ops.AddSlice[*event](inputSource, events)
 //line edges.df:39
 		inputLateness := ops.Span(run, "edges.df:39:2: input", "lateness", disorder, 0)
-//line edges_df.go:1033
+//line edges_df.go:1041
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:39
 		windowSize := ops.Span(run, "edges.df:39:55: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:39
 		windowSlide := ops.Span(run, "edges.df:39:55: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:1039
+//line edges_df.go:1047
 		windows := ops.NewWindows(run, "edges.df:39:55: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1049,7 +1057,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:39
 					instant := record.When()
-//line edges_df.go:1053
+//line edges_df.go:1061
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1086,7 +1094,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 							}
 							return b
 						}(*total, record)
-//line edges_df.go:1090
+//line edges_df.go:1098
 					}
 				}
 			}
@@ -1112,7 +1120,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 							}
 							return b
 						}(*total, entry.Value)
-//line edges_df.go:1116
+//line edges_df.go:1124
 					}
 				}
 			}
@@ -1124,7 +1132,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 					}
 					return b
 				}(*into, from)
-//line edges_df.go:1128
+//line edges_df.go:1136
 			}
 			ops.Slide(reduce, windows, nil)
 
@@ -1147,7 +1155,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line edges.df:45
 					out(record.Value)
-//line edges_df.go:1151
+//line edges_df.go:1159
 				}
 			}
 		})
@@ -1222,24 +1230,26 @@ var chosenGraph = engine.Graph{
 }
 
 // Failing has aggregates that refuse odd records.
+//
+//go:noinline
 func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&failingGraph, func(run *engine.Run) {
 		// input(events, time: it.When(), lateness: disorder)
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:50:8: input")
 //line edges.df:50
 		for _, split := range events {
-//line edges_df.go:1232
+//line edges_df.go:1242
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:50
 		inputLateness := ops.Span(run, "edges.df:50:8: input", "lateness", disorder, 0)
-//line edges_df.go:1237
+//line edges_df.go:1247
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:50
 		allSize := ops.Span(run, "edges.df:50:61: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:50
 		allSlide := ops.Span(run, "edges.df:50:61: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:1243
+//line edges_df.go:1253
 		windows := ops.NewWindows(run, "edges.df:50:61: window", allSize, allSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1259,7 +1269,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:50
 					instant := record.When()
-//line edges_df.go:1263
+//line edges_df.go:1273
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1275,14 +1285,14 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sums = sum(evenID)
 //line edges.df:51
 					value, err := evenID(record)
-//line edges_df.go:1279
+//line edges_df.go:1289
 					if err != nil {
 						failed := flow.Failed[eventtime.Event]{Record: record, Err: err}
 						node.CountFailed(2)
 						// map(it.Record.ID)
 //line edges.df:53
 						mapped := failed.Record.ID
-//line edges_df.go:1286
+//line edges_df.go:1296
 						toSink.First().At(stamped.Epoch()).Push(mapped)
 					} else {
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1336,7 +1346,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:52
 					mapped := record.Value
-//line edges_df.go:1340
+//line edges_df.go:1350
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1345,7 +1355,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum"))
 //line edges.df:52
 		sinkFunc := out("sum")
-//line edges_df.go:1349
+//line edges_df.go:1359
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1355,7 +1365,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum"))
 //line edges.df:52
 					sinkFunc(flow.Time(own.In(1)), record)
-//line edges_df.go:1359
+//line edges_df.go:1369
 				}
 			}
 		})
@@ -1363,7 +1373,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum failed"))
 //line edges.df:53
 		sinkFunc2 := out("sum failed")
-//line edges_df.go:1367
+//line edges_df.go:1377
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1373,7 +1383,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum failed"))
 //line edges.df:53
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line edges_df.go:1377
+//line edges_df.go:1387
 				}
 			}
 		})
@@ -1391,7 +1401,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line edges.df:54
 					err = addEvenID(&next, entry.Value)
-//line edges_df.go:1395
+//line edges_df.go:1405
 					if err != nil {
 						folds.Failed.Begin(at)
 						folds.Failed.Push(flow.Failed[eventtime.Event]{Record: entry.Value, Err: err})
@@ -1410,7 +1420,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:55
 					mapped := record.Value
-//line edges_df.go:1414
+//line edges_df.go:1424
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1424,7 +1434,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Record.ID)
 //line edges.df:56
 					mapped := records[i].Record.ID
-//line edges_df.go:1428
+//line edges_df.go:1438
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1433,7 +1443,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold"))
 //line edges.df:55
 		sinkFunc3 := out("fold")
-//line edges_df.go:1437
+//line edges_df.go:1447
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1443,7 +1453,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold"))
 //line edges.df:55
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line edges_df.go:1447
+//line edges_df.go:1457
 				}
 			}
 		})
@@ -1451,7 +1461,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold failed"))
 //line edges.df:56
 		sinkFunc4 := out("fold failed")
-//line edges_df.go:1455
+//line edges_df.go:1465
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1461,7 +1471,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold failed"))
 //line edges.df:56
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line edges_df.go:1465
+//line edges_df.go:1475
 				}
 			}
 		})
@@ -1479,7 +1489,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line edges.df:57
 					err = addEvenID(&next, entry.Value)
-//line edges_df.go:1483
+//line edges_df.go:1493
 					if err != nil {
 						merged.Failed.Begin(at)
 						merged.Failed.Push(flow.Failed[eventtime.Event]{Record: entry.Value, Err: err})
@@ -1498,7 +1508,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:58
 					mapped := record.Value
-//line edges_df.go:1502
+//line edges_df.go:1512
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1512,7 +1522,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Record.ID)
 //line edges.df:59
 					mapped := records[i].Record.ID
-//line edges_df.go:1516
+//line edges_df.go:1526
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1521,7 +1531,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line edges.df:58
 		sinkFunc5 := out("merging fold")
-//line edges_df.go:1525
+//line edges_df.go:1535
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1531,7 +1541,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line edges.df:58
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line edges_df.go:1535
+//line edges_df.go:1545
 				}
 			}
 		})
@@ -1539,7 +1549,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold failed"))
 //line edges.df:59
 		sinkFunc6 := out("merging fold failed")
-//line edges_df.go:1543
+//line edges_df.go:1553
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1549,7 +1559,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold failed"))
 //line edges.df:59
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line edges_df.go:1553
+//line edges_df.go:1563
 				}
 			}
 		})

@@ -18,18 +18,20 @@ import (
 )
 
 // SessionReaders has the operators that give a session's records, and a fold that can fail.
+//
+//go:noinline
 func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&sessionReadersGraph, func(run *engine.Run) {
 		// input(events, time: it.When(), lateness: disorder)
 		inputSource := ops.NewSource[eventtime.Event](run, "readers.df:11:8: input")
 //line readers.df:11
 		for _, split := range events {
-//line readers_df.go:28
+//line readers_df.go:30
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line readers.df:11
 		inputLateness := ops.Span(run, "readers.df:11:8: input", "lateness", disorder, 0)
-//line readers_df.go:33
+//line readers_df.go:35
 		inputSource.EventTime(inputLateness, 0)
 //line readers.df:11
 		allGap := ops.Span(run, "readers.df:11:61: window", "gap", gap, 1)
@@ -37,7 +39,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		topN := uint64(2)
 //line readers.df:14
 		topN2 := uint64(1)
-//line readers_df.go:41
+//line readers_df.go:43
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -61,7 +63,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 				for _, record := range records {
 //line readers.df:11
 					instant := record.When()
-//line readers_df.go:65
+//line readers_df.go:67
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -80,7 +82,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// top(2, it.ID)
 //line readers.df:13
 					by := record.ID
-//line readers_df.go:84
+//line readers_df.go:86
 					hash := keyed.Integer(uint64(key))
 					lane := toTop.Owner(hash).At(stamped.Epoch())
 					entry := lane.Next()
@@ -91,7 +93,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sort(it.ID)
 //line readers.df:15
 					by2 := record.ID
-//line readers_df.go:95
+//line readers_df.go:97
 					hash2 := keyed.Integer(uint64(key))
 					lane2 := toSort.Owner(hash2).At(stamped.Epoch())
 					entry2 := lane2.Next()
@@ -110,7 +112,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// odd = filter(it.ID%2 == 1)
 //line readers.df:17
 					keep := record.ID%2 == 1
-//line readers_df.go:114
+//line readers_df.go:116
 					if keep {
 						// pairs = join(odd)
 						hash4 := keyed.Integer(uint64(key))
@@ -124,7 +126,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// filter(it.ID%2 == 0)
 //line readers.df:18
 					keep2 := record.ID%2 == 0
-//line readers_df.go:128
+//line readers_df.go:130
 					if keep2 {
 						// pairs = join(odd)
 						hash4 := keyed.Integer(uint64(key))
@@ -146,7 +148,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// top(1, it.ID)
 //line readers.df:14
 					by3 := record.ID
-//line readers_df.go:150
+//line readers_df.go:152
 					toTop2.First().At(stamped.Epoch()).Push(ops.Ungrouped(ops.RankBy(by3, record)))
 				}
 			}
@@ -174,7 +176,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.ID)
 //line readers.df:13
 					mapped := records[i].Record.ID
-//line readers_df.go:178
+//line readers_df.go:180
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -183,7 +185,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("top"))
 //line readers.df:13
 		sinkFunc := out("top")
-//line readers_df.go:187
+//line readers_df.go:189
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -194,7 +196,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("top"))
 //line readers.df:13
 					sinkFunc(flow.Time(own.In(1)), record)
-//line readers_df.go:198
+//line readers_df.go:200
 				}
 				node.EndTurn()
 			}
@@ -221,7 +223,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.ID)
 //line readers.df:15
 					mapped := records[i].Record.ID
-//line readers_df.go:225
+//line readers_df.go:227
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -230,7 +232,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("sort"))
 //line readers.df:15
 		sinkFunc2 := out("sort")
-//line readers_df.go:234
+//line readers_df.go:236
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -241,7 +243,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("sort"))
 //line readers.df:15
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line readers_df.go:245
+//line readers_df.go:247
 				}
 				node.EndTurn()
 			}
@@ -260,7 +262,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.Key)
 //line readers.df:16
 					mapped := records[i].Record.Value.Key
-//line readers_df.go:264
+//line readers_df.go:266
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -269,7 +271,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("distinct"))
 //line readers.df:16
 		sinkFunc3 := out("distinct")
-//line readers_df.go:273
+//line readers_df.go:275
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -280,7 +282,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("distinct"))
 //line readers.df:16
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line readers_df.go:284
+//line readers_df.go:286
 				}
 				node.EndTurn()
 			}
@@ -299,7 +301,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(1000*it.Left.ID + it.Right.ID)
 //line readers.df:19
 					mapped := 1000*records[i].Record.Left.ID + records[i].Record.Right.ID
-//line readers_df.go:303
+//line readers_df.go:305
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -313,7 +315,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.ID)
 //line readers.df:20
 					mapped := records[i].Record.ID
-//line readers_df.go:317
+//line readers_df.go:319
 					toSink2.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -322,7 +324,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("join"))
 //line readers.df:19
 		sinkFunc4 := out("join")
-//line readers_df.go:326
+//line readers_df.go:328
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -333,7 +335,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("join"))
 //line readers.df:19
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line readers_df.go:337
+//line readers_df.go:339
 				}
 				node.EndTurn()
 			}
@@ -342,7 +344,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("left"))
 //line readers.df:20
 		sinkFunc5 := out("left")
-//line readers_df.go:346
+//line readers_df.go:348
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -353,7 +355,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("left"))
 //line readers.df:20
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line readers_df.go:357
+//line readers_df.go:359
 				}
 				node.EndTurn()
 			}
@@ -371,7 +373,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 				}
 //line readers.df:21
 				err = addEvenID(&next, value)
-//line readers_df.go:375
+//line readers_df.go:377
 				if err != nil {
 					folds.Failed.Begin(at)
 					folds.Failed.Push(flow.Failed[eventtime.Event]{Record: value, Err: err})
@@ -391,7 +393,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.Value)
 //line readers.df:22
 					mapped := records[i].Record.Value
-//line readers_df.go:395
+//line readers_df.go:397
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -405,7 +407,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.Record.ID)
 //line readers.df:23
 					mapped := records[i].Record.ID
-//line readers_df.go:409
+//line readers_df.go:411
 					toSink2.Leading().Push(mapped)
 				}
 			}
@@ -414,7 +416,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("fold"))
 //line readers.df:22
 		sinkFunc6 := out("fold")
-//line readers_df.go:418
+//line readers_df.go:420
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -425,7 +427,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("fold"))
 //line readers.df:22
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line readers_df.go:429
+//line readers_df.go:431
 				}
 				node.EndTurn()
 			}
@@ -434,7 +436,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("failed"))
 //line readers.df:23
 		sinkFunc7 := out("failed")
-//line readers_df.go:438
+//line readers_df.go:440
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -445,7 +447,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("failed"))
 //line readers.df:23
 					sinkFunc7(flow.Time(own.In(1)), record)
-//line readers_df.go:449
+//line readers_df.go:451
 				}
 				node.EndTurn()
 			}
@@ -473,7 +475,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.ID)
 //line readers.df:14
 					mapped := records[i].Record.ID
-//line readers_df.go:477
+//line readers_df.go:479
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -482,7 +484,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("top of all"))
 //line readers.df:14
 		sinkFunc8 := out("top of all")
-//line readers_df.go:486
+//line readers_df.go:488
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -493,7 +495,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("top of all"))
 //line readers.df:14
 					sinkFunc8(flow.Time(own.In(1)), record)
-//line readers_df.go:497
+//line readers_df.go:499
 				}
 				node.EndTurn()
 			}
@@ -744,24 +746,26 @@ var sessionReadersGraph = engine.Graph{
 }
 
 // EachRound counts the windows of two rounds, which differ, and shows a custom operator its windows.
+//
+//go:noinline
 func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&eachRoundGraph, func(run *engine.Run) {
 		// all = input(events, time: it.When(), lateness: disorder)
 		allSource := ops.NewSource[eventtime.Event](run, "readers.df:32:8: input")
 //line readers.df:32
 		for _, split := range events {
-//line readers_df.go:754
+//line readers_df.go:758
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line readers.df:32
 		allLateness := ops.Span(run, "readers.df:32:8: input", "lateness", disorder, 0)
-//line readers_df.go:759
+//line readers_df.go:763
 		allSource.EventTime(allLateness, 0)
 //line readers.df:33
 		windowSize := ops.Span(run, "readers.df:33:8: window", "size", 10*time.Nanosecond, 1)
 //line readers.df:33
 		windowSlide := ops.Span(run, "readers.df:33:8: window", "slide", 4*time.Nanosecond, 1)
-//line readers_df.go:765
+//line readers_df.go:769
 		windows := ops.NewWindows(run, "readers.df:33:8: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -776,7 +780,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for _, record := range records {
 //line readers.df:32
 					instant := record.When()
-//line readers_df.go:780
+//line readers_df.go:784
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -826,7 +830,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("custom"))
 //line readers.df:33
 		sinkFunc := out("custom")
-//line readers_df.go:830
+//line readers_df.go:834
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -837,7 +841,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("custom"))
 //line readers.df:33
 					sinkFunc(flow.Time(own.In(1)), record)
-//line readers_df.go:841
+//line readers_df.go:845
 				}
 				node.EndTurn()
 			}
@@ -848,13 +852,13 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		nextLimit := uint64(2)
 //line readers.df:37
 		windowSize2 := ops.Span(run, "readers.df:37:22: window", "size", 10*time.Nanosecond, 1)
-//line readers_df.go:852
+//line readers_df.go:856
 		windows2 := ops.NewWindows(run, "readers.df:37:22: window", windowSize2, windowSize2)
 //line readers.df:38
 		windowSize3 := ops.Span(run, "readers.df:38:21: window", "size", 10*time.Nanosecond, 1)
 //line readers.df:38
 		windowSlide2 := ops.Span(run, "readers.df:38:21: window", "slide", 4*time.Nanosecond, 1)
-//line readers_df.go:858
+//line readers_df.go:862
 		windows3 := ops.NewWindows(run, "readers.df:38:21: window", windowSize3, windowSlide2)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[eventtime.Event](node, 0)
@@ -873,7 +877,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// filter(it.ID%2 == 0)
 //line readers.df:36
 					keep := record.ID%2 == 0
-//line readers_df.go:877
+//line readers_df.go:881
 					if keep {
 						// next = feedback(limit: 2)
 						next, advanced := own.Next(1)
@@ -922,7 +926,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it.Value))
 //line readers.df:40
 					mapped := int(record.Value)
-//line readers_df.go:926
+//line readers_df.go:930
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -931,7 +935,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("tumbling"))
 //line readers.df:40
 		sinkFunc2 := out("tumbling")
-//line readers_df.go:935
+//line readers_df.go:939
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -942,7 +946,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("tumbling"))
 //line readers.df:40
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line readers_df.go:946
+//line readers_df.go:950
 				}
 				node.EndTurn()
 			}
@@ -970,7 +974,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it.Value))
 //line readers.df:41
 					mapped := int(record.Value)
-//line readers_df.go:974
+//line readers_df.go:978
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -979,7 +983,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sliding"))
 //line readers.df:41
 		sinkFunc3 := out("sliding")
-//line readers_df.go:983
+//line readers_df.go:987
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -990,7 +994,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sliding"))
 //line readers.df:41
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line readers_df.go:994
+//line readers_df.go:998
 				}
 				node.EndTurn()
 			}

@@ -18,30 +18,32 @@ import (
 )
 
 // Tumbling aggregates windows that do not overlap.
+//
+//go:noinline
 func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flow.Dataflow {
 	return ops.Dataflow(&tumblingGraph, func(run *engine.Run) {
 		// all = input(events, time: it.When(), lateness: disorder)
 		allSource := ops.NewSource[eventtime.Event](run, "windows.df:23:8: input")
 //line windows.df:23
 		for _, split := range events {
-//line windows_df.go:28
+//line windows_df.go:30
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line windows.df:23
 		allLateness := ops.Span(run, "windows.df:23:8: input", "lateness", disorder, 0)
-//line windows_df.go:33
+//line windows_df.go:35
 		allSource.EventTime(allLateness, 0)
 //line windows.df:24
 		windowSize := ops.Span(run, "windows.df:24:8: window", "size", size, 1)
-//line windows_df.go:37
+//line windows_df.go:39
 		windows := ops.NewWindows(run, "windows.df:24:8: window", windowSize, windowSize)
 //line windows.df:25
 		windowSize2 := ops.Span(run, "windows.df:25:22: window", "size", size, 1)
-//line windows_df.go:41
+//line windows_df.go:43
 		windows2 := ops.NewWindows(run, "windows.df:25:22: window", windowSize2, windowSize2)
 //line windows.df:26
 		windowSize3 := ops.Span(run, "windows.df:26:8: window", "size", size, 1)
-//line windows_df.go:45
+//line windows_df.go:47
 		windows3 := ops.NewWindows(run, "windows.df:26:8: window", windowSize3, windowSize3)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -115,7 +117,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 				for _, record := range records {
 //line windows.df:23
 					instant := record.When()
-//line windows_df.go:119
+//line windows_df.go:121
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -146,7 +148,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:150
+//line windows_df.go:152
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					toSum.At(last2.Epoch())
 					if !toSum.On {
@@ -163,7 +165,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:167
+//line windows_df.go:169
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					toMin.At(last3.Epoch())
 					if !toMin.On {
@@ -185,7 +187,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:189
+//line windows_df.go:191
 					last4 := stamped.WithEpoch(pane4.Last(stamped.Epoch()))
 					toMax.At(last4.Epoch())
 					if !toMax.On {
@@ -222,7 +224,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 						} else {
 //line windows.df:15
 							*total = addIDs(*total, record)
-//line windows_df.go:226
+//line windows_df.go:228
 						}
 					}
 					// fold(addID)
@@ -242,12 +244,12 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 						}
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:246
+//line windows_df.go:248
 					}
 					// key(it.Key)
 //line windows.df:25
 					key := record.Key
-//line windows_df.go:251
+//line windows_df.go:253
 					// window(size)
 					// everyAggregate()
 					// count()
@@ -272,7 +274,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:276
+//line windows_df.go:278
 					last9 := stamped.WithEpoch(pane9.Last(stamped.Epoch()))
 					toSum2.At(last9.Epoch())
 					if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -294,7 +296,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:298
+//line windows_df.go:300
 					last10 := stamped.WithEpoch(pane10.Last(stamped.Epoch()))
 					toMin2.At(last10.Epoch())
 					if total := toMin2.Groups.Index(uint64(key)); total != nil {
@@ -321,7 +323,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:325
+//line windows_df.go:327
 					last11 := stamped.WithEpoch(pane11.Last(stamped.Epoch()))
 					toMax2.At(last11.Epoch())
 					if total := toMax2.Groups.Index(uint64(key)); total != nil {
@@ -351,7 +353,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := toReduce2.Groups.Index(uint64(key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:355
+//line windows_df.go:357
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce2.On {
@@ -374,7 +376,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:378
+//line windows_df.go:380
 							}
 						}
 					}
@@ -393,7 +395,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := toFold4.Groups.Index(uint64(key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:397
+//line windows_df.go:399
 					} else {
 						hash2 := keyed.Integer(uint64(key))
 						if !toFold4.On {
@@ -412,14 +414,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 							}
 //line windows.df:17
 							(*tally).add(total2, record)
-//line windows_df.go:416
+//line windows_df.go:418
 						}
 					}
 					// window(size)
 					// filter(it.ID >= 0)
 //line windows.df:26
 					keep := record.ID >= 0
-//line windows_df.go:423
+//line windows_df.go:425
 					if !keep {
 						continue
 					}
@@ -429,7 +431,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// key(it.Key)
 //line windows.df:26
 					key2 := record.Key
-//line windows_df.go:433
+//line windows_df.go:435
 					// everyAggregate()
 					// count()
 					last15 := stamped.WithEpoch(pane15.Last(stamped.Epoch()))
@@ -453,7 +455,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:457
+//line windows_df.go:459
 					last16 := stamped.WithEpoch(pane16.Last(stamped.Epoch()))
 					toSum3.At(last16.Epoch())
 					if total := toSum3.Groups.Index(uint64(key2)); total != nil {
@@ -475,7 +477,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:479
+//line windows_df.go:481
 					last17 := stamped.WithEpoch(pane17.Last(stamped.Epoch()))
 					toMin3.At(last17.Epoch())
 					if total := toMin3.Groups.Index(uint64(key2)); total != nil {
@@ -502,7 +504,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:506
+//line windows_df.go:508
 					last18 := stamped.WithEpoch(pane18.Last(stamped.Epoch()))
 					toMax3.At(last18.Epoch())
 					if total := toMax3.Groups.Index(uint64(key2)); total != nil {
@@ -532,7 +534,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := toReduce3.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:536
+//line windows_df.go:538
 					} else {
 						hash2 := keyed.Integer(uint64(key2))
 						if !toReduce3.On {
@@ -555,7 +557,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:559
+//line windows_df.go:561
 							}
 						}
 					}
@@ -574,7 +576,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := toFold6.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:578
+//line windows_df.go:580
 						continue
 					}
 					hash3 := keyed.Integer(uint64(key2))
@@ -595,7 +597,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, record)
-//line windows_df.go:599
+//line windows_df.go:601
 				}
 			}
 		})
@@ -626,7 +628,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:630
+//line windows_df.go:632
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(counts)
@@ -660,7 +662,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:664
+//line windows_df.go:666
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(sums)
@@ -699,7 +701,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:703
+//line windows_df.go:705
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(least)
@@ -738,7 +740,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:742
+//line windows_df.go:744
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(greatest)
@@ -761,14 +763,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entries[i].Value)
-//line windows_df.go:765
+//line windows_df.go:767
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:772
+//line windows_df.go:774
 			}
 
 			// What reads the output of reduce.
@@ -781,7 +783,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:785
+//line windows_df.go:787
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(reduced)
@@ -800,7 +802,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entries[i].Value)
-//line windows_df.go:804
+//line windows_df.go:806
 				}
 			}
 
@@ -814,7 +816,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:818
+//line windows_df.go:820
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(folded)
@@ -833,13 +835,13 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entries[i].Value)
-//line windows_df.go:837
+//line windows_df.go:839
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:843
+//line windows_df.go:845
 			}
 
 			// What reads the output of fold.
@@ -852,7 +854,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:856
+//line windows_df.go:858
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(merged)
@@ -863,7 +865,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("no key"))
 //line windows.df:24
 		sinkFunc := out("no key")
-//line windows_df.go:867
+//line windows_df.go:869
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -874,7 +876,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sink(out("no key"))
 //line windows.df:24
 					sinkFunc(flow.Time(own.In(1)), records[i])
-//line windows_df.go:878
+//line windows_df.go:880
 				}
 				node.EndTurn()
 			}
@@ -910,7 +912,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:914
+//line windows_df.go:916
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(counts)
@@ -948,7 +950,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:952
+//line windows_df.go:954
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(sums)
@@ -991,7 +993,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:995
+//line windows_df.go:997
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(least)
@@ -1034,7 +1036,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:1038
+//line windows_df.go:1040
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(greatest)
@@ -1050,7 +1052,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entries[i].Value)
-//line windows_df.go:1054
+//line windows_df.go:1056
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -1063,14 +1065,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entries[i].Value)
-//line windows_df.go:1067
+//line windows_df.go:1069
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:1074
+//line windows_df.go:1076
 			}
 
 			// What reads the output of reduce.
@@ -1083,7 +1085,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:1087
+//line windows_df.go:1089
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(reduced)
@@ -1099,7 +1101,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:16
 						addID(total, entries[i].Value)
-//line windows_df.go:1103
+//line windows_df.go:1105
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -1108,7 +1110,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entries[i].Value)
-//line windows_df.go:1112
+//line windows_df.go:1114
 				}
 			}
 
@@ -1122,7 +1124,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:1126
+//line windows_df.go:1128
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(folded)
@@ -1138,7 +1140,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entries[i].Value)
-//line windows_df.go:1142
+//line windows_df.go:1144
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -1147,13 +1149,13 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entries[i].Value)
-//line windows_df.go:1151
+//line windows_df.go:1153
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:1157
+//line windows_df.go:1159
 			}
 
 			// What reads the output of fold.
@@ -1166,7 +1168,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:1170
+//line windows_df.go:1172
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(merged)
@@ -1177,7 +1179,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("key first"))
 //line windows.df:25
 		sinkFunc2 := out("key first")
-//line windows_df.go:1181
+//line windows_df.go:1183
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -1188,7 +1190,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sink(out("key first"))
 //line windows.df:25
 					sinkFunc2(flow.Time(own.In(1)), records[i])
-//line windows_df.go:1192
+//line windows_df.go:1194
 				}
 				node.EndTurn()
 			}
@@ -1224,7 +1226,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:1228
+//line windows_df.go:1230
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(counts)
@@ -1262,7 +1264,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:1266
+//line windows_df.go:1268
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(sums)
@@ -1305,7 +1307,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:1309
+//line windows_df.go:1311
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(least)
@@ -1348,7 +1350,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:1352
+//line windows_df.go:1354
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(greatest)
@@ -1364,7 +1366,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entries[i].Value)
-//line windows_df.go:1368
+//line windows_df.go:1370
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -1377,14 +1379,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entries[i].Value)
-//line windows_df.go:1381
+//line windows_df.go:1383
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:1388
+//line windows_df.go:1390
 			}
 
 			// What reads the output of reduce.
@@ -1397,7 +1399,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:1401
+//line windows_df.go:1403
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(reduced)
@@ -1413,7 +1415,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:16
 						addID(total, entries[i].Value)
-//line windows_df.go:1417
+//line windows_df.go:1419
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -1422,7 +1424,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entries[i].Value)
-//line windows_df.go:1426
+//line windows_df.go:1428
 				}
 			}
 
@@ -1436,7 +1438,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:1440
+//line windows_df.go:1442
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(folded)
@@ -1452,7 +1454,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entries[i].Value)
-//line windows_df.go:1456
+//line windows_df.go:1458
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -1461,13 +1463,13 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entries[i].Value)
-//line windows_df.go:1465
+//line windows_df.go:1467
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:1471
+//line windows_df.go:1473
 			}
 
 			// What reads the output of fold.
@@ -1480,7 +1482,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:1484
+//line windows_df.go:1486
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(merged)
@@ -1491,7 +1493,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("window first"))
 //line windows.df:26
 		sinkFunc3 := out("window first")
-//line windows_df.go:1495
+//line windows_df.go:1497
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -1502,7 +1504,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sink(out("window first"))
 //line windows.df:26
 					sinkFunc3(flow.Time(own.In(1)), records[i])
-//line windows_df.go:1506
+//line windows_df.go:1508
 				}
 				node.EndTurn()
 			}
@@ -2067,36 +2069,38 @@ var tumblingGraph = engine.Graph{
 }
 
 // Sliding aggregates windows that overlap.
+//
+//go:noinline
 func Sliding(events splits, size time.Duration, slide time.Duration, out fixture.Sinks[result]) *flow.Dataflow {
 	return ops.Dataflow(&slidingGraph, func(run *engine.Run) {
 		// all = input(events, time: it.When(), lateness: disorder)
 		allSource := ops.NewSource[eventtime.Event](run, "windows.df:31:8: input")
 //line windows.df:31
 		for _, split := range events {
-//line windows_df.go:2077
+//line windows_df.go:2081
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line windows.df:31
 		allLateness := ops.Span(run, "windows.df:31:8: input", "lateness", disorder, 0)
-//line windows_df.go:2082
+//line windows_df.go:2086
 		allSource.EventTime(allLateness, 0)
 //line windows.df:32
 		windowSize := ops.Span(run, "windows.df:32:8: window", "size", size, 1)
 //line windows.df:32
 		windowSlide := ops.Span(run, "windows.df:32:8: window", "slide", slide, 1)
-//line windows_df.go:2088
+//line windows_df.go:2092
 		windows := ops.NewWindows(run, "windows.df:32:8: window", windowSize, windowSlide)
 //line windows.df:33
 		windowSize2 := ops.Span(run, "windows.df:33:22: window", "size", size, 1)
 //line windows.df:33
 		windowSlide2 := ops.Span(run, "windows.df:33:22: window", "slide", slide, 1)
-//line windows_df.go:2094
+//line windows_df.go:2098
 		windows2 := ops.NewWindows(run, "windows.df:33:22: window", windowSize2, windowSlide2)
 //line windows.df:34
 		windowSize3 := ops.Span(run, "windows.df:34:8: window", "size", size, 1)
 //line windows.df:34
 		windowSlide3 := ops.Span(run, "windows.df:34:8: window", "slide", slide, 1)
-//line windows_df.go:2100
+//line windows_df.go:2104
 		windows3 := ops.NewWindows(run, "windows.df:34:8: window", windowSize3, windowSlide3)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -2167,7 +2171,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 				for _, record := range records {
 //line windows.df:31
 					instant := record.When()
-//line windows_df.go:2171
+//line windows_df.go:2175
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2198,7 +2202,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:2202
+//line windows_df.go:2206
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					toSum.At(last2.Epoch())
 					if !toSum.On {
@@ -2215,7 +2219,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:2219
+//line windows_df.go:2223
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					toMin.At(last3.Epoch())
 					if !toMin.On {
@@ -2237,7 +2241,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:2241
+//line windows_df.go:2245
 					last4 := stamped.WithEpoch(pane4.Last(stamped.Epoch()))
 					toMax.At(last4.Epoch())
 					if !toMax.On {
@@ -2274,7 +2278,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 						} else {
 //line windows.df:15
 							*total = addIDs(*total, record)
-//line windows_df.go:2278
+//line windows_df.go:2282
 						}
 					}
 					// fold(addID)
@@ -2295,12 +2299,12 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 						}
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2299
+//line windows_df.go:2303
 					}
 					// key(it.Key)
 //line windows.df:33
 					key := record.Key
-//line windows_df.go:2304
+//line windows_df.go:2308
 					// window(size, slide: slide)
 					// everyAggregate()
 					// count()
@@ -2325,7 +2329,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:2329
+//line windows_df.go:2333
 					last8 := stamped.WithEpoch(pane8.Last(stamped.Epoch()))
 					toSum2.At(last8.Epoch())
 					if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -2347,7 +2351,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:2351
+//line windows_df.go:2355
 					last9 := stamped.WithEpoch(pane9.Last(stamped.Epoch()))
 					toMin2.At(last9.Epoch())
 					if total := toMin2.Groups.Index(uint64(key)); total != nil {
@@ -2374,7 +2378,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:2378
+//line windows_df.go:2382
 					last10 := stamped.WithEpoch(pane10.Last(stamped.Epoch()))
 					toMax2.At(last10.Epoch())
 					if total := toMax2.Groups.Index(uint64(key)); total != nil {
@@ -2404,7 +2408,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toReduce2.Groups.Index(uint64(key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:2408
+//line windows_df.go:2412
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce2.On {
@@ -2427,7 +2431,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:2431
+//line windows_df.go:2435
 							}
 						}
 					}
@@ -2447,7 +2451,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toFold4.Groups.Index(uint64(key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2451
+//line windows_df.go:2455
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toFold4.On {
@@ -2466,14 +2470,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							}
 //line windows.df:17
 							(*tally).add(total2, record)
-//line windows_df.go:2470
+//line windows_df.go:2474
 						}
 					}
 					// window(size, slide: slide)
 					// key(it.Key)
 //line windows.df:34
 					key2 := record.Key
-//line windows_df.go:2477
+//line windows_df.go:2481
 					// everyAggregate()
 					// count()
 					last13 := stamped.WithEpoch(pane13.Last(stamped.Epoch()))
@@ -2497,7 +2501,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:2501
+//line windows_df.go:2505
 					last14 := stamped.WithEpoch(pane14.Last(stamped.Epoch()))
 					toSum3.At(last14.Epoch())
 					if total := toSum3.Groups.Index(uint64(key2)); total != nil {
@@ -2519,7 +2523,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:2523
+//line windows_df.go:2527
 					last15 := stamped.WithEpoch(pane15.Last(stamped.Epoch()))
 					toMin3.At(last15.Epoch())
 					if total := toMin3.Groups.Index(uint64(key2)); total != nil {
@@ -2546,7 +2550,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:2550
+//line windows_df.go:2554
 					last16 := stamped.WithEpoch(pane16.Last(stamped.Epoch()))
 					toMax3.At(last16.Epoch())
 					if total := toMax3.Groups.Index(uint64(key2)); total != nil {
@@ -2576,7 +2580,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toReduce3.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:2580
+//line windows_df.go:2584
 					} else {
 						hash := keyed.Integer(uint64(key2))
 						if !toReduce3.On {
@@ -2599,7 +2603,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:2603
+//line windows_df.go:2607
 							}
 						}
 					}
@@ -2619,7 +2623,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toFold6.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2623
+//line windows_df.go:2627
 						continue
 					}
 					hash := keyed.Integer(uint64(key2))
@@ -2640,7 +2644,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, record)
-//line windows_df.go:2644
+//line windows_df.go:2648
 				}
 			}
 		})
@@ -2672,7 +2676,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:2676
+//line windows_df.go:2680
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(counts)
@@ -2707,7 +2711,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:2711
+//line windows_df.go:2715
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(sums)
@@ -2747,7 +2751,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:2751
+//line windows_df.go:2755
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(least)
@@ -2787,7 +2791,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:2791
+//line windows_df.go:2795
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(greatest)
@@ -2810,14 +2814,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entries[i].Value)
-//line windows_df.go:2814
+//line windows_df.go:2818
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:2821
+//line windows_df.go:2825
 			}
 			ops.Slide(reduce, windows, nil)
 
@@ -2831,7 +2835,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:2835
+//line windows_df.go:2839
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(reduced)
@@ -2850,7 +2854,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entries[i].Value)
-//line windows_df.go:2854
+//line windows_df.go:2858
 				}
 			}
 
@@ -2864,7 +2868,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:2868
+//line windows_df.go:2872
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(folded)
@@ -2883,13 +2887,13 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entries[i].Value)
-//line windows_df.go:2887
+//line windows_df.go:2891
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:2893
+//line windows_df.go:2897
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[tally])
 
@@ -2903,7 +2907,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:2907
+//line windows_df.go:2911
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(merged)
@@ -2914,7 +2918,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("no key"))
 //line windows.df:32
 		sinkFunc := out("no key")
-//line windows_df.go:2918
+//line windows_df.go:2922
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -2925,7 +2929,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("no key"))
 //line windows.df:32
 					sinkFunc(flow.Time(own.In(1)), records[i])
-//line windows_df.go:2929
+//line windows_df.go:2933
 				}
 				node.EndTurn()
 			}
@@ -2962,7 +2966,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:2966
+//line windows_df.go:2970
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(counts)
@@ -3001,7 +3005,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:3005
+//line windows_df.go:3009
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(sums)
@@ -3045,7 +3049,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:3049
+//line windows_df.go:3053
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(least)
@@ -3089,7 +3093,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:3093
+//line windows_df.go:3097
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(greatest)
@@ -3105,7 +3109,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entries[i].Value)
-//line windows_df.go:3109
+//line windows_df.go:3113
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -3118,14 +3122,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entries[i].Value)
-//line windows_df.go:3122
+//line windows_df.go:3126
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:3129
+//line windows_df.go:3133
 			}
 			ops.Slide(reduce, windows2, nil)
 
@@ -3139,7 +3143,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:3143
+//line windows_df.go:3147
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(reduced)
@@ -3155,7 +3159,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:16
 						addID(total, entries[i].Value)
-//line windows_df.go:3159
+//line windows_df.go:3163
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -3164,7 +3168,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entries[i].Value)
-//line windows_df.go:3168
+//line windows_df.go:3172
 				}
 			}
 
@@ -3178,7 +3182,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:3182
+//line windows_df.go:3186
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(folded)
@@ -3194,7 +3198,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entries[i].Value)
-//line windows_df.go:3198
+//line windows_df.go:3202
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -3203,13 +3207,13 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entries[i].Value)
-//line windows_df.go:3207
+//line windows_df.go:3211
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:3213
+//line windows_df.go:3217
 			}
 			ops.Slide(fold, windows2, ops.DeepCopy[tally])
 
@@ -3223,7 +3227,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:3227
+//line windows_df.go:3231
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(merged)
@@ -3234,7 +3238,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("key first"))
 //line windows.df:33
 		sinkFunc2 := out("key first")
-//line windows_df.go:3238
+//line windows_df.go:3242
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -3245,7 +3249,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("key first"))
 //line windows.df:33
 					sinkFunc2(flow.Time(own.In(1)), records[i])
-//line windows_df.go:3249
+//line windows_df.go:3253
 				}
 				node.EndTurn()
 			}
@@ -3282,7 +3286,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:3286
+//line windows_df.go:3290
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(counts)
@@ -3321,7 +3325,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:3325
+//line windows_df.go:3329
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(sums)
@@ -3365,7 +3369,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:3369
+//line windows_df.go:3373
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(least)
@@ -3409,7 +3413,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:3413
+//line windows_df.go:3417
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(greatest)
@@ -3425,7 +3429,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entries[i].Value)
-//line windows_df.go:3429
+//line windows_df.go:3433
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -3438,14 +3442,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entries[i].Value)
-//line windows_df.go:3442
+//line windows_df.go:3446
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:3449
+//line windows_df.go:3453
 			}
 			ops.Slide(reduce, windows3, nil)
 
@@ -3459,7 +3463,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:3463
+//line windows_df.go:3467
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(reduced)
@@ -3475,7 +3479,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:16
 						addID(total, entries[i].Value)
-//line windows_df.go:3479
+//line windows_df.go:3483
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -3484,7 +3488,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entries[i].Value)
-//line windows_df.go:3488
+//line windows_df.go:3492
 				}
 			}
 
@@ -3498,7 +3502,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:3502
+//line windows_df.go:3506
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(folded)
@@ -3514,7 +3518,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entries[i].Value)
-//line windows_df.go:3518
+//line windows_df.go:3522
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -3523,13 +3527,13 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entries[i].Value)
-//line windows_df.go:3527
+//line windows_df.go:3531
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:3533
+//line windows_df.go:3537
 			}
 			ops.Slide(fold, windows3, ops.DeepCopy[tally])
 
@@ -3543,7 +3547,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:3547
+//line windows_df.go:3551
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().Push(merged)
@@ -3554,7 +3558,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("window first"))
 //line windows.df:34
 		sinkFunc3 := out("window first")
-//line windows_df.go:3558
+//line windows_df.go:3562
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -3565,7 +3569,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("window first"))
 //line windows.df:34
 					sinkFunc3(flow.Time(own.In(1)), records[i])
-//line windows_df.go:3569
+//line windows_df.go:3573
 				}
 				node.EndTurn()
 			}
@@ -4128,18 +4132,20 @@ var slidingGraph = engine.Graph{
 }
 
 // Sessions aggregates runs of records.
+//
+//go:noinline
 func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow.Dataflow {
 	return ops.Dataflow(&sessionsGraph, func(run *engine.Run) {
 		// all = input(events, time: it.When(), lateness: disorder)
 		allSource := ops.NewSource[eventtime.Event](run, "windows.df:39:8: input")
 //line windows.df:39
 		for _, split := range events {
-//line windows_df.go:4138
+//line windows_df.go:4144
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line windows.df:39
 		allLateness := ops.Span(run, "windows.df:39:8: input", "lateness", disorder, 0)
-//line windows_df.go:4143
+//line windows_df.go:4149
 		allSource.EventTime(allLateness, 0)
 //line windows.df:40
 		windowGap := ops.Span(run, "windows.df:40:8: window", "gap", gap, 1)
@@ -4147,7 +4153,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		windowGap2 := ops.Span(run, "windows.df:41:22: window", "gap", gap, 1)
 //line windows.df:42
 		windowGap3 := ops.Span(run, "windows.df:42:8: window", "gap", gap, 1)
-//line windows_df.go:4151
+//line windows_df.go:4157
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -4199,7 +4205,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				for _, record := range records {
 //line windows.df:39
 					instant := record.When()
-//line windows_df.go:4203
+//line windows_df.go:4209
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -4218,17 +4224,17 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:4222
+//line windows_df.go:4228
 					toSum.First().At(stamped.Epoch()).Push(ops.Ungrouped(value))
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:4227
+//line windows_df.go:4233
 					toMin.First().At(stamped.Epoch()).Push(ops.Ungrouped(value2))
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:4232
+//line windows_df.go:4238
 					toMax.First().At(stamped.Epoch()).Push(ops.Ungrouped(value3))
 					// reduce(addIDs)
 					toReduce.First().At(stamped.Epoch()).Push(ops.Ungrouped(record))
@@ -4239,7 +4245,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// key(it.Key)
 //line windows.df:41
 					key := record.Key
-//line windows_df.go:4243
+//line windows_df.go:4249
 					// window(gap: gap)
 					// everyAggregate()
 					// count()
@@ -4248,19 +4254,19 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:4252
+//line windows_df.go:4258
 					hash2 := keyed.Integer(uint64(key))
 					toSum2.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, value4))
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:4258
+//line windows_df.go:4264
 					hash3 := keyed.Integer(uint64(key))
 					toMin2.Owner(hash3).At(stamped.Epoch()).Push(keyed.Pair(hash3, key, value5))
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:4264
+//line windows_df.go:4270
 					hash4 := keyed.Integer(uint64(key))
 					toMax2.Owner(hash4).At(stamped.Epoch()).Push(keyed.Pair(hash4, key, value6))
 					// reduce(addIDs)
@@ -4291,7 +4297,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// key(it.Key)
 //line windows.df:42
 					key2 := record.Key
-//line windows_df.go:4295
+//line windows_df.go:4301
 					// everyAggregate()
 					// count()
 					hash8 := keyed.Integer(uint64(key2))
@@ -4299,19 +4305,19 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:4303
+//line windows_df.go:4309
 					hash9 := keyed.Integer(uint64(key2))
 					toSum3.Owner(hash9).At(stamped.Epoch()).Push(keyed.Pair(hash9, key2, value7))
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:4309
+//line windows_df.go:4315
 					hash10 := keyed.Integer(uint64(key2))
 					toMin3.Owner(hash10).At(stamped.Epoch()).Push(keyed.Pair(hash10, key2, value8))
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:4315
+//line windows_df.go:4321
 					hash11 := keyed.Integer(uint64(key2))
 					toMax3.Owner(hash11).At(stamped.Epoch()).Push(keyed.Pair(hash11, key2, value9))
 					// reduce(addIDs)
@@ -4358,7 +4364,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", records[i].Record)
-//line windows_df.go:4362
+//line windows_df.go:4368
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(counts)
@@ -4382,7 +4388,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", records[i].Record)
-//line windows_df.go:4386
+//line windows_df.go:4392
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(sums)
@@ -4410,7 +4416,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", records[i].Record)
-//line windows_df.go:4414
+//line windows_df.go:4420
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(least)
@@ -4438,7 +4444,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", records[i].Record)
-//line windows_df.go:4442
+//line windows_df.go:4448
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(greatest)
@@ -4455,7 +4461,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:4459
+//line windows_df.go:4465
 				}
 			}
 
@@ -4468,7 +4474,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", records[i].Record)
-//line windows_df.go:4472
+//line windows_df.go:4478
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(reduced)
@@ -4482,7 +4488,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:4486
+//line windows_df.go:4492
 			}
 
 			// What reads the output of fold.
@@ -4494,7 +4500,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", records[i].Record)
-//line windows_df.go:4498
+//line windows_df.go:4504
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(folded)
@@ -4508,7 +4514,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:4512
+//line windows_df.go:4518
 			}
 
 			// What reads the output of fold.
@@ -4520,7 +4526,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", records[i].Record)
-//line windows_df.go:4524
+//line windows_df.go:4530
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(merged)
@@ -4531,7 +4537,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("no key"))
 //line windows.df:40
 		sinkFunc := out("no key")
-//line windows_df.go:4535
+//line windows_df.go:4541
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -4542,7 +4548,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sink(out("no key"))
 //line windows.df:40
 					sinkFunc(flow.Time(own.In(1)), records[i])
-//line windows_df.go:4546
+//line windows_df.go:4552
 				}
 				node.EndTurn()
 			}
@@ -4564,7 +4570,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", records[i].Record)
-//line windows_df.go:4568
+//line windows_df.go:4574
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(counts)
@@ -4588,7 +4594,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", records[i].Record)
-//line windows_df.go:4592
+//line windows_df.go:4598
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(sums)
@@ -4616,7 +4622,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", records[i].Record)
-//line windows_df.go:4620
+//line windows_df.go:4626
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(least)
@@ -4644,7 +4650,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", records[i].Record)
-//line windows_df.go:4648
+//line windows_df.go:4654
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(greatest)
@@ -4661,7 +4667,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:4665
+//line windows_df.go:4671
 				}
 			}
 
@@ -4674,7 +4680,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", records[i].Record)
-//line windows_df.go:4678
+//line windows_df.go:4684
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(reduced)
@@ -4688,7 +4694,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:4692
+//line windows_df.go:4698
 			}
 
 			// What reads the output of fold.
@@ -4700,7 +4706,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", records[i].Record)
-//line windows_df.go:4704
+//line windows_df.go:4710
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(folded)
@@ -4714,7 +4720,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:4718
+//line windows_df.go:4724
 			}
 
 			// What reads the output of fold.
@@ -4726,7 +4732,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", records[i].Record)
-//line windows_df.go:4730
+//line windows_df.go:4736
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(merged)
@@ -4737,7 +4743,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("key first"))
 //line windows.df:41
 		sinkFunc2 := out("key first")
-//line windows_df.go:4741
+//line windows_df.go:4747
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -4748,7 +4754,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sink(out("key first"))
 //line windows.df:41
 					sinkFunc2(flow.Time(own.In(1)), records[i])
-//line windows_df.go:4752
+//line windows_df.go:4758
 				}
 				node.EndTurn()
 			}
@@ -4770,7 +4776,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", records[i].Record)
-//line windows_df.go:4774
+//line windows_df.go:4780
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(counts)
@@ -4794,7 +4800,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", records[i].Record)
-//line windows_df.go:4798
+//line windows_df.go:4804
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(sums)
@@ -4822,7 +4828,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", records[i].Record)
-//line windows_df.go:4826
+//line windows_df.go:4832
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(least)
@@ -4850,7 +4856,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", records[i].Record)
-//line windows_df.go:4854
+//line windows_df.go:4860
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(greatest)
@@ -4867,7 +4873,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:4871
+//line windows_df.go:4877
 				}
 			}
 
@@ -4880,7 +4886,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", records[i].Record)
-//line windows_df.go:4884
+//line windows_df.go:4890
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(reduced)
@@ -4894,7 +4900,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:4898
+//line windows_df.go:4904
 			}
 
 			// What reads the output of fold.
@@ -4906,7 +4912,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", records[i].Record)
-//line windows_df.go:4910
+//line windows_df.go:4916
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(folded)
@@ -4920,7 +4926,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:4924
+//line windows_df.go:4930
 			}
 
 			// What reads the output of fold.
@@ -4932,7 +4938,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", records[i].Record)
-//line windows_df.go:4936
+//line windows_df.go:4942
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.Leading().At(own.Epoch()).Push(merged)
@@ -4943,7 +4949,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("window first"))
 //line windows.df:42
 		sinkFunc3 := out("window first")
-//line windows_df.go:4947
+//line windows_df.go:4953
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -4954,7 +4960,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sink(out("window first"))
 //line windows.df:42
 					sinkFunc3(flow.Time(own.In(1)), records[i])
-//line windows_df.go:4958
+//line windows_df.go:4964
 				}
 				node.EndTurn()
 			}
@@ -5463,24 +5469,26 @@ var sessionsGraph = engine.Graph{
 }
 
 // Trails has panes of one instant, so each trail must be in time order.
+//
+//go:noinline
 func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 	return ops.Dataflow(&trailsGraph, func(run *engine.Run) {
 		// input(events, time: it.When(), lateness: disorder)
 		inputSource := ops.NewSource[eventtime.Event](run, "windows.df:47:2: input")
 //line windows.df:47
 		for _, split := range events {
-//line windows_df.go:5473
+//line windows_df.go:5481
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line windows.df:47
 		inputLateness := ops.Span(run, "windows.df:47:2: input", "lateness", disorder, 0)
-//line windows_df.go:5478
+//line windows_df.go:5486
 		inputSource.EventTime(inputLateness, 0)
 //line windows.df:47
 		windowSize := ops.Span(run, "windows.df:47:68: window", "size", 23*time.Nanosecond, 1)
 //line windows.df:47
 		windowSlide := ops.Span(run, "windows.df:47:68: window", "slide", 4*time.Nanosecond, 1)
-//line windows_df.go:5484
+//line windows_df.go:5492
 		windows := ops.NewWindows(run, "windows.df:47:68: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -5494,7 +5502,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 				for _, record := range records {
 //line windows.df:47
 					instant := record.When()
-//line windows_df.go:5498
+//line windows_df.go:5506
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -5509,7 +5517,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// map(it.At)
 //line windows.df:47
 					mapped := record.At
-//line windows_df.go:5513
+//line windows_df.go:5521
 					// window(23*time.Nanosecond, slide: 4*time.Nanosecond)
 					// fold((*trail).add, merge: (*trail).merge)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -5526,7 +5534,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line windows.df:48
 					(*trail).add(total, mapped)
-//line windows_df.go:5530
+//line windows_df.go:5538
 				}
 			}
 		})
@@ -5542,13 +5550,13 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line windows.df:48
 					(*trail).add(total, entry.Value)
-//line windows_df.go:5546
+//line windows_df.go:5554
 				}
 			}
 			fold.Merge = func(into *trail, from trail) {
 //line windows.df:48
 				(*trail).merge(into, from)
-//line windows_df.go:5552
+//line windows_df.go:5560
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[trail])
 
@@ -5562,7 +5570,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// map(named("trail", it))
 //line windows.df:48
 					mapped := named("trail", windowed)
-//line windows_df.go:5566
+//line windows_df.go:5574
 					toSink.First().Push(mapped)
 				}
 			}
@@ -5578,7 +5586,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line windows.df:48
 					out(flow.Time(own.In(1)), records[i])
-//line windows_df.go:5582
+//line windows_df.go:5590
 				}
 			}
 		})
@@ -5655,24 +5663,26 @@ var trailsGraph = engine.Graph{
 }
 
 // Records has the operators that give records, not totals.
+//
+//go:noinline
 func Records(events splits, size time.Duration, slide time.Duration, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&recordsGraph, func(run *engine.Run) {
 		// input(events, time: it.When(), lateness: disorder)
 		inputSource := ops.NewSource[eventtime.Event](run, "windows.df:53:8: input")
 //line windows.df:53
 		for _, split := range events {
-//line windows_df.go:5665
+//line windows_df.go:5675
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line windows.df:53
 		inputLateness := ops.Span(run, "windows.df:53:8: input", "lateness", disorder, 0)
-//line windows_df.go:5670
+//line windows_df.go:5680
 		inputSource.EventTime(inputLateness, 0)
 //line windows.df:54
 		windowedSize := ops.Span(run, "windows.df:54:19: window", "size", size, 1)
 //line windows.df:54
 		windowedSlide := ops.Span(run, "windows.df:54:19: window", "slide", slide, 1)
-//line windows_df.go:5676
+//line windows_df.go:5686
 		windows := ops.NewWindows(run, "windows.df:54:19: window", windowedSize, windowedSlide)
 //line windows.df:56
 		topN := uint64(2)
@@ -5682,13 +5692,13 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		oddSize := ops.Span(run, "windows.df:59:48: window", "size", size, 1)
 //line windows.df:59
 		oddSlide := ops.Span(run, "windows.df:59:48: window", "slide", slide, 1)
-//line windows_df.go:5686
+//line windows_df.go:5696
 		_ = ops.NewWindows(run, "windows.df:59:48: window", oddSize, oddSlide)
 //line windows.df:58
 		windowSize := ops.Span(run, "windows.df:58:22: window", "size", size, 1)
 //line windows.df:58
 		windowSlide := ops.Span(run, "windows.df:58:22: window", "slide", slide, 1)
-//line windows_df.go:5692
+//line windows_df.go:5702
 		windows2 := ops.NewWindows(run, "windows.df:58:22: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -5713,7 +5723,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 				for _, record := range records {
 //line windows.df:53
 					instant := record.When()
-//line windows_df.go:5717
+//line windows_df.go:5727
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -5732,14 +5742,14 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:55
 					by := ids
-//line windows_df.go:5736
+//line windows_df.go:5746
 					for last := range windows.Each(stamped) {
 						toSort.First().At(last.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, ids)))
 					}
 					// top(2, it)
 //line windows.df:56
 					by2 := ids
-//line windows_df.go:5743
+//line windows_df.go:5753
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by2, *floor) >= 0) {
@@ -5754,7 +5764,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// top(1, it)
 //line windows.df:57
 					by3 := ids
-//line windows_df.go:5758
+//line windows_df.go:5768
 					for last2 := range windows.Each(stamped) {
 						hash := keyed.Integer(uint64(key))
 						toTop2.Owner(hash).At(last2.Epoch()).Push(keyed.Pair(hash, key, ops.RankBy(by3, ids)))
@@ -5762,12 +5772,12 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// filter(it%2 == 0)
 //line windows.df:60
 					keep := ids%2 == 0
-//line windows_df.go:5766
+//line windows_df.go:5776
 					if keep {
 						// key(it / 2)
 //line windows.df:60
 						key2 := ids / 2
-//line windows_df.go:5771
+//line windows_df.go:5781
 						// pairs = join(odd)
 						for last2 := range windows.Each(stamped) {
 							hash := keyed.Integer(uint64(key2))
@@ -5777,7 +5787,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// map(it % 7)
 //line windows.df:58
 					mapped := ids % 7
-//line windows_df.go:5781
+//line windows_df.go:5791
 					// window(size, slide: slide)
 					// distinct()
 					for last2 := range windows2.Each(stamped) {
@@ -5787,14 +5797,14 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// filter(it%2 == 1)
 //line windows.df:59
 					keep2 := ids%2 == 1
-//line windows_df.go:5791
+//line windows_df.go:5801
 					if !keep2 {
 						continue
 					}
 					// key(it / 2)
 //line windows.df:59
 					key2 := ids / 2
-//line windows_df.go:5798
+//line windows_df.go:5808
 					// odd = window(size, slide: slide)
 					// pairs = join(odd)
 					for last2 := range windows.Each(stamped) {
@@ -5822,7 +5832,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("sort"))
 //line windows.df:55
 		sinkFunc := out("sort")
-//line windows_df.go:5826
+//line windows_df.go:5836
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5832,7 +5842,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("sort"))
 //line windows.df:55
 					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:5836
+//line windows_df.go:5846
 				}
 			}
 		})
@@ -5855,7 +5865,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("top"))
 //line windows.df:56
 		sinkFunc2 := out("top")
-//line windows_df.go:5859
+//line windows_df.go:5869
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5865,7 +5875,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("top"))
 //line windows.df:56
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:5869
+//line windows_df.go:5879
 				}
 			}
 		})
@@ -5883,7 +5893,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:57
 					by := record
-//line windows_df.go:5887
+//line windows_df.go:5897
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -5906,7 +5916,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("top per key"))
 //line windows.df:57
 		sinkFunc3 := out("top per key")
-//line windows_df.go:5910
+//line windows_df.go:5920
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5916,7 +5926,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("top per key"))
 //line windows.df:57
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:5920
+//line windows_df.go:5930
 				}
 			}
 		})
@@ -5933,7 +5943,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:58
 					by := record.Key
-//line windows_df.go:5937
+//line windows_df.go:5947
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Key)))
 				}
 			}
@@ -5956,7 +5966,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("distinct"))
 //line windows.df:58
 		sinkFunc4 := out("distinct")
-//line windows_df.go:5960
+//line windows_df.go:5970
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5966,7 +5976,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("distinct"))
 //line windows.df:58
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line windows_df.go:5970
+//line windows_df.go:5980
 				}
 			}
 		})
@@ -5986,7 +5996,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:61
 					by := mapped
-//line windows_df.go:5990
+//line windows_df.go:6000
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, mapped)))
 				}
 			}
@@ -6009,7 +6019,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("join"))
 //line windows.df:61
 		sinkFunc5 := out("join")
-//line windows_df.go:6013
+//line windows_df.go:6023
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -6019,7 +6029,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("join"))
 //line windows.df:61
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line windows_df.go:6023
+//line windows_df.go:6033
 				}
 			}
 		})
@@ -6279,6 +6289,8 @@ var recordsGraph = engine.Graph{
 }
 
 // Rollup windows what a delay has given a time, and then windows the results.
+//
+//go:noinline
 func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 	return ops.Dataflow(&rollupGraph, func(run *engine.Run) {
 		// input(events)
@@ -6287,7 +6299,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		ops.AddSlice[event](inputSource, events)
 //line windows.df:66
 		windowSize := ops.Span(run, "windows.df:66:51: window", "size", 10*time.Nanosecond, 1)
-//line windows_df.go:6291
+//line windows_df.go:6303
 		windows := ops.NewWindows(run, "windows.df:66:51: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -6301,7 +6313,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// delay(it.When())
 //line windows.df:66
 					until := record.When()
-//line windows_df.go:6305
+//line windows_df.go:6317
 					epoch := ops.Epoch(until.Unix(), until.Nanosecond())
 					delayed, err := ops.DelayUntil(at, epoch)
 					if epoch == ops.NoEpoch {
@@ -6314,7 +6326,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// key(it.Key)
 //line windows.df:66
 					key := record.Key
-//line windows_df.go:6318
+//line windows_df.go:6330
 					// window(10 * time.Nanosecond)
 					// count()
 					last := delayed.WithEpoch(pane.Last(delayed.Epoch()))
@@ -6342,7 +6354,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		// count()
 //line windows.df:67
 		windowSize2 := ops.Span(run, "windows.df:67:5: window", "size", 50*time.Nanosecond, 1)
-//line windows_df.go:6346
+//line windows_df.go:6358
 		windows2 := ops.NewWindows(run, "windows.df:67:5: window", windowSize2, windowSize2)
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
@@ -6373,7 +6385,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// sum(it.Value)
 //line windows.df:67
 					value := record.Value
-//line windows_df.go:6377
+//line windows_df.go:6389
 					last := at.WithEpoch(pane.Last(at.Epoch()))
 					toSum.At(last.Epoch())
 					if !toSum.On {
@@ -6417,7 +6429,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// map(named("count", it))
 //line windows.df:67
 					mapped := named("count", windowed)
-//line windows_df.go:6421
+//line windows_df.go:6433
 					toSink.First().Push(mapped)
 				}
 			}
@@ -6433,7 +6445,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line windows.df:67
 					out(flow.Time(own.In(1)), records[i])
-//line windows_df.go:6437
+//line windows_df.go:6449
 				}
 			}
 		})

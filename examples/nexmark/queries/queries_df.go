@@ -17,13 +17,15 @@ import (
 )
 
 // Q0 passes the bids through.
+//
+//go:noinline
 func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 	return ops.Dataflow(&q0Graph, func(run *engine.Run) {
 		// input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:11:2: input")
 //line queries.df:11
 		for _, split := range splits {
-//line queries_df.go:27
+//line queries_df.go:29
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -37,11 +39,11 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:11
 		inputUnit := ops.Span(run, "queries.df:11:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:41
+//line queries_df.go:43
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:11
 		inputLateness := ops.Span(run, "queries.df:11:2: input", "lateness", 0, 0)
-//line queries_df.go:45
+//line queries_df.go:47
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -57,7 +59,7 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:11
 					instant := decoded.At
-//line queries_df.go:61
+//line queries_df.go:63
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -74,14 +76,14 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:78
+//line queries_df.go:80
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:93
 					out := decoded.Bid
-//line queries_df.go:85
+//line queries_df.go:87
 					// Bids()
 					toSink.Leading().Push(out)
 				}
@@ -98,7 +100,7 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:11
 					emit(record)
-//line queries_df.go:102
+//line queries_df.go:104
 				}
 				node.EndTurn()
 			}
@@ -161,13 +163,15 @@ var q0Graph = engine.Graph{
 }
 
 // Q1 converts each bid from dollars to euros.
+//
+//go:noinline
 func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 	return ops.Dataflow(&q1Graph, func(run *engine.Run) {
 		// input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:16:2: input")
 //line queries.df:16
 		for _, split := range splits {
-//line queries_df.go:171
+//line queries_df.go:175
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -181,11 +185,11 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:16
 		inputUnit := ops.Span(run, "queries.df:16:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:185
+//line queries_df.go:189
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:16
 		inputLateness := ops.Span(run, "queries.df:16:2: input", "lateness", 0, 0)
-//line queries_df.go:189
+//line queries_df.go:193
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -201,7 +205,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:16
 					instant := decoded.At
-//line queries_df.go:205
+//line queries_df.go:209
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -218,7 +222,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:222
+//line queries_df.go:226
 					if !keep {
 						continue
 					}
@@ -229,7 +233,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// map(inEuros)
 //line queries.df:16
 					mapped := inEuros(out)
-//line queries_df.go:233
+//line queries_df.go:237
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -245,7 +249,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:16
 					emit(record)
-//line queries_df.go:249
+//line queries_df.go:253
 				}
 				node.EndTurn()
 			}
@@ -312,13 +316,15 @@ var q1Graph = engine.Graph{
 }
 
 // Q2 selects the bids on one auction in 123.
+//
+//go:noinline
 func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 	return ops.Dataflow(&q2Graph, func(run *engine.Run) {
 		// input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:21:2: input")
 //line queries.df:21
 		for _, split := range splits {
-//line queries_df.go:322
+//line queries_df.go:328
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -332,11 +338,11 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 		}
 //line queries.df:21
 		inputUnit := ops.Span(run, "queries.df:21:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:336
+//line queries_df.go:342
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:21
 		inputLateness := ops.Span(run, "queries.df:21:2: input", "lateness", 0, 0)
-//line queries_df.go:340
+//line queries_df.go:346
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -352,7 +358,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:21
 					instant := decoded.At
-//line queries_df.go:356
+//line queries_df.go:362
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -369,7 +375,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:373
+//line queries_df.go:379
 					if !keep {
 						continue
 					}
@@ -380,7 +386,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// filter(it.Auction%123 == 0)
 //line queries.df:22
 					keep2 := out.Auction%123 == 0
-//line queries_df.go:384
+//line queries_df.go:390
 					if keep2 {
 						toSink.Leading().Push(out)
 					}
@@ -398,7 +404,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// sink(emit(Offer{it.Auction, it.Price}))
 //line queries.df:23
 					emit(Offer{record.Auction, record.Price})
-//line queries_df.go:402
+//line queries_df.go:408
 				}
 				node.EndTurn()
 			}
@@ -465,6 +471,8 @@ var q2Graph = engine.Graph{
 }
 
 // Q3 finds who is selling in the first category in Oregon, Idaho or California.
+//
+//go:noinline
 func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 	return ops.Dataflow(&q3Graph, func(run *engine.Run) {
 		type sinkPart = struct {
@@ -482,7 +490,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 		eventsSource := ops.NewSource[uint64](run, "queries.df:28:11: input")
 //line queries.df:28
 		for _, split := range splits {
-//line queries_df.go:486
+//line queries_df.go:494
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -496,15 +504,15 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 		}
 //line queries.df:28
 		eventsUnit := ops.Span(run, "queries.df:28:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:500
+//line queries_df.go:508
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:28
 		eventsLateness := ops.Span(run, "queries.df:28:11: input", "lateness", 0, 0)
-//line queries_df.go:504
+//line queries_df.go:512
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:31
 		joinWithin := ops.Span(run, "queries.df:31:5: join", "within", memory, 0)
-//line queries_df.go:508
+//line queries_df.go:516
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 
@@ -521,7 +529,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:28
 					instant := decoded.At
-//line queries_df.go:525
+//line queries_df.go:533
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -539,19 +547,19 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Kind == market.Joining)
 //line queries.df:85
 					keep := decoded.Kind == market.Joining
-//line queries_df.go:543
+//line queries_df.go:551
 					if keep {
 						// out = map(it.Person)
 						// People()
 						// filter(it.State == "OR" || it.State == "ID" || it.State == "CA")
 //line queries.df:29
 						keep2 := decoded.Person.State == "OR" || decoded.Person.State == "ID" || decoded.Person.State == "CA"
-//line queries_df.go:550
+//line queries_df.go:558
 						if keep2 {
 							// locals = key(it.ID)
 //line queries.df:29
 							key := decoded.Person.ID
-//line queries_df.go:555
+//line queries_df.go:563
 							// join(locals, within: memory)
 							hash := keyed.Integer(key)
 							lane := toJoinRight.Owner(hash).At(stamped.Epoch())
@@ -566,7 +574,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep2 := decoded.Kind == market.Opening
-//line queries_df.go:570
+//line queries_df.go:578
 					if !keep2 {
 						continue
 					}
@@ -575,14 +583,14 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Category == market.FirstCategory)
 //line queries.df:30
 					keep3 := decoded.Auction.Category == market.FirstCategory
-//line queries_df.go:579
+//line queries_df.go:587
 					if !keep3 {
 						continue
 					}
 					// key(it.Seller)
 //line queries.df:30
 					key := decoded.Auction.Seller
-//line queries_df.go:586
+//line queries_df.go:594
 					// join(locals, within: memory)
 					hash := keyed.Integer(key)
 					toJoinLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, decoded.Auction.ID))
@@ -614,7 +622,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// sink(emit(Suggestion{it.Right.Name, it.Right.City, it.Right.State, it.Left...)
 //line queries.df:32
 					emit(Suggestion{records[i].RightName, records[i].RightCity, records[i].RightState, records[i].LeftID})
-//line queries_df.go:618
+//line queries_df.go:626
 				}
 				node.EndTurn()
 			}
@@ -724,6 +732,8 @@ var q3Graph = engine.Graph{
 }
 
 // Q4 gives each category's average selling price in a sliding window.
+//
+//go:noinline
 func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 	return ops.Dataflow(&q4Graph, func(run *engine.Run) {
 		type placedLeft = struct {
@@ -734,7 +744,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:37:2: input")
 //line queries.df:37
 		for _, split := range splits {
-//line queries_df.go:738
+//line queries_df.go:748
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -748,15 +758,15 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:37
 		inputUnit := ops.Span(run, "queries.df:37:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:752
+//line queries_df.go:762
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:37
 		inputLateness := ops.Span(run, "queries.df:37:2: input", "lateness", 0, 0)
-//line queries_df.go:756
+//line queries_df.go:766
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:760
+//line queries_df.go:770
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -773,7 +783,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:37
 					instant := decoded.At
-//line queries_df.go:777
+//line queries_df.go:787
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -792,14 +802,14 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:796
+//line queries_df.go:806
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := decoded.Auction.ID
-//line queries_df.go:803
+//line queries_df.go:813
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -813,7 +823,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep2 := decoded.Kind == market.Bidding
-//line queries_df.go:817
+//line queries_df.go:827
 					if !keep2 {
 						continue
 					}
@@ -824,7 +834,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:828
+//line queries_df.go:838
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					toPlacedLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, placedLeft{Price: out.Price, At: out.At}))
@@ -835,7 +845,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:839
+//line queries_df.go:849
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, placedLeft, market.Auction](node, placedTtl)
@@ -849,7 +859,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					records[kept] = candidate
 //line queries.df:78
 					kept += ops.Bit(candidate.Left.Value.At < (*candidate.Right).Expires) & ops.Bit(candidate.Left.Value.Price >= (*candidate.Right).Reserve)
-//line queries_df.go:853
+//line queries_df.go:863
 				}
 				records = records[:kept]
 				toMax.Open()
@@ -858,7 +868,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := (*record.Right).Expires
-//line queries_df.go:862
+//line queries_df.go:872
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -872,7 +882,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := record.Left.Value.Price
-//line queries_df.go:876
+//line queries_df.go:886
 					toMax.At(delayed.Epoch())
 					if !toMax.On {
 						recent := toMax.Recent(delayed.Epoch())
@@ -910,7 +920,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		windowSize := ops.Span(run, "queries.df:38:24: window", "size", 10*time.Second, 1)
 //line queries.df:38
 		windowSlide := ops.Span(run, "queries.df:38:24: window", "slide", 5*time.Second, 1)
-//line queries_df.go:914
+//line queries_df.go:924
 		windows := ops.NewWindows(run, "queries.df:38:24: window", windowSize, windowSlide)
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
@@ -953,7 +963,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Category)
 //line queries.df:38
 					key := out.Category
-//line queries_df.go:957
+//line queries_df.go:967
 					// window(10*time.Second, slide: 5*time.Second)
 					// fold((*mean).add, merge: (*mean).merge)
 					last := own.WithEpoch(pane.Last(own.Epoch()))
@@ -961,7 +971,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := toFold.Groups.Index(key); total != nil {
 //line queries.df:39
 						(*mean).add(total, out)
-//line queries_df.go:965
+//line queries_df.go:975
 						continue
 					}
 					hash := keyed.Integer(key)
@@ -982,7 +992,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, out)
-//line queries_df.go:986
+//line queries_df.go:996
 				}
 			}
 		})
@@ -995,7 +1005,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := groups.Index(entries[i].Key); total != nil {
 //line queries.df:39
 						(*mean).add(total, entries[i].Value)
-//line queries_df.go:999
+//line queries_df.go:1009
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -1004,13 +1014,13 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, entries[i].Value)
-//line queries_df.go:1008
+//line queries_df.go:1018
 				}
 			}
 			fold.Merge = func(into *mean, from mean) {
 //line queries.df:39
 				(*mean).merge(into, from)
-//line queries_df.go:1014
+//line queries_df.go:1024
 			}
 			ops.Slide(fold, windows, nil)
 
@@ -1037,7 +1047,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					copied := records[i]
 //line queries.df:40
 					emit(Average{copied.Key, copied.Value.price(), millis(copied.End)})
-//line queries_df.go:1041
+//line queries_df.go:1051
 				}
 				node.EndTurn()
 			}
@@ -1210,13 +1220,15 @@ var q4Graph = engine.Graph{
 }
 
 // Q5 finds the auctions with the most bids in a sliding window.
+//
+//go:noinline
 func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 	return ops.Dataflow(&q5Graph, func(run *engine.Run) {
 		// input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:45:2: input")
 //line queries.df:45
 		for _, split := range splits {
-//line queries_df.go:1220
+//line queries_df.go:1232
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1230,17 +1242,17 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		}
 //line queries.df:45
 		inputUnit := ops.Span(run, "queries.df:45:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1234
+//line queries_df.go:1246
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:45
 		inputLateness := ops.Span(run, "queries.df:45:2: input", "lateness", 0, 0)
-//line queries_df.go:1238
+//line queries_df.go:1250
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:46
 		windowSize := ops.Span(run, "queries.df:46:23: window", "size", 10*time.Second, 1)
 //line queries.df:46
 		windowSlide := ops.Span(run, "queries.df:46:23: window", "slide", 5*time.Second, 1)
-//line queries_df.go:1244
+//line queries_df.go:1256
 		windows := ops.NewWindows(run, "queries.df:46:23: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1257,7 +1269,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:45
 					instant := decoded.At
-//line queries_df.go:1261
+//line queries_df.go:1273
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -1275,7 +1287,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:1279
+//line queries_df.go:1291
 					if !keep {
 						continue
 					}
@@ -1286,7 +1298,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:46
 					key := out.Auction
-//line queries_df.go:1290
+//line queries_df.go:1302
 					// window(10*time.Second, slide: 5*time.Second)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1316,7 +1328,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		topN := uint64(1)
 //line queries.df:47
 		topTies := true
-//line queries_df.go:1320
+//line queries_df.go:1332
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[uint64, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int64], entries []keyed.Entry[uint64, int64]) {
@@ -1348,7 +1360,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// top(1, it.Value, ties: true)
 //line queries.df:47
 					by := record.Value
-//line queries_df.go:1352
+//line queries_df.go:1364
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1393,7 +1405,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// sink(emit(HotItem{it.Key, it.Value, millis(it.End)}))
 //line queries.df:48
 					emit(HotItem{records[i].Key, records[i].Value, millis(records[i].End)})
-//line queries_df.go:1397
+//line queries_df.go:1409
 				}
 			}
 		})
@@ -1498,6 +1510,8 @@ var q5Graph = engine.Graph{
 }
 
 // Q6 gives the average price of a seller's last ten sales, after each sale.
+//
+//go:noinline
 func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 	return ops.Dataflow(&q6Graph, func(run *engine.Run) {
 		type placedLeft = struct {
@@ -1508,7 +1522,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:53:2: input")
 //line queries.df:53
 		for _, split := range splits {
-//line queries_df.go:1512
+//line queries_df.go:1526
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1522,15 +1536,15 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:53
 		inputUnit := ops.Span(run, "queries.df:53:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1526
+//line queries_df.go:1540
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:53
 		inputLateness := ops.Span(run, "queries.df:53:2: input", "lateness", 0, 0)
-//line queries_df.go:1530
+//line queries_df.go:1544
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:1534
+//line queries_df.go:1548
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1547,7 +1561,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:53
 					instant := decoded.At
-//line queries_df.go:1551
+//line queries_df.go:1565
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -1566,14 +1580,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:1570
+//line queries_df.go:1584
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := decoded.Auction.ID
-//line queries_df.go:1577
+//line queries_df.go:1591
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -1587,7 +1601,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep2 := decoded.Kind == market.Bidding
-//line queries_df.go:1591
+//line queries_df.go:1605
 					if !keep2 {
 						continue
 					}
@@ -1598,7 +1612,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:1602
+//line queries_df.go:1616
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					toPlacedLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, placedLeft{Price: out.Price, At: out.At}))
@@ -1609,7 +1623,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:1613
+//line queries_df.go:1627
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, placedLeft, market.Auction](node, placedTtl)
@@ -1623,7 +1637,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					records[kept] = candidate
 //line queries.df:78
 					kept += ops.Bit(candidate.Left.Value.At < (*candidate.Right).Expires) & ops.Bit(candidate.Left.Value.Price >= (*candidate.Right).Reserve)
-//line queries_df.go:1627
+//line queries_df.go:1641
 				}
 				records = records[:kept]
 				toMax.Open()
@@ -1632,7 +1646,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := (*record.Right).Expires
-//line queries_df.go:1636
+//line queries_df.go:1650
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -1646,7 +1660,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := record.Left.Value.Price
-//line queries_df.go:1650
+//line queries_df.go:1664
 					toMax.At(delayed.Epoch())
 					if !toMax.On {
 						recent := toMax.Recent(delayed.Epoch())
@@ -1682,7 +1696,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// max(it.Left.Price)
 //line queries.df:54
 		scanTtl := ops.Span(run, "queries.df:54:22: scan", "ttl", memory, 1)
-//line queries_df.go:1686
+//line queries_df.go:1700
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[market.Auction, uint64], entries []keyed.Entry[market.Auction, uint64]) {
@@ -1723,7 +1737,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Seller)
 //line queries.df:54
 					key := out.Seller
-//line queries_df.go:1727
+//line queries_df.go:1741
 					// scan((*lastTen).add, by: it.ID, ttl: memory)
 					hash := keyed.Integer(key)
 					lane := toScan.Owner(hash).At(own.Epoch())
@@ -1742,13 +1756,13 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *lastTen, record sale) (Average, error) {
 //line queries.df:54
 				result := (*lastTen).add(state, record)
-//line queries_df.go:1746
+//line queries_df.go:1760
 				return result, nil
 			}
 			scan.Order(func(a sale, b sale) int {
 //line queries.df:54
 				order := cmp.Compare[uint64](a.ID, b.ID)
-//line queries_df.go:1752
+//line queries_df.go:1766
 				if order != 0 {
 					return order
 				}
@@ -1799,7 +1813,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:55
 					emit(record)
-//line queries_df.go:1803
+//line queries_df.go:1817
 				}
 				node.EndTurn()
 			}
@@ -1968,13 +1982,15 @@ var q6Graph = engine.Graph{
 }
 
 // Q7 finds the highest bids of each ten seconds.
+//
+//go:noinline
 func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 	return ops.Dataflow(&q7Graph, func(run *engine.Run) {
 		// input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:60:2: input")
 //line queries.df:60
 		for _, split := range splits {
-//line queries_df.go:1978
+//line queries_df.go:1994
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1988,21 +2004,21 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:60
 		inputUnit := ops.Span(run, "queries.df:60:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1992
+//line queries_df.go:2008
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:60
 		inputLateness := ops.Span(run, "queries.df:60:2: input", "lateness", 0, 0)
-//line queries_df.go:1996
+//line queries_df.go:2012
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:61
 		windowSize := ops.Span(run, "queries.df:61:5: window", "size", 10*time.Second, 1)
-//line queries_df.go:2000
+//line queries_df.go:2016
 		windows := ops.NewWindows(run, "queries.df:61:5: window", windowSize, windowSize)
 //line queries.df:61
 		topN := uint64(1)
 //line queries.df:61
 		topTies := true
-//line queries_df.go:2006
+//line queries_df.go:2022
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2019,7 +2035,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:60
 					instant := decoded.At
-//line queries_df.go:2023
+//line queries_df.go:2039
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -2037,7 +2053,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:2041
+//line queries_df.go:2057
 					if !keep {
 						continue
 					}
@@ -2049,7 +2065,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// top(1, it.Price, ties: true)
 //line queries.df:61
 					by := out.Price
-//line queries_df.go:2053
+//line queries_df.go:2069
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[uint64](by, *floor) >= 0) {
@@ -2095,7 +2111,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:62
 					emit(record)
-//line queries_df.go:2099
+//line queries_df.go:2115
 				}
 			}
 		})
@@ -2178,6 +2194,8 @@ var q7Graph = engine.Graph{
 }
 
 // Q8 finds the people who registered and opened an auction in the same ten seconds.
+//
+//go:noinline
 func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 	return ops.Dataflow(&q8Graph, func(run *engine.Run) {
 		type sinkPart = struct {
@@ -2189,7 +2207,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		eventsSource := ops.NewSource[uint64](run, "queries.df:67:11: input")
 //line queries.df:67
 		for _, split := range splits {
-//line queries_df.go:2193
+//line queries_df.go:2211
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2203,19 +2221,19 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		}
 //line queries.df:67
 		eventsUnit := ops.Span(run, "queries.df:67:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:2207
+//line queries_df.go:2225
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:67
 		eventsLateness := ops.Span(run, "queries.df:67:11: input", "lateness", 0, 0)
-//line queries_df.go:2211
+//line queries_df.go:2229
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:68
 		openedSize := ops.Span(run, "queries.df:68:50: window", "size", 10*time.Second, 1)
-//line queries_df.go:2215
+//line queries_df.go:2233
 		_ = ops.NewWindows(run, "queries.df:68:50: window", openedSize, openedSize)
 //line queries.df:69
 		windowSize := ops.Span(run, "queries.df:69:35: window", "size", 10*time.Second, 1)
-//line queries_df.go:2219
+//line queries_df.go:2237
 		windows := ops.NewWindows(run, "queries.df:69:35: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -2235,7 +2253,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:67
 					instant := decoded.At
-//line queries_df.go:2239
+//line queries_df.go:2257
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -2253,14 +2271,14 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:2257
+//line queries_df.go:2275
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// key(it.Seller)
 //line queries.df:68
 						key := decoded.Auction.Seller
-//line queries_df.go:2264
+//line queries_df.go:2282
 						// opened = window(10 * time.Second)
 						// join(opened)
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -2271,7 +2289,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Kind == market.Joining)
 //line queries.df:85
 					keep2 := decoded.Kind == market.Joining
-//line queries_df.go:2275
+//line queries_df.go:2293
 					if !keep2 {
 						continue
 					}
@@ -2280,7 +2298,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// key(it.ID)
 //line queries.df:69
 					key := decoded.Person.ID
-//line queries_df.go:2284
+//line queries_df.go:2302
 					// window(10 * time.Second)
 					// join(opened)
 					last := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
@@ -2314,7 +2332,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
 //line queries.df:70
 					emit(NewSeller{record.Key, record.LeftName, record.RightReserve})
-//line queries_df.go:2318
+//line queries_df.go:2336
 				}
 				node.EndTurn()
 			}

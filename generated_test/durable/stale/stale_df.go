@@ -13,13 +13,15 @@ import (
 )
 
 // Add keeps a total.
+//
+//go:noinline
 func Add(in []int) *flow.Dataflow {
 	return ops.Dataflow(&addGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "stale.df:5:2: input")
 //line stale.df:5
 		ops.AddSlice[int](inputSource, in)
-//line stale_df.go:23
+//line stale_df.go:25
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -46,7 +48,7 @@ func Add(in []int) *flow.Dataflow {
 					}
 //line stale.df:5
 					func(t *total, n int) { t.sum += n }(total2, entry.Value)
-//line stale_df.go:50
+//line stale_df.go:52
 				}
 			}
 			ops.KeepFold(fold)

@@ -15,13 +15,15 @@ import (
 )
 
 // Lines copies lines.
+//
+//go:noinline
 func Lines(from file.LineInput, to *file.Sink[string]) *flow.Dataflow {
 	return ops.Dataflow(&linesGraph, func(run *engine.Run) {
 		// input(from)
 		inputSource := ops.NewSource[string](run, "copy.df:11:2: input")
 //line copy.df:11
 		for _, split := range ops.Splits(run, "copy.df:11:2: input", from) {
-//line copy_df.go:25
+//line copy_df.go:27
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -36,7 +38,7 @@ func Lines(from file.LineInput, to *file.Sink[string]) *flow.Dataflow {
 		}
 //line copy.df:11
 		sinkWriter := ops.OpenWriter[string](run, "copy.df:11:16: sink", to)
-//line copy_df.go:40
+//line copy_df.go:42
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -107,13 +109,15 @@ var linesGraph = engine.Graph{
 }
 
 // Text reads sales from CSV or JSON Lines.
+//
+//go:noinline
 func Text(from file.RecordInput[Sale], found func(Sale)) *flow.Dataflow {
 	return ops.Dataflow(&textGraph, func(run *engine.Run) {
 		// input(from)
 		inputSource := ops.NewSource[Sale](run, "copy.df:16:2: input")
 //line copy.df:16
 		for _, split := range ops.Splits(run, "copy.df:16:2: input", from) {
-//line copy_df.go:117
+//line copy_df.go:121
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Sale) int {
 				for i := range into {
 					record := split.Next(c)
@@ -147,7 +151,7 @@ func Text(from file.RecordInput[Sale], found func(Sale)) *flow.Dataflow {
 					// sink(found)
 //line copy.df:16
 					found(record)
-//line copy_df.go:151
+//line copy_df.go:155
 				}
 				node.EndTurn()
 			}
@@ -194,13 +198,15 @@ var textGraph = engine.Graph{
 }
 
 // Rows reads sales from Parquet, with their ids as their times.
+//
+//go:noinline
 func Rows(from file.ParquetInput[Sale], found func(Sale)) *flow.Dataflow {
 	return ops.Dataflow(&rowsGraph, func(run *engine.Run) {
 		// input(from, time: it.ID, unit: time.Second, lateness: 0)
 		inputSource := ops.NewSource[Sale](run, "copy.df:21:2: input")
 //line copy.df:21
 		for _, split := range ops.Splits(run, "copy.df:21:2: input", from) {
-//line copy_df.go:204
+//line copy_df.go:210
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Sale) int {
 				for i := range into {
 					record := split.Next(c)
@@ -214,11 +220,11 @@ func Rows(from file.ParquetInput[Sale], found func(Sale)) *flow.Dataflow {
 		}
 //line copy.df:21
 		inputUnit := ops.Span(run, "copy.df:21:2: input", "unit", time.Second, 1)
-//line copy_df.go:218
+//line copy_df.go:224
 		unit := ops.NewUnit(inputUnit)
 //line copy.df:21
 		inputLateness := ops.Span(run, "copy.df:21:2: input", "lateness", 0, 0)
-//line copy_df.go:222
+//line copy_df.go:228
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -231,7 +237,7 @@ func Rows(from file.ParquetInput[Sale], found func(Sale)) *flow.Dataflow {
 				for _, record := range records {
 //line copy.df:21
 					instant := record.ID
-//line copy_df.go:235
+//line copy_df.go:241
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -259,7 +265,7 @@ func Rows(from file.ParquetInput[Sale], found func(Sale)) *flow.Dataflow {
 					// sink(found)
 //line copy.df:21
 					found(record)
-//line copy_df.go:263
+//line copy_df.go:269
 				}
 				node.EndTurn()
 			}

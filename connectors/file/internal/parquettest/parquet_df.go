@@ -17,13 +17,15 @@ import (
 )
 
 // Hourly counts each user's events by the hour, from one Parquet file into another.
+//
+//go:noinline
 func Hourly(from string, to string) *flow.Dataflow {
 	return ops.Dataflow(&hourlyGraph, func(run *engine.Run) {
 		// input(file.Parquet[Event](from), time: it.At, lateness: 0)
 		inputSource := ops.NewSource[Event](run, "parquet.df:11:2: input")
 //line parquet.df:11
 		for _, split := range ops.Splits(run, "parquet.df:11:2: input", file.Parquet[Event](from)) {
-//line parquet_df.go:27
+//line parquet_df.go:29
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -37,11 +39,11 @@ func Hourly(from string, to string) *flow.Dataflow {
 		}
 //line parquet.df:11
 		inputLateness := ops.Span(run, "parquet.df:11:2: input", "lateness", 0, 0)
-//line parquet_df.go:41
+//line parquet_df.go:43
 		inputSource.EventTime(inputLateness, 0)
 //line parquet.df:12
 		windowSize := ops.Span(run, "parquet.df:12:20: window", "size", time.Hour, 1)
-//line parquet_df.go:45
+//line parquet_df.go:47
 		windows := ops.NewWindows(run, "parquet.df:12:20: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -55,7 +57,7 @@ func Hourly(from string, to string) *flow.Dataflow {
 				for i := range records {
 //line parquet.df:11
 					instant := records[i].At
-//line parquet_df.go:59
+//line parquet_df.go:61
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -70,7 +72,7 @@ func Hourly(from string, to string) *flow.Dataflow {
 					// key(it.User)
 //line parquet.df:12
 					key := records[i].User
-//line parquet_df.go:74
+//line parquet_df.go:76
 					// window(time.Hour)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -94,7 +96,7 @@ func Hourly(from string, to string) *flow.Dataflow {
 		// count()
 //line parquet.df:13
 		sinkWriter := ops.OpenWriter[flow.Windowed[string, int64]](run, "parquet.df:13:5: sink", file.WriteParquet[flow.Windowed[string, int64]](to))
-//line parquet_df.go:98
+//line parquet_df.go:100
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -211,6 +213,8 @@ var hourlyGraph = engine.Graph{
 }
 
 // Copy writes what it is sent.
+//
+//go:noinline
 func Copy(events chan Event, to string) *flow.Dataflow {
 	return ops.Dataflow(&copyGraph, func(run *engine.Run) {
 		// input(events)
@@ -219,7 +223,7 @@ func Copy(events chan Event, to string) *flow.Dataflow {
 		ops.AddChannel[Event](inputSource, events)
 //line parquet.df:18
 		sinkWriter := ops.OpenWriter[Event](run, "parquet.df:18:18: sink", file.WriteParquet[Event](to))
-//line parquet_df.go:223
+//line parquet_df.go:227
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -287,13 +291,15 @@ var copyGraph = engine.Graph{
 }
 
 // Read passes on each row.
+//
+//go:noinline
 func Read(from string, found func(Event)) *flow.Dataflow {
 	return ops.Dataflow(&readGraph, func(run *engine.Run) {
 		// input(file.Parquet[Event](from))
 		inputSource := ops.NewSource[Event](run, "parquet.df:23:2: input")
 //line parquet.df:23
 		for _, split := range ops.Splits(run, "parquet.df:23:2: input", file.Parquet[Event](from)) {
-//line parquet_df.go:297
+//line parquet_df.go:303
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -327,7 +333,7 @@ func Read(from string, found func(Event)) *flow.Dataflow {
 					// sink(found)
 //line parquet.df:23
 					found(records[i])
-//line parquet_df.go:331
+//line parquet_df.go:337
 				}
 				node.EndTurn()
 			}

@@ -13,13 +13,15 @@ import (
 )
 
 // Read passes on each line of an input.
+//
+//go:noinline
 func Read(lines file.LineInput, found func(line string)) *flow.Dataflow {
 	return ops.Dataflow(&readGraph, func(run *engine.Run) {
 		// input(lines)
 		inputSource := ops.NewSource[string](run, "read.df:7:2: input")
 //line read.df:7
 		for _, split := range ops.Splits(run, "read.df:7:2: input", lines) {
-//line read_df.go:23
+//line read_df.go:25
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -53,7 +55,7 @@ func Read(lines file.LineInput, found func(line string)) *flow.Dataflow {
 					// sink(found)
 //line read.df:7
 					found(record)
-//line read_df.go:57
+//line read_df.go:59
 				}
 				node.EndTurn()
 			}
@@ -100,13 +102,15 @@ var readGraph = engine.Graph{
 }
 
 // Records passes on each record of some splits, and the error of each that they reject.
+//
+//go:noinline
 func Records(splits []Split, found func(record any), rejected func(error)) *flow.Dataflow {
 	return ops.Dataflow(&recordsGraph, func(run *engine.Run) {
 		// all = input(splits)
 		allSource := ops.NewSource[any](run, "read.df:12:8: input")
 //line read.df:12
 		for _, split := range splits {
-//line read_df.go:110
+//line read_df.go:114
 			ops.AddBody(allSource, split, func(c *flow.Control, into []any) int {
 				for i := range into {
 					record := split.Next(c)
@@ -150,7 +154,7 @@ func Records(splits []Split, found func(record any), rejected func(error)) *flow
 					// sink(found(it))
 //line read.df:13
 					found(record)
-//line read_df.go:154
+//line read_df.go:158
 				}
 				node.EndTurn()
 			}
@@ -165,7 +169,7 @@ func Records(splits []Split, found func(record any), rejected func(error)) *flow
 					// sink(rejected(it.Err))
 //line read.df:14
 					rejected(record.Err)
-//line read_df.go:169
+//line read_df.go:173
 				}
 				node.EndTurn()
 			}
@@ -219,13 +223,15 @@ var recordsGraph = engine.Graph{
 }
 
 // Strict reads a CSV file without reading .failed.
+//
+//go:noinline
 func Strict(glob string, found func(Sale)) *flow.Dataflow {
 	return ops.Dataflow(&strictGraph, func(run *engine.Run) {
 		// input(file.CSV[Sale](glob))
 		inputSource := ops.NewSource[Sale](run, "read.df:19:2: input")
 //line read.df:19
 		for _, split := range ops.Splits(run, "read.df:19:2: input", file.CSV[Sale](glob)) {
-//line read_df.go:229
+//line read_df.go:235
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Sale) int {
 				for i := range into {
 					record := split.Next(c)
@@ -259,7 +265,7 @@ func Strict(glob string, found func(Sale)) *flow.Dataflow {
 					// sink(found)
 //line read.df:19
 					found(records[i])
-//line read_df.go:263
+//line read_df.go:269
 				}
 				node.EndTurn()
 			}
@@ -306,13 +312,15 @@ var strictGraph = engine.Graph{
 }
 
 // Convert copies sales from JSON Lines to CSV.
+//
+//go:noinline
 func Convert(from string, to string) *flow.Dataflow {
 	return ops.Dataflow(&convertGraph, func(run *engine.Run) {
 		// input(file.JSONL[Sale](from))
 		inputSource := ops.NewSource[Sale](run, "read.df:24:2: input")
 //line read.df:24
 		for _, split := range ops.Splits(run, "read.df:24:2: input", file.JSONL[Sale](from)) {
-//line read_df.go:316
+//line read_df.go:324
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Sale) int {
 				for i := range into {
 					record := split.Next(c)
@@ -326,7 +334,7 @@ func Convert(from string, to string) *flow.Dataflow {
 		}
 //line read.df:24
 		sinkWriter := ops.OpenWriter[Sale](run, "read.df:24:34: sink", file.WriteCSV[Sale](to))
-//line read_df.go:330
+//line read_df.go:338
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 

@@ -16,13 +16,15 @@ import (
 )
 
 // Copy passes messages from one topic to another.
+//
+//go:noinline
 func Copy(in kafka.Input, out *kafka.Sink) *flow.Dataflow {
 	return ops.Dataflow(&copyGraph, func(run *engine.Run) {
 		// input(in)
 		inputSource := ops.NewSource[kafka.Message](run, "flows.df:11:2: input")
 //line flows.df:11
 		for _, split := range ops.Splits(run, "flows.df:11:2: input", in) {
-//line flows_df.go:26
+//line flows_df.go:28
 			ops.AddGrowing(inputSource, split, func(source *ops.Source[kafka.Message], found *kafka.Partition) {
 				ops.AddBody(source, found, func(c *flow.Control, into []kafka.Message) int {
 					for i := range into {
@@ -39,7 +41,7 @@ func Copy(in kafka.Input, out *kafka.Sink) *flow.Dataflow {
 		}
 //line flows.df:11
 		sinkWriter := ops.OpenWriter[kafka.Message](run, "flows.df:11:14: sink", out)
-//line flows_df.go:43
+//line flows_df.go:45
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -110,13 +112,15 @@ var copyGraph = engine.Graph{
 }
 
 // Minutes counts, for each minute, the messages whose values are seconds within it.
+//
+//go:noinline
 func Minutes(in kafka.Input, out func(minute int64, count int64), failed func(kafka.Message, error)) *flow.Dataflow {
 	return ops.Dataflow(&minutesGraph, func(run *engine.Run) {
 		// seconds = input(in, decode: kafka.JSON[int64], time: it, unit: time.Second, lateness: 0)
 		secondsSource := ops.NewSource[kafka.Message](run, "flows.df:16:12: input")
 //line flows.df:16
 		for _, split := range ops.Splits(run, "flows.df:16:12: input", in) {
-//line flows_df.go:120
+//line flows_df.go:124
 			ops.AddGrowing(secondsSource, split, func(source *ops.Source[kafka.Message], found *kafka.Partition) {
 				ops.AddBody(source, found, func(c *flow.Control, into []kafka.Message) int {
 					for i := range into {
@@ -132,15 +136,15 @@ func Minutes(in kafka.Input, out func(minute int64, count int64), failed func(ka
 		}
 //line flows.df:16
 		secondsUnit := ops.Span(run, "flows.df:16:12: input", "unit", time.Second, 1)
-//line flows_df.go:136
+//line flows_df.go:140
 		unit := ops.NewUnit(secondsUnit)
 //line flows.df:16
 		secondsLateness := ops.Span(run, "flows.df:16:12: input", "lateness", 0, 0)
-//line flows_df.go:140
+//line flows_df.go:144
 		secondsSource.EventTime(secondsLateness, 0)
 //line flows.df:17
 		windowSize := ops.Span(run, "flows.df:17:12: window", "size", time.Minute, 1)
-//line flows_df.go:144
+//line flows_df.go:148
 		windows := ops.NewWindows(run, "flows.df:17:12: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			seconds := ops.NewInput(node, secondsSource)
@@ -156,7 +160,7 @@ func Minutes(in kafka.Input, out func(minute int64, count int64), failed func(ka
 				for i := range records {
 //line flows.df:16
 					decoded, err := kafka.JSON[int64](records[i])
-//line flows_df.go:160
+//line flows_df.go:164
 					if err != nil {
 						failed2 := flow.Failed[kafka.Message]{Record: records[i], Err: err}
 						node.CountFailed(0)
@@ -165,7 +169,7 @@ func Minutes(in kafka.Input, out func(minute int64, count int64), failed func(ka
 					}
 //line flows.df:16
 					instant := decoded
-//line flows_df.go:169
+//line flows_df.go:173
 					if instant != clock.Count {
 						clock.Stamp(instant, unit.Epoch(instant))
 					}
@@ -248,7 +252,7 @@ func Minutes(in kafka.Input, out func(minute int64, count int64), failed func(ka
 					// sink(out(it.Start.Unix()/60, it.Value))
 //line flows.df:17
 					out(records[i].Start.Unix()/60, records[i].Value)
-//line flows_df.go:252
+//line flows_df.go:256
 				}
 				node.EndTurn()
 			}
@@ -264,7 +268,7 @@ func Minutes(in kafka.Input, out func(minute int64, count int64), failed func(ka
 					// sink(failed(it.Record, it.Err))
 //line flows.df:18
 					failed(records[i].Record, records[i].Err)
-//line flows_df.go:268
+//line flows_df.go:272
 				}
 				node.EndTurn()
 			}

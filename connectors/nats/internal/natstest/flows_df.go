@@ -16,13 +16,15 @@ import (
 )
 
 // Relay passes numbers on under another subject. With several workers, their order varies from run to run.
+//
+//go:noinline
 func Relay(from nats.Input, see func(int64), subject string, to Writer, reject func(flow.Failed[nats.Message])) *flow.Dataflow {
 	return ops.Dataflow(&relayGraph, func(run *engine.Run) {
 		// numbers = input(from, decode: Number)
 		numbersSource := ops.NewSource[nats.Message](run, "flows.df:7:12: input")
 //line flows.df:7
 		for _, split := range ops.Splits(run, "flows.df:7:12: input", from) {
-//line flows_df.go:26
+//line flows_df.go:28
 			ops.AddBlocking(numbersSource, split, func(ctx context.Context, c *flow.Control) nats.Message {
 				record := split.Next(ctx, c)
 				return record
@@ -44,7 +46,7 @@ func Relay(from nats.Input, see func(int64), subject string, to Writer, reject f
 				for i := range records {
 //line flows.df:7
 					decoded, err := Number(records[i])
-//line flows_df.go:48
+//line flows_df.go:50
 					if err != nil {
 						failed := flow.Failed[nats.Message]{Record: records[i], Err: err}
 						node.CountFailed(0)
@@ -57,7 +59,7 @@ func Relay(from nats.Input, see func(int64), subject string, to Writer, reject f
 					// key(it)
 //line flows.df:8
 					key := decoded
-//line flows_df.go:61
+//line flows_df.go:63
 					// distinct()
 					if distinctSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -80,7 +82,7 @@ func Relay(from nats.Input, see func(int64), subject string, to Writer, reject f
 		// distinct()
 //line flows.df:8
 		sinkWriter := ops.OpenWriter[nats.Message](run, "flows.df:8:78: sink", to)
-//line flows_df.go:84
+//line flows_df.go:86
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[int64, int64](node, 1)
 			node.Hash = func(key int64) uint64 {
@@ -96,7 +98,7 @@ func Relay(from nats.Input, see func(int64), subject string, to Writer, reject f
 					// map(Message(subject, it))
 //line flows.df:8
 					mapped := Message(subject, record.Value)
-//line flows_df.go:100
+//line flows_df.go:102
 					// sink(to)
 					toSink.First().Push(mapped)
 				}
@@ -120,7 +122,7 @@ func Relay(from nats.Input, see func(int64), subject string, to Writer, reject f
 					// sink(reject)
 //line flows.df:9
 					reject(records[i])
-//line flows_df.go:124
+//line flows_df.go:126
 				}
 			}
 		})

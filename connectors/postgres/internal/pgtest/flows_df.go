@@ -18,13 +18,15 @@ import (
 )
 
 // Move gives the orders that it reads to a sink.
+//
+//go:noinline
 func Move(from postgres.Input[Order], see func(Order), to Writer, reject func(flow.Failed[Order])) *flow.Dataflow {
 	return ops.Dataflow(&moveGraph, func(run *engine.Run) {
 		// orders = input(from)
 		ordersSource := ops.NewSource[Order](run, "flows.df:11:11: input")
 //line flows.df:11
 		for _, split := range ops.Splits(run, "flows.df:11:11: input", from) {
-//line flows_df.go:28
+//line flows_df.go:30
 			ops.AddBlocking(ordersSource, split, func(ctx context.Context, c *flow.Control) Order {
 				record := split.Next(ctx, c)
 				return record
@@ -33,7 +35,7 @@ func Move(from postgres.Input[Order], see func(Order), to Writer, reject func(fl
 		}
 //line flows.df:12
 		sinkWriter := ops.OpenWriter[Order](run, "flows.df:12:26: sink", to)
-//line flows_df.go:37
+//line flows_df.go:39
 		run.Define(0, func(node *engine.Node) {
 			orders2 := ops.NewInput(node, ordersSource)
 			ops.KeepInput(orders2)
@@ -46,7 +48,7 @@ func Move(from postgres.Input[Order], see func(Order), to Writer, reject func(fl
 					// inspect(see)
 //line flows.df:12
 					see(record)
-//line flows_df.go:50
+//line flows_df.go:52
 					// sink(to)
 					toSink.First().Push(record)
 				}
@@ -80,7 +82,7 @@ func Move(from postgres.Input[Order], see func(Order), to Writer, reject func(fl
 					// sink(reject)
 //line flows.df:13
 					reject(records[i])
-//line flows_df.go:84
+//line flows_df.go:86
 				}
 			}
 		})
@@ -147,13 +149,15 @@ var moveGraph = engine.Graph{
 }
 
 // Tally copies the table orders, and keeps a running count of them under their customers' names.
+//
+//go:noinline
 func Tally(pool *pgxpool.Pool, orders int64, see func(Order)) *flow.Dataflow {
 	return ops.Dataflow(&tallyGraph, func(run *engine.Run) {
 		// input(postgres.Table[Customer](pool, "customers"))
 		inputSource := ops.NewSource[Customer](run, "flows.df:18:14: input")
 //line flows.df:18
 		for _, split := range ops.Splits(run, "flows.df:18:14: input", postgres.Table[Customer](pool, "customers")) {
-//line flows_df.go:157
+//line flows_df.go:161
 			ops.AddBlocking(inputSource, split, func(ctx context.Context, c *flow.Control) Customer {
 				record := split.Next(ctx, c)
 				return record
@@ -172,7 +176,7 @@ func Tally(pool *pgxpool.Pool, orders int64, see func(Order)) *flow.Dataflow {
 					// customers = key(it.ID)
 //line flows.df:18
 					key := record.ID
-//line flows_df.go:176
+//line flows_df.go:180
 					// named = lookup(customers)
 					hash := keyed.Integer(uint64(key))
 					lane := toNamedRight.Owner(hash)
@@ -189,7 +193,7 @@ func Tally(pool *pgxpool.Pool, orders int64, see func(Order)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[Order](run, "flows.df:19:10: input")
 //line flows.df:19
 		for _, split := range ops.Splits(run, "flows.df:19:10: input", postgres.Table[Order](pool, "orders").Ranges(3, 1, orders)) {
-//line flows_df.go:193
+//line flows_df.go:197
 			ops.AddBlocking(inputSource2, split, func(ctx context.Context, c *flow.Control) Order {
 				record := split.Next(ctx, c)
 				return record
@@ -198,7 +202,7 @@ func Tally(pool *pgxpool.Pool, orders int64, see func(Order)) *flow.Dataflow {
 		}
 //line flows.df:19
 		inputEvery := uint64(100)
-//line flows_df.go:202
+//line flows_df.go:206
 		inputSource2.Every = inputEvery
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -215,7 +219,7 @@ func Tally(pool *pgxpool.Pool, orders int64, see func(Order)) *flow.Dataflow {
 					// key(it.Customer)
 //line flows.df:19
 					key := record.Customer
-//line flows_df.go:219
+//line flows_df.go:223
 					// named = lookup(customers)
 					hash := keyed.Integer(uint64(key))
 					lane := toNamedLeft.Owner(hash)
@@ -231,7 +235,7 @@ func Tally(pool *pgxpool.Pool, orders int64, see func(Order)) *flow.Dataflow {
 		// named = lookup(customers)
 //line flows.df:20
 		sinkWriter := ops.OpenWriter[Order](run, "flows.df:20:25: sink", postgres.Copy[Order](pool, "copies"))
-//line flows_df.go:235
+//line flows_df.go:239
 		run.Define(2, func(node *engine.Node) {
 			named := ops.NewLookup[int64, Order, Customer](node, 0)
 			node.Hash = func(key int64) uint64 {
@@ -250,13 +254,13 @@ func Tally(pool *pgxpool.Pool, orders int64, see func(Order)) *flow.Dataflow {
 					// map(it.Left)
 //line flows.df:20
 					mapped := record.Left.Value
-//line flows_df.go:254
+//line flows_df.go:258
 					// sink(postgres.Copy[Order](pool, "copies"))
 					toSink.First().At(own.Epoch()).Push(mapped)
 					// key(it.Right.Name)
 //line flows.df:21
 					key := (*record.Right).Name
-//line flows_df.go:260
+//line flows_df.go:264
 					// count(over: all)
 					toCount.At(own.Epoch())
 					hash := keyed.String(key)
@@ -284,7 +288,7 @@ func Tally(pool *pgxpool.Pool, orders int64, see func(Order)) *flow.Dataflow {
 		// count(over: all)
 //line flows.df:21
 		sinkWriter2 := ops.OpenWriter[flow.Keyed[string, int64]](run, "flows.df:21:50: sink", postgres.Upsert[flow.Keyed[string, int64]](pool, "totals", "key"))
-//line flows_df.go:288
+//line flows_df.go:292
 		run.Define(4, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone

@@ -13,13 +13,15 @@ import (
 )
 
 // Sums gives the sum of each epoch's numbers.
+//
+//go:noinline
 func Sums(feed *flow.Feed[int], show func(int) error) *flow.Dataflow {
 	return ops.Dataflow(&sumsGraph, func(run *engine.Run) {
 		// numbers = input(feed)
 		numbersSource := ops.NewSource[int](run, "sample.df:5:12: input")
 //line sample.df:5
 		ops.AddFeed[int](numbersSource, feed)
-//line sample_df.go:23
+//line sample_df.go:25
 		run.Define(0, func(node *engine.Node) {
 			numbers := ops.NewInput(node, numbersSource)
 
@@ -31,7 +33,7 @@ func Sums(feed *flow.Feed[int], show func(int) error) *flow.Dataflow {
 					// sum(it)
 //line sample.df:6
 					value := record
-//line sample_df.go:35
+//line sample_df.go:37
 					total += value
 					started = true
 				}
@@ -73,7 +75,7 @@ func Sums(feed *flow.Feed[int], show func(int) error) *flow.Dataflow {
 					// sink(show)
 //line sample.df:6
 					err := show(record)
-//line sample_df.go:77
+//line sample_df.go:79
 					if err != nil {
 						run.Fail("sample.df:6:22: sink", err)
 					}

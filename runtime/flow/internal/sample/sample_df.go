@@ -18,6 +18,8 @@ import (
 )
 
 // Sums adds up each epoch of a body's records.
+//
+//go:noinline
 func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflow {
 	return ops.Dataflow(&sumsGraph, func(run *engine.Run) {
 		// input(body)
@@ -27,7 +29,7 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 			for i := range into {
 //line sample.df:10
 				record := body(c)
-//line sample_df.go:31
+//line sample_df.go:33
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -35,7 +37,7 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 			}
 			return ops.Filled
 		})
-//line sample_df.go:39
+//line sample_df.go:41
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -47,7 +49,7 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 					// sum(it)
 //line sample.df:10
 					value := record
-//line sample_df.go:51
+//line sample_df.go:53
 					total += value
 					started = true
 				}
@@ -89,7 +91,7 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 					// sink(show)
 //line sample.df:10
 					show(flow.Time(at.In(1)), record)
-//line sample_df.go:93
+//line sample_df.go:95
 				}
 			}
 		})
@@ -154,13 +156,15 @@ var sumsGraph = engine.Graph{
 }
 
 // Watched adds up each epoch of a feed, and tells a probe how far it has got.
+//
+//go:noinline
 func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&watchedGraph, func(run *engine.Run) {
 		// input(feed)
 		inputSource := ops.NewSource[int](run, "sample.df:15:2: input")
 //line sample.df:15
 		ops.AddFeed[int](inputSource, feed)
-//line sample_df.go:164
+//line sample_df.go:168
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -172,7 +176,7 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 					// sum(it)
 //line sample.df:15
 					value := record
-//line sample_df.go:176
+//line sample_df.go:180
 					total += value
 					started = true
 				}
@@ -183,7 +187,7 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 		// sum(it)
 //line sample.df:15
 		sinkProbe := ops.OpenProbe(run, "sample.df:15:42: sink", probe)
-//line sample_df.go:187
+//line sample_df.go:191
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -205,7 +209,7 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 					// inspect(show)
 //line sample.df:15
 					show(record.Value)
-//line sample_df.go:209
+//line sample_df.go:213
 					// sink(probe)
 				}
 			}
@@ -287,13 +291,15 @@ var watchedGraph = engine.Graph{
 }
 
 // Count counts words.
+//
+//go:noinline
 func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow {
 	return ops.Dataflow(&countGraph, func(run *engine.Run) {
 		// input(words)
 		inputSource := ops.NewSource[string](run, "sample.df:20:2: input")
 //line sample.df:20
 		ops.AddSlice[string](inputSource, words)
-//line sample_df.go:297
+//line sample_df.go:303
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -305,7 +311,7 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 					// key(it)
 //line sample.df:20
 					key := record
-//line sample_df.go:309
+//line sample_df.go:315
 					// count()
 					hash := keyed.String(key)
 					if !toCount.On {
@@ -348,7 +354,7 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 					// sort(it.Key)
 //line sample.df:20
 					by := record.Key
-//line sample_df.go:352
+//line sample_df.go:358
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -381,7 +387,7 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 					// sink(show)
 //line sample.df:20
 					show(record)
-//line sample_df.go:385
+//line sample_df.go:391
 				}
 			}
 		})
@@ -465,13 +471,15 @@ var countGraph = engine.Graph{
 }
 
 // Match pairs each word with the numbers that equal its length.
+//
+//go:noinline
 func Match(words []string, numbers []int, show func(flow.Joined[int, string, int])) *flow.Dataflow {
 	return ops.Dataflow(&matchGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "sample.df:25:12: input")
 //line sample.df:25
 		ops.AddSlice[int](inputSource, numbers)
-//line sample_df.go:475
+//line sample_df.go:483
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -483,7 +491,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					// lengths = key(it)
 //line sample.df:25
 					key := record
-//line sample_df.go:487
+//line sample_df.go:495
 					// join(lengths)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -495,7 +503,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 		inputSource2 := ops.NewSource[string](run, "sample.df:26:2: input")
 //line sample.df:26
 		ops.AddSlice[string](inputSource2, words)
-//line sample_df.go:499
+//line sample_df.go:507
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -507,7 +515,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					// key(len(it))
 //line sample.df:26
 					key := len(record)
-//line sample_df.go:511
+//line sample_df.go:519
 					// join(lengths)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -528,7 +536,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					// sort(it.Left)
 //line sample.df:26
 					by := record.Left
-//line sample_df.go:532
+//line sample_df.go:540
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
 				}
 			}
@@ -564,7 +572,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					// sink(show)
 //line sample.df:26
 					show(record)
-//line sample_df.go:568
+//line sample_df.go:576
 				}
 			}
 		})
@@ -662,13 +670,15 @@ var matchGraph = engine.Graph{
 }
 
 // Parse reports the texts that are not numbers.
+//
+//go:noinline
 func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 	return ops.Dataflow(&parseGraph, func(run *engine.Run) {
 		// input(texts)
 		inputSource := ops.NewSource[string](run, "sample.df:31:12: input")
 //line sample.df:31
 		ops.AddSlice[string](inputSource, texts)
-//line sample_df.go:672
+//line sample_df.go:682
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -680,7 +690,7 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 					// numbers = map(strconv.Atoi)
 //line sample.df:31
 					_, err := strconv.Atoi(record)
-//line sample_df.go:684
+//line sample_df.go:694
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(1)
@@ -699,7 +709,7 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 					// sink(show)
 //line sample.df:33
 					show(record)
-//line sample_df.go:703
+//line sample_df.go:713
 				}
 				node.EndTurn()
 			}
@@ -751,6 +761,8 @@ var parseGraph = engine.Graph{
 }
 
 // Minutely counts instants by the minute.
+//
+//go:noinline
 func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *flow.Dataflow {
 	return ops.Dataflow(&minutelyGraph, func(run *engine.Run) {
 		// input(instants, time: it, lateness: 0)
@@ -759,11 +771,11 @@ func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *
 		ops.AddSlice[time.Time](inputSource, instants)
 //line sample.df:38
 		inputLateness := ops.Span(run, "sample.df:38:2: input", "lateness", 0, 0)
-//line sample_df.go:763
+//line sample_df.go:775
 		inputSource.EventTime(inputLateness, 0)
 //line sample.df:38
 		windowSize := ops.Span(run, "sample.df:38:43: window", "size", time.Minute, 1)
-//line sample_df.go:767
+//line sample_df.go:779
 		windows := ops.NewWindows(run, "sample.df:38:43: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -777,7 +789,7 @@ func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *
 				for _, record := range records {
 //line sample.df:38
 					instant := record
-//line sample_df.go:781
+//line sample_df.go:793
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -845,7 +857,7 @@ func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *
 					// sink(show)
 //line sample.df:38
 					show(records[i])
-//line sample_df.go:849
+//line sample_df.go:861
 				}
 			}
 		})
@@ -920,6 +932,8 @@ var minutelyGraph = engine.Graph{
 }
 
 // Attempt does some work for each name, and does it again after a transient fault.
+//
+//go:noinline
 func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 	return ops.Dataflow(&attemptGraph, func(run *engine.Run) {
 		// each = input(names, every: 1)
@@ -928,7 +942,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 		ops.AddSlice[string](eachSource, names)
 //line sample.df:43
 		eachEvery := uint64(1)
-//line sample_df.go:932
+//line sample_df.go:946
 		eachSource.Every = eachEvery
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -975,7 +989,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 					node.Await(func() {
 //line sample.df:45
 						err = work(node.Context(), record)
-//line sample_df.go:979
+//line sample_df.go:993
 					})
 					if err != nil {
 						dropped := node.Stabilize("sample.df:45:17: inspect", err)
@@ -1016,7 +1030,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 					// sink(show)
 //line sample.df:47
 					show(record)
-//line sample_df.go:1020
+//line sample_df.go:1034
 				}
 				node.EndTurn()
 			}
@@ -1122,13 +1136,15 @@ var attemptGraph = engine.Graph{
 }
 
 // Resumable passes on each name.
+//
+//go:noinline
 func Resumable(names []string, show func(string)) *flow.Dataflow {
 	return ops.Dataflow(&resumableGraph, func(run *engine.Run) {
 		// input(names)
 		inputSource := ops.NewSource[string](run, "sample.df:52:2: input")
 //line sample.df:52
 		ops.AddSlice[string](inputSource, names)
-//line sample_df.go:1132
+//line sample_df.go:1148
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1154,7 +1170,7 @@ func Resumable(names []string, show func(string)) *flow.Dataflow {
 					// sink(show)
 //line sample.df:52
 					show(record)
-//line sample_df.go:1158
+//line sample_df.go:1174
 				}
 			}
 		})
@@ -1201,6 +1217,8 @@ var resumableGraph = engine.Graph{
 }
 
 // Custom passes numbers through a custom operator, three to an epoch.
+//
+//go:noinline
 func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.Dataflow {
 	return ops.Dataflow(&customGraph, func(run *engine.Run) {
 		// input(numbers, every: 3)
@@ -1209,7 +1227,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 		ops.AddSlice[int](inputSource, numbers)
 //line sample.df:62
 		inputEvery := uint64(3)
-//line sample_df.go:1213
+//line sample_df.go:1231
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1230,7 +1248,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 			step := ops.NewOperator[ops.Whole](node, func() Stage {
 //line sample.df:62
 				return build()
-//line sample_df.go:1234
+//line sample_df.go:1252
 			}, "data")
 			step.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](step, 0)
@@ -1260,7 +1278,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 					// sort(it)
 //line sample.df:62
 					by := record
-//line sample_df.go:1264
+//line sample_df.go:1282
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -1288,7 +1306,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 					// sink(show)
 //line sample.df:62
 					show(flow.Time(at.In(1)), record)
-//line sample_df.go:1292
+//line sample_df.go:1310
 				}
 			}
 		})
