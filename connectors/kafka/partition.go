@@ -84,7 +84,8 @@ func (p *Partition) refill(c *flow.Control) bool {
 
 // endBatch moves past a delivery whose records have been given, and reports whether the call has its answer.
 func (p *Partition) endBatch(c *flow.Control) bool {
-	p.cursor.Position = p.last.Next
+	p.cursor.Position, p.records = p.last.Next, nil
+	p.last.Release()
 	switch {
 	case p.last.final:
 		c.Stop()

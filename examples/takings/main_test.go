@@ -12,6 +12,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"testing"
@@ -125,16 +126,34 @@ func (p *process) finish() {
 	}
 }
 
-// crash kills a run while it resumes, or soon after new payments, when it is likely to be writing.
+// crash kills a run while it resumes, or soon after new payments, or just after a checkpoint
+// with their sums has been stored, when those are about to be published.
 func (j job) crash() {
 	p, longest := j.start("-every", "5ms"), 150*time.Millisecond
-	for range j.random.IntN(4) {
+	switch j.random.IntN(4) {
+	case 0:
+	case 1:
 		p.await()
 		j.pay()
 		longest = 50 * time.Millisecond
+	default:
+		p.await()
+		before := j.lastCommit()
+		j.pay()
+		for deadline := time.Now().Add(time.Second); j.lastCommit() <= before && time.Now().Before(deadline); {
+			time.Sleep(200 * time.Microsecond)
+		}
+		longest = time.Millisecond << j.random.IntN(6)
 	}
 	time.Sleep(time.Duration(j.random.Int64N(int64(longest))))
 	p.kill()
+}
+
+// lastCommit gives the newest of the files that a run stores just before its sinks commit.
+func (j job) lastCommit() string {
+	marks, err := filepath.Glob(filepath.Join(j.state, "*.committed"))
+	j.out.Must(err)
+	return slices.Max(append(marks, ""))
 }
 
 // outlive restarts each server under one run, which must then go on to write to both.

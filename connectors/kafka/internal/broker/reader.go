@@ -37,6 +37,8 @@ type Batch struct {
 	Records []*kgo.Record
 	Next    Position // which may be well past the last of those
 	End     int64    // the partition's, with the records of open transactions
+
+	slab *slab
 }
 
 // ErrLost is wrapped by the errors which say that a position is no longer in its partition.
@@ -88,8 +90,10 @@ func (r *Reader) Fetch(ctx context.Context) (Batch, error) {
 		r.leader = nil
 		return Batch{}, err
 	}
+	room, _ := slabs.Get().(*slab)
 	options := kgo.ProcessFetchPartitionOpts{
 		Topic: r.Topic, Partition: r.Partition, Offset: r.Offset, IsolationLevel: kgo.ReadCommitted(), KeepControlRecords: true,
+		Pools: []kgo.Pool{room},
 	}
 	fetched, next := kgo.ProcessFetchPartition(options, answer, Setting[kgo.Decompressor](r.Client, kgo.WithDecompressor), nil)
 	if fetched.Err != nil {
@@ -103,7 +107,7 @@ func (r *Reader) Fetch(ctx context.Context) (Batch, error) {
 	}
 	r.Offset = next
 	records := slices.DeleteFunc(fetched.Records, func(record *kgo.Record) bool { return record.Attrs.IsControl() })
-	return Batch{records, r.Position, answer.HighWatermark}, nil
+	return Batch{records, r.Position, answer.HighWatermark, room}, nil
 }
 
 func (r *Reader) ask(ctx context.Context) (*kmsg.FetchResponseTopicPartition, error) {
