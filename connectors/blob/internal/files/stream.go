@@ -13,9 +13,10 @@ import (
 
 const (
 	// A stream can always have one small chunk. Once it has given half as much, it is taken
-	// to be read to its end, and keeps a window of large chunks on their way.
-	smallChunk, largeChunk = 256 << 10, 4 << 20
-	window                 = 4 * largeChunk
+	// to be read to its end, and keeps a window of large chunks on their way. Those
+	// are aligned, since servers keep an object in pieces and may read all of each one touched.
+	smallChunk, largeChunk = 256 << 10, 8 << 20
+	window                 = 3 * largeChunk
 	// slack after the expected end is for the rest of the last line.
 	slack = 8 << 10
 
@@ -67,7 +68,10 @@ func (o *object) open(start, end int64) storage.Stream {
 
 // ask starts the next chunk, unless that would take the input's memory past a limit.
 func (s *stream) ask(size, limit int64) bool {
-	if left := s.expected - s.asked; left <= size+2*slack {
+	if size == largeChunk {
+		size += slack - (s.asked+slack)%largeChunk
+	}
+	if left := s.expected - s.asked; left <= size+slack {
 		size = left
 	}
 	if size <= 0 {
@@ -94,7 +98,7 @@ func (s *stream) ask(size, limit int64) bool {
 
 // Prefetch leaves half the budget to the streams that are being read.
 func (s *stream) Prefetch(all bool) {
-	if all && s.asked-s.offset < largeChunk {
+	if all && s.asked-s.offset <= smallChunk {
 		s.ask(largeChunk, s.budget/2)
 	} else if len(s.chunks) == 0 {
 		s.ask(smallChunk, s.budget/2)
@@ -108,9 +112,9 @@ func (s *stream) Read(into []byte) (int, error) {
 		return 0, io.EOF
 	}
 	if s.offset >= s.expected { // a long last line
-		s.expected = min(s.offset+largeChunk/4, s.size)
+		s.expected = min(s.offset+4*smallChunk, s.size)
 	}
-	for s.given >= smallChunk/2 && s.asked-s.offset <= window-largeChunk && s.ask(largeChunk, s.budget) {
+	for s.given >= smallChunk/2 && s.asked-s.offset <= window-largeChunk+slack && s.ask(largeChunk, s.budget) {
 	}
 	if len(s.chunks) == 0 {
 		s.ask(smallChunk, 1<<62)

@@ -24,10 +24,8 @@ const (
 	// Stdin is the path that stands for standard input.
 	Stdin = "-"
 
-	// partBytes is the size of a part. A large file in a bucket has about remoteParts larger
-	// ones, since each begins with a wait for the server.
-	partBytes, mostPartBytes = 4 << 20, 64 << 20
-	remoteParts              = 64
+	// Parts in a bucket are larger, since each begins with a wait, and with requests for its neighbours' edges.
+	partBytes, remotePartBytes = 4 << 20, 32 << 20
 )
 
 // Options say how to read a file.
@@ -82,7 +80,7 @@ func InBucket(file storage.File, options Options) (_ *File, err error) {
 	switch {
 	case options.Follow:
 		err = errors.New("file.Follow is for logs on local disk, since an object in a bucket does not grow")
-	case f.Size > partBytes && options.Encoding == nil: // one part is not worth a request
+	case f.Size > remotePartBytes && options.Encoding == nil: // one part is not worth a request
 		err = f.inspect()
 	}
 	return f, err
@@ -121,7 +119,7 @@ func (f *File) Parts() int {
 
 func (f *File) partBytes() int64 {
 	if f.Remote() {
-		return min(max(f.Size/remoteParts/partBytes, 1)*partBytes, mostPartBytes)
+		return remotePartBytes
 	}
 	return partBytes
 }
