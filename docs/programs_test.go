@@ -19,7 +19,7 @@ var importable = []string{
 	projectPath + "/cluster", projectPath + "/runtime/checkpoint",
 	projectPath + "/connectors/nats", projectPath + "/connectors/postgres", "github.com/jackc/pgx/v5/pgxpool",
 	projectPath + "/connectors/file", projectPath + "/monitor/live", projectPath + "/runtime/flow", projectPath + "/runtime/flowtest",
-	projectPath + "/connectors/kafka",
+	projectPath + "/connectors/kafka", projectPath + "/connectors/blob",
 }
 
 var (

@@ -49,6 +49,9 @@ func checkpoints(ctx context.Context, cmd *cli.Command) error {
 	if dir == "" {
 		return misuse("checkpoints needs the directory that a run keeps them in")
 	}
+	if strings.Contains(dir, "://") { // not shown, since it may hold a secret
+		return errors.New("this command reads a directory; for a bucket, pass blob.Checkpoints to inspect.List in a program that has its driver")
+	}
 	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() { // to a store, a missing one is empty
 		return fmt.Errorf("%s is not a directory; name the one that the run passes to flow.Checkpoints", dir)
 	}

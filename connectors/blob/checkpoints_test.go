@@ -12,6 +12,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"gocloud.dev/blob/fileblob"
 	"gocloud.dev/blob/memblob"
 
 	"github.com/dfgen/dfgen/connectors/blob"
@@ -79,6 +80,13 @@ func TestAServerThatIgnoresConditionsIsRefused(t *testing.T) {
 	_, err := blob.Checkpoints(buckettest.Server{IgnoreConditions: true}.Over(objects), "job").Lock(t.Context())
 	wantError(t, err, "ignores conditional writes")
 	must(t, store.Write(t.Context(), "a", strings.NewReader("still the holder")))
+}
+
+func TestADirectoryAsABucketIsRefused(t *testing.T) {
+	bucket, err := fileblob.OpenBucket(t.TempDir(), nil)
+	must(t, err)
+	_, err = blob.Checkpoints(bucket, "job").Lock(t.Context())
+	wantError(t, err, "flow.Checkpoints")
 }
 
 func TestADamagedIndexIsRefused(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -23,21 +24,24 @@ import (
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
-// large is a text of three splits.
-var large = sync.OnceValue(func() string { return numbered(90_000) })
+// large is a text of two chunks, and huge one of two splits.
+var (
+	large = sync.OnceValue(func() string { return numbered(90_000) })
+	huge  = sync.OnceValue(func() string { return strings.ReplaceAll(numbered(9000), "x", strings.Repeat("x", 45)) })
+)
 
 // checkFormats writes each format in parts and whole, and reads it back.
 func checkFormats(t *testing.T, bucket *blob.Bucket) {
-	sales := make([]copytest.Sale, 50_000)
+	sales := make([]copytest.Sale, 9000)
 	for i := range sales {
-		sales[i] = copytest.Sale{ID: i, Name: fmt.Sprintf("two\nlines, \"%080d\"", i*i), Price: float64(i) / 4}
+		sales[i] = copytest.Sale{ID: i, Name: fmt.Sprintf("two\nlines, \"%04000d\"", i*i), Price: float64(i) / 4}
 	}
-	for key, count := range map[string]int{"a.csv": len(sales), "a.parquet": len(sales), "b.csv.gz": 900, "b.jsonl": 900, "b.jsonl.zst": 900, "b.parquet": 900} {
+	for key, count := range map[string]int{"a.csv": len(sales), "a.parquet": len(sales), "b.csv.gz": 200, "b.jsonl": 200, "b.jsonl.zst": 200, "b.parquet": 200} {
 		var got []copytest.Sale
 		var options []file.WriteOption
 		found, glob := func(s copytest.Sale) { got = append(got, s) }, key
 		if key[0] == 'b' {
-			options, glob = append(options, file.RollSize(20_000)), "b-*"+key[1:]
+			options, glob = append(options, file.RollSize(200_000)), "b-*"+key[1:]
 		}
 		sink, read := blob.WriteParquet[copytest.Sale], copytest.Rows(blob.Parquet[copytest.Sale](bucket, glob), found)
 		if strings.Contains(key, ".csv") {
@@ -109,16 +113,16 @@ func TestReadsThatBreakAreMadeAgain(t *testing.T) {
 			bytes.Add(int64(len(data)))
 			return strings.NewReader(string(data))
 		},
-	}.Over(holding(t, "in", large()))
+	}.Over(holding(t, "in", huge()))
 	got, err := readLines(t, blob.Lines(bucket, "in"))
 	must(t, err)
-	if wantLines(t, got, large()); bytes.Load() > int64(len(large()))*11/10 {
-		t.Errorf("downloaded %d bytes of an object of %d", bytes.Load(), len(large()))
+	if wantLines(t, got, huge()); bytes.Load() > int64(len(huge()))*11/10 {
+		t.Errorf("downloaded %d bytes of an object of %d", bytes.Load(), len(huge()))
 	}
 }
 
-func TestALineThatGoesOnThroughSeveralSplits(t *testing.T) {
-	text := "a\nb" + strings.Repeat("x", 9<<20) + "\nc\n"
+func TestALineThatGoesOnIntoTheNextSplit(t *testing.T) {
+	text := "a" + strings.Repeat("x", 30<<20) + "\nb" + strings.Repeat("x", 5<<20) + "\nc\n"
 	got, err := readLines(t, blob.Lines(holding(t, "in", text), "in"))
 	must(t, err)
 	wantLines(t, got, text)
@@ -145,6 +149,40 @@ func TestSmallObjectsAreDownloadedTogether(t *testing.T) {
 	must(t, err)
 	if wantLines(t, got, numbered(200)); begun.Load() != 200 {
 		t.Errorf("200 objects took %d downloads", begun.Load())
+	}
+}
+
+// With event time, each split gives one record and may then wait for most of the run.
+func TestSplitsThatWaitHoldLittleMemory(t *testing.T) {
+	const count = 1000
+	text, bucket := numbered(700), holding(t)
+	for i := range count {
+		put(t, bucket, fmt.Sprint(i), text)
+	}
+	splits, err := blob.Lines(bucket, "*").Splits(t.Context())
+	must(t, err)
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	before := heap()
+	for _, split := range splits {
+		split.Next(new(flow.Control))
+	}
+	if each := (heap() - before) / count; each > 20<<10 {
+		t.Errorf("each holds %d bytes", each)
+	}
+	for _, split := range []*file.LineSplit{splits[0], splits[count-1]} {
+		for _, want := range strings.Split(text, "\n")[1:] {
+			if got := split.Next(new(flow.Control)); got != want {
+				t.Fatalf("%s gave %q, want %q", split.Name(), got, want)
+			}
+		}
+	}
+	for _, split := range splits {
+		must(t, split.Close())
 	}
 }
 

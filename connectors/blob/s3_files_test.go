@@ -89,7 +89,7 @@ func TestS3RestartsInAnUpload(t *testing.T) {
 
 func TestS3RestartsInADownloadWithCheckpoints(t *testing.T) {
 	bucket := killedAt(t, func(r *http.Request) bool {
-		return strings.HasPrefix(r.Header.Get("Range"), fmt.Sprint("bytes=", 8<<20-1))
+		return r.Header.Get("Range") == fmt.Sprint("bytes=0-", 8<<20-1)
 	})
 	put(t, bucket, "in", large())
 	must(t, copyJob(t.Context(), bucket, 2))

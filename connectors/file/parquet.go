@@ -87,9 +87,9 @@ func describeLocalParquet[T any](path string) (*parquetFile[T], error) {
 // section is a stream that holds nothing between reads.
 type section struct{ io.Reader }
 
-func (section) Prefetch(bool) {}
-func (section) Rest() error   { return nil }
-func (section) Close() error  { return nil }
+func (section) Prefetch(bool)       {}
+func (section) Rest() (bool, error) { return false, nil }
+func (section) Close() error        { return nil }
 
 // unchanged reads a local file for as long as it stays as it was.
 type unchanged struct {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -54,6 +55,8 @@ type checkpointed struct {
 	path  string
 	id    uint64
 	token []byte
+	// fenced says that another run has taken over, so that this one can take no more checkpoints.
+	fenced bool
 }
 
 // batch gives the lines of a checkpoint, which fill two parts.
@@ -75,7 +78,7 @@ func (c *checkpointed) run(ctx context.Context, last uint64, commits bool) (err 
 			return err
 		}
 		token, err := sink.Prepare(ctx, id)
-		if err != nil || id > last {
+		if err != nil || id > last || c.fenced {
 			return err
 		}
 		if c.id, c.token = id, token; id < last || commits {
@@ -118,6 +121,35 @@ func TestEveryFileOperationOfACommitFailsInTurn(t *testing.T) {
 			t.Fatalf("after %v, the folder has %q, want %q in four parts and a mark", err, folderAt(t, dir), covered)
 		}
 	})
+}
+
+// The successor runs within one of the first run's file operations, and leaves a checkpoint to commit.
+func TestARunThatWakesLeavesItsSuccessorsPartsAlone(t *testing.T) {
+	defer func() { publish.Before = nil }()
+	for pause, struck := 0, true; struck; pause++ {
+		dir, link := t.TempDir(), filepath.Join(t.TempDir(), "link") // one process cannot have two sinks with one path
+		if err := os.Symlink(dir, link); err != nil {
+			t.Skip(err)
+		}
+		old, next := &checkpointed{path: filepath.Join(link, "out.txt")}, &checkpointed{path: filepath.Join(dir, "out.txt")}
+		seen := 0
+		publish.Before = func(disk.Op, string) error {
+			if seen++; seen == pause+1 {
+				old.fenced, next.id, next.token = true, old.id, old.token
+				must(t, next.run(t.Context(), next.id+1, false))
+			}
+			return nil
+		}
+		err := old.run(t.Context(), 2, true)
+		if publish.Before, struck = nil, old.fenced; !struck {
+			must(t, err)
+			break
+		}
+		must(t, next.run(t.Context(), 4, true))
+		if published, covered := next.output(t); published != covered || len(folderAt(t, dir)) != 9 {
+			t.Fatalf("after a pause at operation %d, the folder has %q, want %q in eight parts and a mark", pause, folderAt(t, dir), covered)
+		}
+	}
 }
 
 func TestAFileIsReplacedWholeWhicheverOperationFails(t *testing.T) {

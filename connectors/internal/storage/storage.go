@@ -52,7 +52,8 @@ type Stream interface {
 	// Prefetch says that the stream will soon be read: all of it, or only its start.
 	Prefetch(all bool)
 	// Rest says that it may be long before the next Read, and that very many streams may be waiting so.
-	Rest() error
+	// It reports whether the stream has kept what it had read ahead.
+	Rest() (kept bool, err error)
 }
 
 // Hides reports whether a file is left out of a pattern's matches. As in a shell, a

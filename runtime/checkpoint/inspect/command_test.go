@@ -25,6 +25,7 @@ func TestCommand(t *testing.T) {
 	}
 	want(2, "needs the directory")
 	want(1, "missing is not a directory", filepath.Join(dir, "missing"))
+	want(1, "for a bucket, pass blob.Checkpoints to inspect.List", "s3://jobs/state")
 	want(1, "there are no checkpoints in", dir)
 
 	j, _, err := journal.Open(t.Context(), checkpoint.Dir(dir))

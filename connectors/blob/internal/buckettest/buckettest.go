@@ -84,6 +84,7 @@ func (b *bucket) do(ctx context.Context, kind Kind, key string, send func(contex
 }
 
 func (b *bucket) Close() error { return nil }
+func (b *bucket) As(any) bool  { return false }
 
 func (b *bucket) ErrorCode(err error) gcerrors.ErrorCode {
 	if errors.Is(err, ErrConflict) {

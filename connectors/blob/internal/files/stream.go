@@ -143,12 +143,12 @@ func (s *stream) free(c *chunk) {
 }
 
 // Rest lets a few streams keep what they have, since most are read again at once.
-func (s *stream) Rest() error {
+func (s *stream) Rest() (kept bool, err error) {
 	s.wake()
 	if s.rests = true; s.resting.Add(1) > mostResting {
-		return s.Close()
+		return false, s.Close()
 	}
-	return nil
+	return true, nil
 }
 
 func (s *stream) wake() {

@@ -160,6 +160,10 @@ func (b Bucket) Delete(ctx context.Context, keys ...string) error {
 
 // CheckConditions fails unless the server refuses to create an object twice. It leaves one at key.
 func (b Bucket) CheckConditions(ctx context.Context, key string) error {
+	// Only fileblob has this type. It would pass, with a mutex that other processes do not see.
+	if b.bucket != nil && b.bucket.As(new(fs.FileInfo)) {
+		return errors.New("fileblob cannot keep two processes apart, and does not sync; keep checkpoints in a directory with flow.Checkpoints")
+	}
 	for range 2 {
 		data := []byte("dfgen checks here that an object cannot be created twice: " + rand.Text() + "\n")
 		if holds, err := b.Create(ctx, key, data); err != nil || !bytes.Equal(holds, data) {

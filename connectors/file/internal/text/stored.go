@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -14,8 +15,9 @@ import (
 type stored struct {
 	file   *File
 	raw    storage.Stream
-	offset int64 // of raw
-	skip   int64 // how much decoded text comes before the cursor
+	offset int64         // of raw
+	skip   int64         // how much decoded text comes before the cursor
+	buffer *bufio.Reader // of raw, if the file is read whole
 	lines  cutter
 	used   bool
 }
@@ -43,7 +45,8 @@ func (s *stored) Read(into []byte) (int, error) {
 }
 
 func (s *stored) startDecoding() (err error) {
-	if s.lines.text, err = s.file.decode(s); err != nil {
+	s.buffer = bufio.NewReaderSize(s, blockBytes)
+	if s.lines.text, err = s.file.decode(s.buffer); err != nil {
 		return err
 	}
 	if _, err = io.CopyN(io.Discard, s.lines.text, s.skip); errors.Is(err, io.EOF) {
@@ -65,9 +68,19 @@ func (s *stored) read() (block, error) {
 		}
 	}
 	if !s.used && err == nil && s.file.sized() {
-		s.used, err = true, s.raw.Rest() // see firstBlockBytes
+		s.used, err = true, s.rest() // see firstBlockBytes
 	}
 	return next, err
+}
+
+// rest gives up the buffer too, if the text turned out to need no decoding.
+func (s *stored) rest() error {
+	kept, err := s.raw.Rest()
+	if !kept && s.lines.text == s.buffer {
+		s.offset -= int64(s.buffer.Buffered())
+		s.raw, s.buffer, s.lines.text = s.file.Open(s.offset, s.file.Size), nil, s
+	}
+	return err
 }
 
 func (s *stored) close() error { return s.raw.Close() }
@@ -80,8 +93,8 @@ type snapshot struct {
 	open   *os.File
 }
 
-func (s *snapshot) Prefetch(bool) {}
-func (s *snapshot) Rest() error   { return s.Close() }
+func (s *snapshot) Prefetch(bool)       {}
+func (s *snapshot) Rest() (bool, error) { return false, s.Close() }
 
 func (s *snapshot) Read(into []byte) (int, error) {
 	size := s.file.Size
