@@ -93,7 +93,7 @@ func (s stream) numbers() (numbers []int64) {
 		FilterSubject: s.name, AckPolicy: jetstream.AckNonePolicy, InactiveThreshold: time.Hour,
 	})
 	must(s.t, err)
-	messages, err := consumer.Messages()
+	messages, err := consumer.Messages(jetstream.PullHeartbeat(time.Second), jetstream.WithMessagesErrOnMissingHeartbeat(false))
 	must(s.t, err)
 	defer messages.Stop()
 	for range consumer.CachedInfo().NumPending {

@@ -151,16 +151,17 @@ func TestAPredecessorThatWakesAfterTheWindowRepeatsNothing(t *testing.T) {
 
 func TestOtherPublishersDisturbNoOrder(t *testing.T) {
 	s := shared(t)
-	js, intrusions := s.connect(), 0
+	js := s.connect()
+	var intrusions atomic.Int32
 	busy := s.through(func(_ net.Conn, data []byte, sent bool) {
-		if !sent && intrusions < 10 && bytes.Contains(data, []byte("HPUB "+s.name)) {
-			intrusions++
+		if !sent && bytes.Contains(data, []byte("HPUB "+s.name)) && intrusions.Add(1)%3 == 1 && intrusions.Load() < 30 {
 			if _, err := js.Publish(t.Context(), s.name+".others", nil); err != nil {
 				t.Error(err)
 			}
 		}
 	})
-	must(t, busy.relay(t.Context(), s.another().add("", 1, 3000).input().UntilEnd(), ignore, flow.Workers(1)))
+	r := busy.resume(s.checkpointed(), nil)
+	must(t, r.Commit(r.ctx, r.prepare(1, 3000, 0)))
 	s.hasInOrder(3000)
 }
 

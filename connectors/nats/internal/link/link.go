@@ -98,6 +98,7 @@ var transientErrors = []error{
 	jetstream.ErrConnectionClosed, jetstream.ErrServerShutdown, jetstream.ErrNoStreamResponse, jetstream.ErrNoHeartbeat,
 	jetstream.ErrConsumerDeleted, jetstream.ErrMsgIteratorClosed, jetstream.ErrTooManyStalledMsgs,
 	context.DeadlineExceeded, io.EOF, io.ErrUnexpectedEOF, errDropped,
+	errors.New("nats: authentication timeout"), // the client compares a server's complaint by its text
 }
 
 // The codes of answers that ask for another try, besides those with the status 503.
