@@ -90,4 +90,9 @@ func TestAServerThatRestartsCostsNoData(t *testing.T) {
 	})
 	must(t, out.relayUpTo(3, idle.input()))
 	meanwhile.Wait()
+
+	server.Kill()
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	refused(t, out.relay(ctx, in.input(), ignore), "deadline exceeded")
 }

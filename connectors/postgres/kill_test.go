@@ -105,4 +105,9 @@ func TestAServerThatRestartsCostsNoData(t *testing.T) {
 	<-restarted
 	db.Reset()
 	db.hasCopied(10)
+
+	server.Kill()
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	refused(t, pgtest.Tally(db.Pool, orders, nil).Run(ctx), "deadline exceeded")
 }
