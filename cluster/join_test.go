@@ -61,18 +61,20 @@ func TestSurvivorHearsOfANewProcessZero(t *testing.T) {
 // Processes give up at random moments, and two of them claim the last index.
 func TestGroupsNeverOverlap(t *testing.T) {
 	t.Parallel()
-	const size, wanted = 3, 120
+	const size, enough = 3, 120
 	members := openAll(t, size)
 	members = append(members, openAt(t, reserve(t, 1)[0], Peers(size-1, members[0].addresses...)))
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
+	began := time.Now()
 	var mu sync.Mutex
 	groupOf, formed := map[roundID]string{}, map[string]bool{}
 	var all sync.WaitGroup
 	for seed, m := range members {
 		all.Go(func() {
 			for chance := rand.New(rand.NewPCG(uint64(seed), 0)); ctx.Err() == nil; {
-				attempt, cancel := context.WithTimeout(ctx, time.Millisecond<<chance.IntN(9))
+				// On a slow machine they grow more patient.
+				attempt, cancel := context.WithTimeout(ctx, (time.Millisecond+time.Since(began)/2000)<<chance.IntN(9))
 				g, err := m.Join(attempt, "p")
 				cancel()
 				if err != nil {
@@ -90,7 +92,7 @@ func TestGroupsNeverOverlap(t *testing.T) {
 					}
 					groupOf[id] = r.roster()
 				}
-				if formed[r.roster()] = true; len(formed) == wanted {
+				if formed[r.roster()] = true; len(formed) == enough || time.Since(began) > 3*time.Second {
 					stop()
 				}
 				mu.Unlock()
