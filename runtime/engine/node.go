@@ -107,8 +107,14 @@ func (n *Node) commit() {
 	if len(n.outlets)+len(n.senders)+len(n.lazy) > 0 {
 		n.commitBuffers()
 	}
-	for _, h := range n.holders {
-		h.settle()
+	if n.Linger = false; len(n.holders) > 0 {
+		for _, h := range n.holders {
+			h.settle()
+		}
+		n.holders = n.holders[:0]
+	}
+	if len(n.released) == 0 {
+		return
 	}
 	for i := range n.released {
 		if r := &n.released[i]; r.replaced {
@@ -117,10 +123,7 @@ func (n *Node) commit() {
 			n.Worker.count(r.at, r.time, -1)
 		}
 	}
-	// One by one, these only set a length.
-	n.holders = n.holders[:0]
 	n.released = n.released[:0]
-	n.Linger = false
 }
 
 func (n *Node) commitBuffers() {

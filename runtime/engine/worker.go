@@ -182,7 +182,7 @@ func (w *Worker) propagate() {
 func (w *Worker) frontierMoved(at progress.Location) {
 	for _, n := range w.watchers[at] {
 		if n.Waiting {
-			n.Activate()
+			w.active.Add(n.index)
 		}
 	}
 }

@@ -18,7 +18,7 @@ type Op struct {
 }
 
 // Time gives the time of the record or notification being handled. In Start it is zero.
-func (op *Op) Time() Time { return Time(op.state.At.In(op.state.Node.Depth)) }
+func (op *Op) Time() Time { return Time(op.state.At.In(op.state.Depth)) }
 
 // Worker gives the number of the worker that this instance is on, from zero.
 func (op *Op) Worker() int { return op.state.Node.Worker.Index() }
@@ -40,7 +40,7 @@ func (op *Op) NotifyAt(t Time) {
 		s.RequireCall("NotifyAt")
 		s.Check("NotifyAt", errors.New("only Start, Notify and the inputs of the operator's notify line may ask"))
 	}
-	if t.Len() > s.Node.Depth || !s.At.LessEq(t.coords()) || s.Node.Confined() {
+	if t.Len() > s.Depth || !s.At.LessEq(t.coords()) || s.Confined {
 		s.Check("NotifyAt", s.CheckAdvance(s.At, t.coords()))
 	}
 	if s.Requests != nil {

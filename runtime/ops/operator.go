@@ -18,15 +18,18 @@ import (
 // worker, or one for each key K. The node's last output holds the capabilities
 // of pending notifications.
 type Operator[K comparable, S any] struct {
-	node *engine.Node
+	// What each notification reads comes first, to share cache lines.
+	node  *engine.Node
+	sight progress.Sight // of the one input that a lone instance's notifications wait for
+	// Notify delivers one notification.
+	Notify func(at lattice.Time, instance *Instance[K, S])
+	touch  func(*Instance[K, S]) // if [KeepOperator] sets it, comes before a method is called on an instance
+	op     handle.Op
 	// Own is the worker's instance. A keyed operator calls only Start on it.
 	Own Instance[K, S]
 	// Start, if set, is called once, holding each output's initial capability.
 	Start func()
-	// Notify delivers one notification.
-	Notify func(at lattice.Time, instance *Instance[K, S])
 
-	op        handle.Op
 	build     func() S
 	started   bool
 	keys      Keys[K]
@@ -37,7 +40,6 @@ type Operator[K comparable, S any] struct {
 	requests  shelf[*Instance[K, S], struct{}] // the instances that have asked for each time
 
 	// These are set by [KeepOperator], if the run has a use for them.
-	touch   func(*Instance[K, S])                                         // comes before a method is called on an instance
 	orphans map[*Instance[K, S]]bool                                      // with checkpoints and a key: those that were forgotten
 	outputs map[string]func(at lattice.Time, dropped bool) unsafe.Pointer // each revives a saved capability
 }
@@ -62,7 +64,7 @@ var SameTime = []lattice.Time{{}}
 // NewOperator makes a node a custom operator with the named inputs.
 func NewOperator[K comparable, S any](n *engine.Node, build func() S, inputs ...string) *Operator[K, S] {
 	o := &Operator[K, S]{node: n, build: build}
-	o.op = handle.Op{Node: n, Inputs: inputs, Instances: o}
+	o.op = handle.Op{Node: n, Depth: n.Depth, Confined: n.Confined(), Inputs: inputs, Instances: o}
 	if o.current = &o.Own; n.Checkpointed() {
 		o.outputs = map[string]func(lattice.Time, bool) unsafe.Pointer{}
 	}
@@ -75,7 +77,9 @@ func NewOperator[K comparable, S any](n *engine.Node, build func() S, inputs ...
 
 func (o *Operator[K, S]) finish() {
 	if o.auditNotifications(); o.instances == nil && o.requests.history == nil {
-		o.op.Requests = o.requests.times
+		if o.op.Requests = o.requests.times; len(o.awaited) == 1 {
+			o.sight = o.node.Sight(o.awaited[0])
+		}
 	}
 }
 
@@ -194,6 +198,16 @@ func (o *Operator[K, S]) hasOwn() bool { return o.instances == nil || o.Start !=
 
 func (o *Operator[K, S]) advance() {
 	for range timesPerStep {
+		if o.sight.Known() {
+			if lone := engine.Lone(o.op.Requests); lone != nil && o.sight.Allows(*lone) {
+				o.node.Waiting = true
+				return
+			} else if lone != nil {
+				engine.TakeLone(o.op.Requests)
+				o.Notify(*lone, &o.Own)
+				continue
+			}
+		}
 		at, found := engine.FirstComplete(o.requests.times, o.awaited)
 		if !found {
 			return

@@ -14,7 +14,7 @@ type Tracker struct {
 	rows      []rowIndex
 	ports     []portState
 	corners   []corner            // by location: of the counts, and then of the frontiers
-	frontiers []lattice.Antichain // by location
+	frontiers []lattice.Antichain // by location: those that no corner stands for, and room for the rest
 	occupied  int                 // pointstamps with a positive count
 	stale     bitset.Set          // rows to work out again
 	dirty     bool                // stale is not empty
@@ -57,19 +57,16 @@ func (t *Tracker) Propagate(moved func(Location)) {
 	for r := t.stale.Take(0); r >= 0; r = t.stale.Take(r) {
 		row := &t.rows[r]
 		own := &t.corners[len(t.ports)+int(row.at)]
-		switch least, frontier := meet(row.terms, t.corners), &t.frontiers[row.at]; {
+		switch least := meet(row.terms, t.corners); {
 		case least.shape == intricate:
-			if !t.moveAntichain(&t.table.Rows[r], frontier) {
+			if !t.moveAntichain(&t.table.Rows[r]) {
 				continue
 			}
-			*own = cornerOf(*frontier)
+			*own = cornerOf(t.frontiers[row.at])
 		case least == *own:
 			continue
-		case least.shape == single:
-			*own, *frontier = least, (*frontier)[:1]
-			(*frontier)[0] = lattice.Pair(least.epoch, least.second)
 		default:
-			*own, *frontier = least, (*frontier)[:0]
+			*own = least
 		}
 		t.invalidate(row.readers)
 		moved(row.at)
@@ -78,7 +75,7 @@ func (t *Tracker) Propagate(moved func(Location)) {
 }
 
 // moveAntichain works out a frontier that corners cannot give, and reports whether it changed.
-func (t *Tracker) moveAntichain(row *Row, frontier *lattice.Antichain) bool {
+func (t *Tracker) moveAntichain(row *Row) bool {
 	next := t.scratch[:0]
 	for i := range row.Counts {
 		path := &row.Counts[i]
@@ -90,12 +87,12 @@ func (t *Tracker) moveAntichain(row *Row, frontier *lattice.Antichain) bool {
 		next = path.extend(next, held)
 	}
 	for i := range row.Frontiers {
-		next = row.Frontiers[i].extend(next, t.frontiers[row.Frontiers[i].From])
+		next = row.Frontiers[i].extend(next, t.Frontier(row.Frontiers[i].From))
 	}
-	if t.scratch = next; slices.Equal(next, *frontier) {
+	if t.scratch = next; slices.Equal(next, t.Frontier(row.At)) {
 		return false
 	}
-	*frontier = append((*frontier)[:0], next...)
+	t.frontiers[row.At] = append(t.frontiers[row.At][:0], next...)
 	return true
 }
 
@@ -111,13 +108,33 @@ func (p *Path) extend(frontier, times lattice.Antichain) lattice.Antichain {
 
 // Frontier gives the frontier at a location that has a row. The result is good
 // until the next Propagate.
-func (t *Tracker) Frontier(at Location) lattice.Antichain { return t.frontiers[at] }
-
-// Allows is a short cut for whether that frontier is at or before a time. It may not know.
-func (t *Tracker) Allows(at Location, time lattice.Time) (allowed, known bool) {
-	frontier := &t.corners[len(t.ports)+int(at)]
-	return frontier.covers(time), frontier.shape != intricate
+func (t *Tracker) Frontier(at Location) lattice.Antichain {
+	times := t.frontiers[at]
+	switch c := &t.corners[len(t.ports)+int(at)]; c.shape {
+	case single:
+		times = times[:1]
+		times[0] = lattice.Pair(c.epoch, c.second)
+	case empty:
+		times = times[:0]
+	case intricate:
+	}
+	return times
 }
+
+// Sight is a short cut to one frontier. The zero value never knows.
+type Sight struct {
+	dirty  *bool
+	corner *corner
+}
+
+// Sight gives that of a location that has a row.
+func (t *Tracker) Sight(at Location) Sight { return Sight{&t.dirty, &t.corners[len(t.ports)+int(at)]} }
+
+// Known reports whether Allows can tell, which it cannot before Propagate.
+func (s *Sight) Known() bool { return s.corner != nil && !*s.dirty && s.corner.shape != intricate }
+
+// Allows reports whether the frontier is at or before a time.
+func (s *Sight) Allows(time lattice.Time) bool { return s.corner.covers(time) }
 
 // Held gives the minimal times with a positive count at a location.
 func (t *Tracker) Held(at Location) lattice.Antichain { return t.ports[at].positive.Minimal() }

@@ -15,6 +15,10 @@ type Op struct {
 	At        lattice.Time
 	InCall    bool
 	MayNotify bool
+	// These are the node's, kept here to spare each call two cache lines.
+	Confined bool
+	Depth    int
+
 	Requests  *engine.Requests // if set, takes them directly: a lone instance needs no table
 	Inputs    []string
 	holds     uint64 // capabilities taken so far
