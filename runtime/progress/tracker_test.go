@@ -131,8 +131,8 @@ func (p *trackerPair) check(t *rapid.T) {
 			t.Fatalf("the frontier at port %d is %v, want %v", at, got, want)
 		}
 		time := property.SmallTimes(p.table.Ports[at].Depth, 4).Draw(t, "asked")
-		if allowed, known := p.subject.Allows(at, time); known && allowed != p.frontiers[at].LessEq(time) {
-			t.Fatalf("Allows(%d, %v) = %v with the frontier %v", at, time, allowed, p.frontiers[at])
+		if sight := p.subject.Sight(at); sight.Known() && sight.Allows(time) != p.frontiers[at].LessEq(time) {
+			t.Fatalf("at port %d, Allows(%v) = %v with the frontier %v", at, time, sight.Allows(time), p.frontiers[at])
 		}
 		if got, want := p.subject.Held(at), property.Minimal(p.counts.positiveAt(at)); !slices.Equal(got, want) {
 			t.Fatalf("port %d holds %v, want %v", at, got, want)
