@@ -1,6 +1,9 @@
 package kafka_test
 
 import (
+	"io"
+	"log"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -25,5 +28,16 @@ func TestAWrongClusterIsRefusedWithoutConnecting(t *testing.T) {
 				t.Errorf("got the error %v, want one that says %q", err, want)
 			}
 		}
+	}
+}
+
+func TestAnUntrustedCertificateIsNotWaitedOut(t *testing.T) {
+	server := httptest.NewUnstartedServer(nil)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	_, err := kafka.Read(kafka.Brokers(server.Listener.Addr().String(), kgo.DialTLS()), "in").Splits(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "certificate") {
+		t.Errorf("got the error %v, want one about the certificate", err)
 	}
 }

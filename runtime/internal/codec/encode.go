@@ -28,10 +28,14 @@ type encoder struct {
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 func (l *layout) appendAll(buf []byte, values unsafe.Pointer, count int) ([]byte, error) {
+	var e encoder
+	if root := l.root; count == 1 && root.kind == pointerKind && root.elem.references == nil && *(*unsafe.Pointer)(values) != nil {
+		// A blocking body's cursor is often this, which can share nothing, and is saved for every record.
+		return e.result(buf, e.values(append(buf, ownReference), root.elem, root.target(values)))
+	}
 	if l.root.references != nil {
 		return l.appendLinked(buf, run{values, count})
 	}
-	var e encoder
 	return e.result(buf, e.values(buf, l.root, run{values, count}))
 }
 
