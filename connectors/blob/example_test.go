@@ -17,7 +17,6 @@ import (
 // The dataflow is input(from) | sink(to).
 func Example() {
 	ctx, bucket := context.Background(), memblob.OpenBucket(nil)
-	defer func() { _ = bucket.Close() }()
 	if err := bucket.WriteAll(ctx, "menus/monday.txt", []byte("tea\ncake\n"), nil); err != nil {
 		log.Fatal(err)
 	}
@@ -34,7 +33,6 @@ func Example() {
 // inspect.List does for a bucket what "dfgen checkpoints" does for a directory.
 func ExampleCheckpoints() {
 	ctx, bucket := context.Background(), memblob.OpenBucket(nil)
-	defer func() { _ = bucket.Close() }()
 	if err := bucket.WriteAll(ctx, "menu.txt", []byte("tea\n"), nil); err != nil {
 		log.Fatal(err)
 	}

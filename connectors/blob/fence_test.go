@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -106,7 +107,7 @@ func explain(left []*run, files map[string]string) bool {
 	}
 next:
 	for i, r := range left {
-		rest := append(left[:i:i], left[i+1:]...)
+		rest := slices.Concat(left[:i], left[i+1:])
 		if r.found != nil && !maps.Equal(r.found, files) {
 			continue
 		}
