@@ -42,6 +42,9 @@ func run() error {
 	if *runs < 1 || strings.Count(*cores, ",") != 1 {
 		return errors.New("-runs needs 1 or more, and -cores two numbers with a comma between")
 	}
+	if !slices.Contains([]string{"", "keyed-large", "epochs", "traffic"}, *only) {
+		return fmt.Errorf("-only takes keyed-large, epochs or traffic, not %q", *only)
+	}
 	build := exec.Command("cargo", "build", "--quiet", "--release", "--locked", "--target-dir", "target")
 	build.Dir, build.Stderr = timelyDir, os.Stderr
 	if err := build.Run(); err != nil {
@@ -75,7 +78,7 @@ func run() error {
 			}
 		}
 	}
-	if !strings.HasPrefix("traffic", *only) {
+	if *only != "" && *only != "traffic" {
 		return nil
 	}
 	return countTraffic()
