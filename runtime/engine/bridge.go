@@ -17,7 +17,9 @@ type bridge struct {
 	cluster  *cluster
 	local    transport        // nil if the process has one worker
 	unposted []trunk.Messages // by process
-	waiting  bool             // some of those are not empty
+	changes  progress.Changes // likewise unposted
+	waiting  bool             // there is something to post
+	deferred bool             // there was in the last pass too
 	accounts []*account
 	taken    load // being read
 
@@ -68,37 +70,46 @@ func (b *bridge) isFar(worker int) bool {
 
 func (b *bridge) send(to int, p parcel) { b.local.send(to, p) }
 
+// broadcast leaves the other processes to the next post.
 func (b *bridge) broadcast(changes []progress.Change) {
 	if b.local != nil {
 		b.local.broadcast(changes)
 	}
-	for p := range b.cluster.others {
-		b.cluster.trunk.Post(p.index, &b.unposted[p.index], changes)
+	for _, c := range changes {
+		b.changes.Add(c.At, c.Time, c.Delta)
 	}
-	b.waiting = false
-	b.giveWay()
+	b.waiting = true
 }
 
 func (b *bridge) flush() {
 	if b.local != nil {
 		b.local.flush()
 	}
-	if !b.waiting {
-		return
-	}
-	for process := range b.unposted {
-		if messages := &b.unposted[process]; !messages.Empty() {
-			b.cluster.trunk.Post(process, messages, nil)
-		}
-	}
-	b.waiting = false
-	b.giveWay()
+	b.post()
 }
 
-// giveWay lets the goroutines that send run now, since busy workers may have every processor.
-func (b *bridge) giveWay() {
+// postSoon ends a pass. A frame costs far more than most passes do, so it waits for one more if there is one.
+func (b *bridge) postSoon() {
+	if b.deferred || b.worker.active.Empty() {
+		b.post()
+	} else {
+		b.deferred = b.waiting
+	}
+}
+
+func (b *bridge) post() {
+	if b == nil || !b.waiting {
+		return
+	}
+	changes := b.changes.Take()
+	for p := range b.cluster.others {
+		if messages := &b.unposted[p.index]; len(changes) > 0 || !messages.Empty() {
+			b.cluster.trunk.Post(p.index, messages, changes)
+		}
+	}
+	b.waiting, b.deferred = false, false
 	if !b.worker.active.Empty() {
-		runtime.Gosched()
+		runtime.Gosched() // for the goroutines that send, since busy workers may have every processor
 	}
 }
 

@@ -85,7 +85,7 @@ func (a *account) send(s shipment, cost int) {
 	})
 	if messages.Full() {
 		b.cluster.trunk.Post(b.cluster.homes[a.worker], messages, nil)
-		runtime.Gosched() // as in giveWay
+		runtime.Gosched() // as in post
 	}
 }
 

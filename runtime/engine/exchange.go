@@ -43,6 +43,9 @@ func (w *Worker) exchange() {
 		w.sendHome(w.overdue)
 		w.net.flush()
 	}
+	if w.bridge != nil {
+		w.bridge.postSoon()
+	}
 	w.net.receive()
 }
 

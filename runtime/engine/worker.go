@@ -118,6 +118,7 @@ func (w *Worker) work() {
 			}
 			if w.steps++; w.steps%longPass == 0 && !w.unsent.Empty() && !w.run.crowded {
 				w.net.broadcast(w.unsent.Take())
+				w.bridge.post()
 			}
 		}
 		if w.stepwise {
