@@ -20,6 +20,9 @@ func typed(hint string, t types.Type) *code.Var { return &code.Var{Hint: hint, T
 func call(f code.Expr, args ...code.Expr) code.Expr { return code.Call{Func: f, Args: args} }
 
 func field(x code.Expr, names ...string) code.Expr {
+	if op, ok := x.(code.Op); ok && op.X == nil && op.Op == token.MUL && len(names) > 0 {
+		x = op.Y // Go follows a pointer to a struct by itself
+	}
 	for _, name := range names {
 		x = code.Select{X: x, Name: name}
 	}

@@ -44,7 +44,10 @@ func (p *planning) assemble(literal code.Expr, hint string, then func(code.Expr)
 func (p *planning) source(record code.Expr, names []string) code.Expr {
 	whole, _ := record.(*code.Var)
 	value := p.assembled[whole]
-	for _, name := range names {
+	for depth, name := range names {
+		if _, isPointedAt := value.(code.Op); isPointedAt {
+			return field(value, names[depth:]...)
+		}
 		literal, _ := value.(code.Composite)
 		i := slices.IndexFunc(literal.Fields, func(f code.Field) bool { return f.Name == name })
 		if i < 0 {

@@ -1297,7 +1297,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					own := at.WithEpoch(record.Epoch)
 					// map(it.Right.ID)
 //line expiring.df:56
-					mapped := (*record.Right).ID
+					mapped := record.Right.ID
 //line expiring_df.go:1302
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}

@@ -521,12 +521,12 @@ func Filtered(in Splits, rows []Event, most int, out fixture.Sink[int]) *flow.Da
 			// What reads pairs.
 			toSink := engine.NewSender[int](node, 5)
 			pairs.Out.Read = func(at lattice.Time, records []ops.Match[int, pairsLeft, int]) {
-				// filter((it.Left.ID < it.Right.ID || it.Key&1 == 1) && !(it.Left.ID > most &&...)
+				// filter((it.Left.ID < it.Right.ID || it.Key&1 == 1) && (it.Left.ID <= most ||...)
 				kept := 0
 				for _, candidate := range records {
 					records[kept] = candidate
 //line instants.df:22
-					kept += (ops.Bit(candidate.Left.Value.ID < (*candidate.Right)) | ops.Bit(candidate.Left.Key&1 == 1)) & ops.Bit(!(candidate.Left.Value.ID > most && candidate.Left.Value.At > 0))
+					kept += (ops.Bit(candidate.Left.Value.ID < (*candidate.Right)) | ops.Bit(candidate.Left.Key&1 == 1)) & (ops.Bit(candidate.Left.Value.ID <= most) | ops.Bit(candidate.Left.Value.At <= 0))
 //line instants_df.go:531
 				}
 				records = records[:kept]
@@ -571,7 +571,7 @@ var filteredGraph = engine.Graph{
 		0: {Site: "instants.df:19:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
 		1: {Site: "instants.df:20:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2, Timed: true},
 		2: {Site: "instants.df:20:73: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 4, Timed: true},
-		3: {Site: "instants.df:23:63: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 7, Timed: true},
+		3: {Site: "instants.df:23:64: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 7, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -580,7 +580,7 @@ var filteredGraph = engine.Graph{
 			2: {Name: "pairs.left", Depth: 1},
 			3: {Name: "pairs.right", Depth: 1},
 			4: {Name: "pairs.out", Depth: 1},
-			5: {Name: "sink@23:63.in", Depth: 1},
+			5: {Name: "sink@23:64.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back input@20:10.out.
@@ -630,11 +630,11 @@ var filteredGraph = engine.Graph{
 				{Site: "instants.df:20:73: lookup", Role: "stateful", Stream: "pairs", Call: "lookup(table)", Type: "flow.Joined[int, Event, Event]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "instants.df:22:10: filter", Role: "stateless", Call: "filter((it.Left.ID < it.Right.ID || it.Key&1 == 1) && !(it.Left.ID > most &&...)"},
-				{Site: "instants.df:23:45: map", Role: "stateless", Call: "map(it.Left.ID)", Type: "int"},
+				{Site: "instants.df:22:10: filter", Role: "stateless", Call: "filter((it.Left.ID < it.Right.ID || it.Key&1 == 1) && (it.Left.ID <= most ||...)"},
+				{Site: "instants.df:23:46: map", Role: "stateless", Call: "map(it.Left.ID)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "instants.df:23:63: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "instants.df:23:64: sink", Role: "sink", Call: "sink(out)"},
 			}},
 			{Steps: []picture.Step{
 				{Site: "instants.df:21:15: discard", Role: "sink", Call: "discard()"},

@@ -2695,7 +2695,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					own := at2.WithEpoch(record.Epoch)
 					// map(it.Right.ID)
 //line ordered.df:93
-					mapped := (*record.Right).ID
+					mapped := record.Right.ID
 //line ordered_df.go:2700
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}

@@ -858,7 +858,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 				for _, candidate := range records {
 					records[kept] = candidate
 //line queries.df:78
-					kept += ops.Bit(candidate.Left.Value.At < (*candidate.Right).Expires) & ops.Bit(candidate.Left.Value.Price >= (*candidate.Right).Reserve)
+					kept += ops.Bit(candidate.Left.Value.At < candidate.Right.Expires) & ops.Bit(candidate.Left.Value.Price >= candidate.Right.Reserve)
 //line queries_df.go:863
 				}
 				records = records[:kept]
@@ -867,7 +867,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					own := at.WithEpoch(record.Epoch)
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
-					until := (*record.Right).Expires
+					until := record.Right.Expires
 //line queries_df.go:872
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
@@ -888,7 +888,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						recent := toMax.Recent(delayed.Epoch())
 						first := ((recent.Hash == 0) || (recent.Epoch != delayed.Epoch())) || (recent.Key != (*record.Right))
 						if first {
-							hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, (*record.Right).ID), (*record.Right).Seller), (*record.Right).Category), (*record.Right).Reserve), uint64((*record.Right).At)), uint64((*record.Right).Expires))
+							hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, record.Right.ID), record.Right.Seller), record.Right.Category), record.Right.Reserve), uint64(record.Right.At)), uint64(record.Right.Expires))
 							toMax.Replace(recent, delayed.Epoch(), hash, *record.Right)
 						}
 						if first {
@@ -898,7 +898,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						}
 						continue
 					}
-					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, (*record.Right).ID), (*record.Right).Seller), (*record.Right).Category), (*record.Right).Reserve), uint64((*record.Right).At)), uint64((*record.Right).Expires))
+					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, record.Right.ID), record.Right.Seller), record.Right.Category), record.Right.Reserve), uint64(record.Right.At)), uint64(record.Right.Expires))
 					total := toMax.Groups.Find(hash, *record.Right)
 					first := false
 					if total == nil {
@@ -1636,7 +1636,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 				for _, candidate := range records {
 					records[kept] = candidate
 //line queries.df:78
-					kept += ops.Bit(candidate.Left.Value.At < (*candidate.Right).Expires) & ops.Bit(candidate.Left.Value.Price >= (*candidate.Right).Reserve)
+					kept += ops.Bit(candidate.Left.Value.At < candidate.Right.Expires) & ops.Bit(candidate.Left.Value.Price >= candidate.Right.Reserve)
 //line queries_df.go:1641
 				}
 				records = records[:kept]
@@ -1645,7 +1645,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					own := at.WithEpoch(record.Epoch)
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
-					until := (*record.Right).Expires
+					until := record.Right.Expires
 //line queries_df.go:1650
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
@@ -1666,7 +1666,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						recent := toMax.Recent(delayed.Epoch())
 						first := ((recent.Hash == 0) || (recent.Epoch != delayed.Epoch())) || (recent.Key != (*record.Right))
 						if first {
-							hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, (*record.Right).ID), (*record.Right).Seller), (*record.Right).Category), (*record.Right).Reserve), uint64((*record.Right).At)), uint64((*record.Right).Expires))
+							hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, record.Right.ID), record.Right.Seller), record.Right.Category), record.Right.Reserve), uint64(record.Right.At)), uint64(record.Right.Expires))
 							toMax.Replace(recent, delayed.Epoch(), hash, *record.Right)
 						}
 						if first {
@@ -1676,7 +1676,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						}
 						continue
 					}
-					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, (*record.Right).ID), (*record.Right).Seller), (*record.Right).Category), (*record.Right).Reserve), uint64((*record.Right).At)), uint64((*record.Right).Expires))
+					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, record.Right.ID), record.Right.Seller), record.Right.Category), record.Right.Reserve), uint64(record.Right.At)), uint64(record.Right.Expires))
 					total := toMax.Groups.Find(hash, *record.Right)
 					first := false
 					if total == nil {

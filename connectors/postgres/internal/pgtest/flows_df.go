@@ -259,7 +259,7 @@ func Tally(pool *pgxpool.Pool, orders int64, see func(Order)) *flow.Dataflow {
 					toSink.First().At(own.Epoch()).Push(mapped)
 					// key(it.Right.Name)
 //line flows.df:21
-					key := (*record.Right).Name
+					key := record.Right.Name
 //line flows_df.go:264
 					// count(over: all)
 					toCount.At(own.Epoch())
