@@ -275,6 +275,9 @@ func Prefetch[K comparable, V, W any](t *Table[K, V], entries []Entry[K, W]) {
 			}
 		}
 	}
+	if len(t.slots) > cachedSlots && t.own != nil {
+		sum += warmStrings(t, entries)
+	}
 	// A slice that is appended to is one more miss.
 	if t.warm = sum; t.Len() > cachedSlots/2 && t.warmer.HasSlice() {
 		for i := range entries {
