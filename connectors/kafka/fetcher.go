@@ -39,6 +39,9 @@ type delivery struct {
 const (
 	lookEvery = time.Second
 	freshness = time.Second
+
+	// By default, a topic's partitions share topicFetch bytes between their fetches, within limits.
+	topicFetch, leastFetch, mostFetch = 16 << 20, 128 << 10, 1 << 20
 )
 
 func startFetcher(p *Partition, wake func()) *fetcher {
@@ -65,7 +68,8 @@ func startFetcher(p *Partition, wake func()) *fetcher {
 }
 
 func (f *fetcher) run(ctx context.Context, deliver func(delivery)) (err error) {
-	if f.reader.Client, err = broker.New(f.options); err != nil {
+	share := kgo.FetchMaxPartitionBytes(min(max(topicFetch/f.count, leastFetch), mostFetch))
+	if f.reader.Client, err = broker.New(append([]kgo.Opt{share}, f.options...)); err != nil {
 		return fmt.Errorf("kafka: %w", err)
 	}
 	defer f.reader.Client.Close()

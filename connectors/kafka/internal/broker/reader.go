@@ -65,21 +65,45 @@ func (r *Reader) Describe(ctx context.Context) (Topic, error) {
 
 // Seek moves to the first record at or after a time, as [Client.Offsets] takes it, or else to the end.
 func (r *Reader) Seek(ctx context.Context, when int64) error {
-	if _, err := r.Describe(ctx); err != nil {
+	if err := r.findLeader(ctx); err != nil {
 		return err
 	}
-	// The end comes first, so that no record can slip in between the two.
-	end, err := r.Client.Offsets(ctx, r.Topic, r.Partition, 1, Latest)
+	offset := int64(-1)
+	asks := []int64{Latest, when} // the end comes first, so that no record can slip in between the two
+	if when == Earliest {
+		asks = asks[1:]
+	}
+	for _, at := range asks {
+		found, err := r.Client.Offsets(ctx, r.Topic, r.Partition, 1, at)
+		if err != nil {
+			r.leader = nil
+			return err
+		}
+		if found[0] >= 0 {
+			offset = found[0]
+		}
+	}
+	if offset < 0 {
+		return errIncomplete
+	}
+	r.Offset, r.Epoch = offset, -1
+	return nil
+}
+
+func (r *Reader) findLeader(ctx context.Context) error {
+	if r.leader != nil {
+		return nil
+	}
+	topic, err := r.Describe(ctx)
 	if err != nil {
 		return err
 	}
-	found, err := r.Client.Offsets(ctx, r.Topic, r.Partition, 1, when)
-	if err != nil {
-		return err
+	// One that has been replaced, and does not know it, would say that the position is past its end.
+	leader := &topic.Leaders[r.Partition]
+	if leader.Broker < 0 || leader.Epoch < r.Epoch {
+		return kerr.LeaderNotAvailable
 	}
-	if r.Offset, r.Epoch = found[0], -1; r.Offset < 0 {
-		r.Offset = end[0]
-	}
+	r.leader = leader
 	return nil
 }
 
@@ -111,15 +135,8 @@ func (r *Reader) Fetch(ctx context.Context) (Batch, error) {
 }
 
 func (r *Reader) ask(ctx context.Context) (*kmsg.FetchResponseTopicPartition, error) {
-	if r.leader == nil {
-		topic, err := r.Describe(ctx)
-		if err != nil {
-			return nil, err
-		}
-		// One that has been replaced, and does not know it, would say that the position is past its end.
-		if r.leader = &topic.Leaders[r.Partition]; r.leader.Broker < 0 || r.leader.Epoch < r.Epoch {
-			return nil, kerr.LeaderNotAvailable
-		}
+	if err := r.findLeader(ctx); err != nil {
+		return nil, err
 	}
 	response, err := r.request().RequestWith(ctx, r.Client.Broker(int(r.leader.Broker)))
 	if err == nil {
