@@ -54,15 +54,3 @@ func shortWord(first, second uint64, length int) uint64 {
 	}
 	return hash
 }
-
-// warmStrings reads the table's own copy of each entry's key, if keys are strings.
-func warmStrings[K comparable, V, W any](t *Table[K, V], entries []Entry[K, W]) (sum uint64) {
-	slots, areStrings := any(t.slots).([]Entry[string, V])
-	for i := 0; areStrings && i < len(entries); i++ {
-		hash := entries[i].Hash
-		if slot := &slots[t.home(hash)]; slot.Hash == hash && hash&exact == 0 && slot.Key != "" {
-			sum += uint64(slot.Key[0])
-		}
-	}
-	return sum
-}

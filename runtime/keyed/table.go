@@ -5,7 +5,6 @@ package keyed
 import (
 	"iter"
 	"math/bits"
-	"unsafe"
 
 	"github.com/dfgen/dfgen/runtime/internal/pages"
 )
@@ -257,35 +256,4 @@ func (t *Table[K, V]) emptied() {
 		t.dense = dense[K, V]{}
 	}
 	t.hashed, t.indexed, t.Postponed, t.pending = 0, 0, 0, t.pending[:0]
-}
-
-// Prefetch reads the slots that some entries will probe. These loads do not
-// depend on each other, so their cache misses overlap.
-func Prefetch[K comparable, V, W any](t *Table[K, V], entries []Entry[K, W]) {
-	var sum uint64
-	if len(t.slots) > cachedSlots {
-		for i := range entries {
-			sum += t.slots[t.home(entries[i].Hash)].Hash
-		}
-	}
-	if values := t.values; uintptr(len(values))*unsafe.Sizeof(*new(V)) > cachedBytes {
-		for i := range entries {
-			if key := t.place(entries[i].Hash); key < uint64(len(values)) {
-				sum += uint64(*(*byte)(unsafe.Pointer(&values[key]))) // any type has a first byte
-			}
-		}
-	}
-	if len(t.slots) > cachedSlots && t.own != nil {
-		sum += warmStrings(t, entries)
-	}
-	// A slice that is appended to is one more miss.
-	if t.warm = sum; t.Len() > cachedSlots/2 && t.warmer.HasSlice() {
-		for i := range entries {
-			if value := t.Index(Small(entries[i].Hash)); value != nil {
-				t.warmer.Slice(value)
-			} else if slot := &t.slots[t.home(entries[i].Hash)]; slot.Hash == entries[i].Hash {
-				t.warmer.Slice(&slot.Value)
-			}
-		}
-	}
 }
