@@ -60,7 +60,8 @@ type Counter struct {
 	Last, Idles int
 	Given       *atomic.Int64 `df:"-"`
 	// Held, while it is set, keeps the counter from giving its last number.
-	Held *atomic.Bool `df:"-"`
+	Held   *atomic.Bool `df:"-"`
+	Closed func()       `df:"-"`
 
 	next  int
 	idled bool
@@ -76,6 +77,13 @@ func (n *Counter) Next(c *flow.Control) int {
 		n.Given.Add(1)
 	}
 	return n.next
+}
+
+// Close calls Closed, if that is set.
+func (n *Counter) Close() {
+	if n.Closed != nil {
+		n.Closed()
+	}
 }
 
 // Ticker gives the seconds of 1990, ten times as fast as they passed, unless it is Silent.

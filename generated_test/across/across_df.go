@@ -1008,18 +1008,359 @@ var minutesGraph = engine.Graph{
 	},
 }
 
+// Counted gives the dataflow of that name in across.df.
+//
+//go:noinline
+func Counted(splits []*Counter) *flow.Dataflow {
+	return ops.Dataflow(&countedGraph, func(run *engine.Run) {
+		// input(splits, every: 1000)
+		inputSource := ops.NewSource[int](run, "across.df:40:2: input")
+//line across.df:40
+		for _, split := range splits {
+//line across_df.go:1021
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+//line across.df:40
+		inputEvery := uint64(1000)
+//line across_df.go:1035
+		inputSource.Every = inputEvery
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			input.Read = func(_ lattice.Time, records []int) {
+				for range records {
+					// discard()
+				}
+			}
+		})
+	})
+}
+
+// countedGraph has the nodes of Counted, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var countedGraph = engine.Graph{
+	Name: "Counted",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "across.df:40:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@40:2.out", Depth: 1, Initial: true},
+		},
+		Rows: []progress.Row{},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Counted"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "across.df:40:2: input", Role: "input", Call: "input(splits, every: 1000)", Type: "int"},
+				{Site: "across.df:40:31: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{},
+	},
+}
+
+// Heavy gives the dataflow of that name in across.df.
+//
+//go:noinline
+func Heavy(pages func(*flow.Control) string, take func(string) error) *flow.Dataflow {
+	return ops.Dataflow(&heavyGraph, func(run *engine.Run) {
+		// input(pages)
+		inputSource := ops.NewSource[string](run, "across.df:44:2: input")
+//line across.df:44
+		ops.AddBody(inputSource, pages, func(c *flow.Control, into []string) int {
+			for i := range into {
+//line across.df:44
+				record := pages(c)
+//line across_df.go:1091
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
+//line across.df:44
+		exchangeValue := uint64(1)
+//line across_df.go:1101
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toExchange := engine.NewSender[string](node, 1)
+			input.Read = func(at lattice.Time, records []string) {
+				toExchange.Begin(at)
+				for _, record := range records {
+					// exchange(uint64(1))
+//line across.df:44
+					target := exchangeValue
+//line across_df.go:1113
+					toExchange.Modulo(target).Push(record)
+				}
+			}
+		})
+
+		// exchange(uint64(1))
+		run.Define(1, func(node *engine.Node) {
+			exchange := engine.NewQueue[string](node, 0)
+			exchange.Read = func(_ lattice.Time, records []string) {
+				for _, record := range records {
+					// inspect(take)
+//line across.df:44
+					err := take(record)
+//line across_df.go:1127
+					if err != nil {
+						run.Fail("across.df:44:39: inspect", err)
+					}
+				}
+			}
+		})
+	})
+}
+
+// heavyGraph has the nodes of Heavy, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var heavyGraph = engine.Graph{
+	Name: "Heavy",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "across.df:44:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "across.df:44:17: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@44:2.out", Depth: 1, Initial: true},
+			1: {Name: "exchange@44:17.in", Depth: 1},
+		},
+		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Heavy"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "across.df:44:2: input", Role: "input", Call: "input(pages)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "across.df:44:17: exchange", Role: "stateless", Call: "exchange(uint64(1))"},
+				{Site: "across.df:44:39: inspect", Role: "stateless", Call: "inspect(take)"},
+				{Site: "across.df:44:55: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by value"},
+		},
+	},
+}
+
+// Second has an input that is not the first.
+//
+//go:noinline
+func Second(body *Counter, sink func(int)) *flow.Dataflow {
+	return ops.Dataflow(&secondGraph, func(run *engine.Run) {
+		// numbers = input([]int{0})
+		numbersSource := ops.NewSource[int](run, "across.df:49:12: input")
+//line across.df:49
+		numbersBody := []int{0}
+//line across_df.go:1186
+		ops.AddSlice[int](numbersSource, numbersBody)
+		run.Define(0, func(node *engine.Node) {
+			numbers2 := ops.NewInput(node, numbersSource)
+
+			// What reads numbers.
+			toSum := ops.NewTotal[int](node, 4)
+			numbers2.Read = func(at lattice.Time, records []int) {
+				total, started := toSum.Begin(at)
+				for _, record := range records {
+					// merge(numbers)
+					// sum(it)
+//line across.df:50
+					value := record
+//line across_df.go:1200
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// input(body)
+		inputSource := ops.NewSource[int](run, "across.df:50:2: input")
+//line across.df:50
+		ops.AddBody(inputSource, body, func(c *flow.Control, into []int) int {
+			for i := range into {
+//line across.df:50
+				record := body.Next(c)
+//line across_df.go:1215
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
+//line across_df.go:1223
+		run.Define(1, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSum := ops.NewTotal[int](node, 4)
+			input.Read = func(at lattice.Time, records []int) {
+				total, started := toSum.Begin(at)
+				for _, record := range records {
+					// merge(numbers)
+					// sum(it)
+//line across.df:50
+					value := record
+//line across_df.go:1236
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(it)
+		run.Define(2, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *int, from int) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toSink := engine.NewSender[int](node, 5)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(sink)
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(_ lattice.Time, records []int) {
+				for _, record := range records {
+					// sink(sink)
+//line across.df:50
+					sink(record)
+//line across_df.go:1278
+				}
+			}
+		})
+	})
+}
+
+// secondGraph has the nodes of Second, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var secondGraph = engine.Graph{
+	Name: "Second",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "across.df:49:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "across.df:50:2: input", Depth: 1, Outputs: []progress.Location{1}, Step: 1},
+		2: {Site: "across.df:50:33: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 3},
+		3: {Site: "across.df:50:43: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 4},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "numbers.out", Depth: 1, Initial: true},
+			1: {Name: "input@50:2.out", Depth: 1, Initial: true},
+			2: {Name: "sum@50:33.in", Depth: 1},
+			3: {Name: "sum@50:33.out", Depth: 1},
+			4: {Name: "sum@50:33.partials", Depth: 1},
+			5: {Name: "sink@50:43.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sum@50:33.in.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // numbers.out
+					{From: 1, Keep: 1}, // input@50:2.out
+					{From: 2, Keep: 1}, // sum@50:33.in
+					{From: 4, Keep: 1}, // sum@50:33.partials
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}, {From: 4, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Second"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "across.df:49:12: input", Role: "input", Stream: "numbers", Call: "input([]int{0})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "across.df:50:2: input", Role: "input", Call: "input(body)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "across.df:50:16: merge", Role: "stateless", Call: "merge(numbers)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "across.df:50:33: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "across.df:50:43: sink", Role: "sink", Call: "sink(sink)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2},
+			{From: 0, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
 // Hoarded gives the dataflow of that name in across.df.
 //
 //go:noinline
 func Hoarded(numbers []int) *flow.Dataflow {
 	return ops.Dataflow(&hoardedGraph, func(run *engine.Run) {
 		// input(numbers)
-		inputSource := ops.NewSource[int](run, "across.df:44:2: input")
-//line across.df:44
+		inputSource := ops.NewSource[int](run, "across.df:58:2: input")
+//line across.df:58
 		ops.AddSlice[int](inputSource, numbers)
-//line across.df:44
+//line across.df:58
 		exchangeValue := uint64(1)
-//line across_df.go:1023
+//line across_df.go:1364
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1029,9 +1370,9 @@ func Hoarded(numbers []int) *flow.Dataflow {
 				toHoarder.Begin(at)
 				for _, record := range records {
 					// exchange(uint64(1))
-//line across.df:44
+//line across.df:58
 					target := exchangeValue
-//line across_df.go:1035
+//line across_df.go:1376
 					// Hoarder()
 					toHoarder.Modulo(target).Push(record)
 				}
@@ -1099,39 +1440,39 @@ func Hoarded(numbers []int) *flow.Dataflow {
 var hoardedGraph = engine.Graph{
 	Name: "Hoarded",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "across.df:44:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "across.df:44:41: Hoarder", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2},
-		2: {Site: "across.df:44:53: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 3},
+		0: {Site: "across.df:58:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "across.df:58:41: Hoarder", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2},
+		2: {Site: "across.df:58:53: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@44:2.out", Depth: 1, Initial: true},
-			1: {Name: "Hoarder@44:41.in", Depth: 1},
-			2: {Name: "Hoarder@44:41.out", Depth: 1},
-			3: {Name: "Hoarder@44:41.notify", Depth: 1},
-			4: {Name: "count@44:53.in", Depth: 1},
-			5: {Name: "count@44:53.out", Depth: 1},
-			6: {Name: "count@44:53.partials", Depth: 1},
+			0: {Name: "input@58:2.out", Depth: 1, Initial: true},
+			1: {Name: "Hoarder@58:41.in", Depth: 1},
+			2: {Name: "Hoarder@58:41.out", Depth: 1},
+			3: {Name: "Hoarder@58:41.notify", Depth: 1},
+			4: {Name: "count@58:53.in", Depth: 1},
+			5: {Name: "count@58:53.out", Depth: 1},
+			6: {Name: "count@58:53.partials", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back Hoarder@44:41.in.
+			// What holds back Hoarder@58:41.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@44:2.out
-					{From: 1, Keep: 1}, // Hoarder@44:41.in
+					{From: 0, Keep: 1}, // input@58:2.out
+					{From: 1, Keep: 1}, // Hoarder@58:41.in
 				},
 			},
-			// What holds back count@44:53.in.
+			// What holds back count@58:53.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // Hoarder@44:41.out
-					{From: 4, Keep: 1}, // count@44:53.in
-					{From: 6, Keep: 1}, // count@44:53.partials
+					{From: 2, Keep: 1}, // Hoarder@58:41.out
+					{From: 4, Keep: 1}, // count@58:53.in
+					{From: 6, Keep: 1}, // count@58:53.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Hoarder@44:41.in
+					{From: 1, Keep: 1}, // Hoarder@58:41.in
 				},
 			},
 		},
@@ -1145,15 +1486,15 @@ var hoardedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "across.df:44:2: input", Role: "input", Call: "input(numbers)", Type: "int"},
-				{Site: "across.df:44:19: exchange", Role: "stateless", Call: "exchange(uint64(1))"},
+				{Site: "across.df:58:2: input", Role: "input", Call: "input(numbers)", Type: "int"},
+				{Site: "across.df:58:19: exchange", Role: "stateless", Call: "exchange(uint64(1))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:44:41: Hoarder", Role: "stateful", Call: "Hoarder()", Summaries: []string{"in → out"}},
+				{Site: "across.df:58:41: Hoarder", Role: "stateful", Call: "Hoarder()", Summaries: []string{"in → out"}},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:44:53: count", Role: "stateful", Call: "count()", Type: "int64"},
-				{Site: "across.df:44:63: discard", Role: "sink", Call: "discard()"},
+				{Site: "across.df:58:53: count", Role: "stateful", Call: "count()", Type: "int64"},
+				{Site: "across.df:58:63: discard", Role: "sink", Call: "discard()"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1169,13 +1510,13 @@ var hoardedGraph = engine.Graph{
 func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&totalGraph, func(run *engine.Run) {
 		// input(body)
-		inputSource := ops.NewSource[int](run, "across.df:48:10: input")
-//line across.df:48
+		inputSource := ops.NewSource[int](run, "across.df:62:10: input")
+//line across.df:62
 		ops.AddBody(inputSource, body, func(c *flow.Control, into []int) int {
 			for i := range into {
-//line across.df:48
+//line across.df:62
 				record := body.Next(c)
-//line across_df.go:1179
+//line across_df.go:1520
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1183,9 +1524,9 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line across.df:48
+//line across.df:62
 		ops.KeepCursor(inputSource, body)
-//line across_df.go:1189
+//line across_df.go:1530
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1212,9 +1553,9 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 				for _, record := range records {
 					node.Next()
 					// total = sum(it)
-//line across.df:48
+//line across.df:62
 					value := record
-//line across_df.go:1218
+//line across_df.go:1559
 					if !toTotal.On {
 						toTotal.Raw.First().Push(ops.Ungrouped(value))
 						continue
@@ -1231,9 +1572,9 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 		})
 
 		// total = sum(it)
-//line across.df:50
-		sinkProbe := ops.OpenProbe(run, "across.df:50:10: sink", probe)
-//line across_df.go:1237
+//line across.df:64
+		sinkProbe := ops.OpenProbe(run, "across.df:64:10: sink", probe)
+//line across_df.go:1578
 		run.Define(2, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1270,9 +1611,9 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 				for _, record := range records {
 					node.Next()
 					// sink(sink)
-//line across.df:49
+//line across.df:63
 					sink(record)
-//line across_df.go:1276
+//line across_df.go:1617
 				}
 			}
 		})
@@ -1291,39 +1632,39 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 var totalGraph = engine.Graph{
 	Name: "Total",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "across.df:48:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "total.input", Text: "4a3a8663", Shape: "depth 1"},
-		1: {Site: "across.df:48:24: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Name: "total.spread", Text: "5a476165", Shape: "depth 1"},
-		2: {Site: "across.df:48:35: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2, Name: "total.sum", Text: "4596d837", Shape: "depth 1"},
-		3: {Site: "across.df:49:10: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3, Name: "sink", Text: "84d4dd52", Shape: "depth 1"},
-		4: {Site: "across.df:50:10: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4, Name: "sink#2", Text: "2601fec6", Shape: "depth 1"},
+		0: {Site: "across.df:62:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "total.input", Text: "4a3a8663", Shape: "depth 1"},
+		1: {Site: "across.df:62:24: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Name: "total.spread", Text: "5a476165", Shape: "depth 1"},
+		2: {Site: "across.df:62:35: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2, Name: "total.sum", Text: "4596d837", Shape: "depth 1"},
+		3: {Site: "across.df:63:10: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3, Name: "sink", Text: "84d4dd52", Shape: "depth 1"},
+		4: {Site: "across.df:64:10: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4, Name: "sink#2", Text: "2601fec6", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@48:10.out", Depth: 1, Initial: true},
-			1: {Name: "spread@48:24.in", Depth: 1},
+			0: {Name: "input@62:10.out", Depth: 1, Initial: true},
+			1: {Name: "spread@62:24.in", Depth: 1},
 			2: {Name: "total.in", Depth: 1},
 			3: {Name: "total.out", Depth: 1},
 			4: {Name: "total.partials", Depth: 1},
-			5: {Name: "sink@49:10.in", Depth: 1},
-			6: {Name: "sink@50:10.in", Depth: 1},
+			5: {Name: "sink@63:10.in", Depth: 1},
+			6: {Name: "sink@64:10.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back total.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@48:10.out
-					{From: 1, Keep: 1}, // spread@48:24.in
+					{From: 0, Keep: 1}, // input@62:10.out
+					{From: 1, Keep: 1}, // spread@62:24.in
 					{From: 2, Keep: 1}, // total.in
 					{From: 4, Keep: 1}, // total.partials
 				},
 			},
-			// What holds back sink@50:10.in.
+			// What holds back sink@64:10.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
 					{From: 3, Keep: 1}, // total.out
-					{From: 6, Keep: 1}, // sink@50:10.in
+					{From: 6, Keep: 1}, // sink@64:10.in
 				},
 				Frontiers: []progress.Path{
 					{From: 2, Keep: 1}, // total.in
@@ -1343,19 +1684,19 @@ var totalGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "across.df:48:10: input", Role: "input", Call: "input(body)", Type: "int"},
+				{Site: "across.df:62:10: input", Role: "input", Call: "input(body)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:48:24: spread", Role: "stateless", Call: "spread()"},
+				{Site: "across.df:62:24: spread", Role: "stateless", Call: "spread()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:48:35: sum", Role: "stateful", Stream: "total", Call: "sum(it)", Type: "int"},
+				{Site: "across.df:62:35: sum", Role: "stateful", Stream: "total", Call: "sum(it)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:49:10: sink", Role: "sink", Call: "sink(sink)"},
+				{Site: "across.df:63:10: sink", Role: "sink", Call: "sink(sink)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:50:10: sink", Role: "sink", Call: "sink(probe)"},
+				{Site: "across.df:64:10: sink", Role: "sink", Call: "sink(probe)"},
 			}},
 		},
 		Edges: []picture.Edge{

@@ -90,6 +90,20 @@ func TestSurvivorsGoOnWithAReplacementFromItsLastCheckpoint(t *testing.T) {
 	harness.Equal(t, "the workers in the last status", len(monitor.Status().Workers), 3)
 }
 
+func TestAProbeIsToldIfItsProcessIsStoppedAsItGoesBackToACheckpoint(t *testing.T) {
+	l, dir, probes := reserve(t, 2), t.TempDir(), make([]flow.Probe, 2)
+	leading, stopLeader := context.WithCancel(t.Context())
+	following, stopFollower := context.WithCancel(t.Context())
+	for _, err := range l.each(func(index int) error {
+		body := &Counter{Last: 1 << 60, Idles: 1, Closed: []func(){stopLeader, nil}[index]}
+		return l.run([]context.Context{leading, following}[index], index, Total(body, func(int) {}, &probes[index]),
+			flow.Checkpoints(dir, time.Millisecond), flow.OnCheckpoint(func(flow.Checkpoint) { stopFollower() }))
+	}) {
+		harness.Wraps(t, err, context.Canceled)
+	}
+	harness.Says(t, probes[0].Wait(leading, flow.At(0)), "the dataflow has stopped")
+}
+
 func TestAHoldInAnotherProcessIsSaidToBeThere(t *testing.T) {
 	l := reserve(t, 2)
 	feeds := []*flow.Feed[int]{{}, {}}

@@ -58,7 +58,8 @@ func TestKeysThatAreAddressesAreRefused(t *testing.T) {
 }
 
 func TestInputsThatDifferAreRefused(t *testing.T) {
-	allSay(t, overGRPC(t, 2, func(index int) *flow.Dataflow { return Hoarded(make([]int, 1+index)) }), "input: its splits differ between processes")
+	allSay(t, overGRPC(t, 2, func(index int) *flow.Dataflow { return Hoarded(make([]int, 1+index)) }), "input: its splits differ between processes", "other names or sizes")
+	allSay(t, overGRPC(t, 2, func(index int) *flow.Dataflow { return Counted([]*Counter{{}, {}}[index:]) }), "process 0 has 2", "process 1 has 1")
 }
 
 func TestEachProcessReadsItsOwnFeedAndHasItsOwnProbe(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"runtime"
 	"slices"
@@ -26,9 +27,13 @@ type account struct {
 	lane     interface{ owe(cost int) }
 	carrier  *codec.Carrier
 	index    int
+	credit   int // the lane's
 	unbilled int
-	billAt   int
 }
+
+// mostUnreadBytes is what an account's credit is worth. Records that workers of one process
+// would share are copied, so large ones are charged by their size.
+const mostUnreadBytes = 8 << 20
 
 // bill asks the reader of a batch for a receipt, unless its amount is zero.
 type bill struct{ account, amount uint32 }
@@ -36,7 +41,7 @@ type bill struct{ account, amount uint32 }
 // export sends a batch to another process, and has it back at once.
 func (l *Lane[T]) export(b *batch[T]) {
 	if s := l.sender; l.account == nil {
-		l.account = s.node.Worker.bridge.open(account{node: s.node, to: s.to, worker: l.to, lane: l, billAt: l.credit / 4}, reflect.TypeFor[T]())
+		l.account = s.node.Worker.bridge.open(account{node: s.node, to: s.to, worker: l.to, lane: l, credit: l.credit}, reflect.TypeFor[T]())
 	}
 	l.account.send(shipment{b.at, b.epochs, unsafe.Pointer(&b.records[0]), len(b.records)}, l.cost(b))
 	l.free, b.next = b, l.free
@@ -66,21 +71,21 @@ type shipment struct {
 }
 
 func (a *account) send(s shipment, cost int) {
-	b, amount := a.node.Worker.bridge, 0
-	if a.unbilled += cost; a.unbilled >= a.billAt {
-		amount, a.unbilled = a.unbilled, 0
-	}
+	b := a.node.Worker.bridge
 	messages := b.messagesFor(a.worker)
 	messages.Add(func(buf []byte) []byte {
 		buf = append(buf, byte(batchTopic))
-		for _, n := range [...]int{a.worker, int(a.to), a.index, amount} {
+		for _, n := range [...]int{a.worker, int(a.to), a.index} {
 			buf = binary.AppendUvarint(buf, uint64(n))
 		}
+		amountAt := len(buf)
+		buf = binary.LittleEndian.AppendUint32(buf, 0)
 		header := Chunk{At: s.at, Epochs: s.epochs, Worker: b.worker.index}
 		buf, err := a.carrier.Append(header.appendHeader(buf, s.count), s.records, s.count)
 		if err != nil {
 			a.refuse(err)
 		}
+		binary.LittleEndian.PutUint32(buf[amountAt:], a.charge(cost, len(buf)-amountAt))
 		return buf
 	})
 	if messages.Full() {
@@ -89,10 +94,24 @@ func (a *account) send(s shipment, cost int) {
 	}
 }
 
+// charge takes a batch whose cost the lane owes already, and gives the amount to bill with it.
+func (a *account) charge(cost, bytes int) (amount uint32) {
+	if a.credit == endlessCredit {
+		return 0
+	}
+	if bySize := int(int64(min(bytes, mostUnreadBytes)) * int64(a.credit) / mostUnreadBytes); bySize > cost {
+		a.lane.owe(bySize - cost)
+		cost = bySize
+	}
+	if a.unbilled += cost; a.unbilled >= a.credit/4 {
+		amount, a.unbilled = uint32(a.unbilled), 0
+	}
+	return amount
+}
+
 func (b *bridge) takeBatch(r *wire.Reader) {
-	const most = 1 << 31
 	queues := b.worker.queueAt
-	q, asked := queues[r.Below(len(queues))], bill{uint32(r.Below(most)), uint32(r.Below(most))}
+	q, asked := queues[r.Below(len(queues))], bill{uint32(r.Below(math.MaxInt32)), uint32(r.Fixed(4))}
 	if r.Require(q != nil) {
 		q.land(r, asked)
 	}
@@ -143,7 +162,7 @@ func (b *bridge) pay(sender int, asked bill) {
 var errNoAccount = errors.New("a receipt is for a lane that has sent nothing")
 
 func (b *bridge) takeReceipt(r *wire.Reader) {
-	if index, amount := r.Uint(), r.Below(1<<31); index >= uint64(len(b.accounts)) {
+	if index, amount := r.Uint(), r.Below(math.MaxInt32); index >= uint64(len(b.accounts)) {
 		r.Fail(errNoAccount)
 	} else {
 		b.accounts[index].lane.owe(-amount)

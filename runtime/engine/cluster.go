@@ -37,6 +37,7 @@ type cluster struct {
 	pristine *sync.Map
 	inputs   []inputDigest
 	beacons  int
+	rejoins  bool
 
 	stopAsked chan int // by a process whose context has ended
 	completed chan struct{}
@@ -68,12 +69,15 @@ func (p *Program) runAcross(ctx context.Context, config Config) (err error) {
 		switch {
 		case !errors.Is(err, peers.ErrLost):
 			return err
+		case c == nil || c.rejoins:
+			config.Rejoining(err)
 		case ctx.Err() != nil:
 			return fmt.Errorf("%w: %w", ctx.Err(), err)
-		case c != nil && config.Checkpoints.Store == nil:
+		case config.Checkpoints.Store == nil:
 			return fmt.Errorf("%w; only a run with checkpoints can go on without a process", err)
+		default:
+			return err
 		}
-		config.Rejoining(err)
 	}
 }
 
@@ -191,16 +195,26 @@ func (c *cluster) others(yield func(*peer) bool) {
 func (r *Run) follows() bool { return r.cluster != nil && r.cluster.index > 0 }
 
 // leading gives the worker of process zero that stands in for this one.
-func (w *Worker) leading() int {
-	if !w.run.follows() {
-		return w.index
+func (w *Worker) leading() int { return w.index % w.run.Leaders() }
+
+// Leaders gives the number of process zero's workers.
+func (r *Run) Leaders() int {
+	if r.cluster == nil {
+		return r.width
 	}
-	return w.index % slices.Index(w.run.cluster.homes, 1)
+	return slices.Index(r.cluster.homes, 1)
 }
 
-// Rejoins reports whether a run that ends with an error will be set up again.
-func (r *Run) Rejoins(outcome error) bool {
-	return r.cluster != nil && Checkpointed(r.ctx) && errors.Is(outcome, peers.ErrLost) && r.parent.Err() == nil
+// Rejoins reports whether a run that has ended will be set up again, if only to be refused.
+func (r *Run) Rejoins() bool { return r.cluster != nil && r.cluster.rejoins }
+
+// planRejoining decides that once, before anything is closed.
+func (c *cluster) planRejoining(outcome error) {
+	select {
+	case <-c.completed:
+	default:
+		c.rejoins = Checkpointed(c.run.ctx) && errors.Is(outcome, peers.ErrLost) && c.run.parent.Err() == nil
+	}
 }
 
 // Pristine gives what was saved under a name when an earlier run was set up for the same call

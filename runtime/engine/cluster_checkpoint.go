@@ -23,7 +23,7 @@ func (c *cluster) shareSnapshot(snapshot *journal.Snapshot) {
 	if snapshot != nil {
 		id = snapshot.ID
 	}
-	c.tellOthers(setupTopic, binary.AppendUvarint(nil, id), snapshot.Pack())
+	c.tellOthers(setupTopic, slices.Insert(snapshot.Pack(), 0, binary.AppendUvarint(nil, id))...)
 }
 
 func (c *cluster) awaitSnapshot() (snapshot *journal.Snapshot) {
@@ -60,7 +60,8 @@ func (c *checkpointer) follow() {
 	for last := false; !last; {
 		leader.read(cutTopic, func(said *wire.Reader) { last = readBool(said) })
 		savers, pause := c.takeCut(last)
-		leader.tell(cutTopic, binary.AppendUvarint(nil, uint64(pause)), journal.PackChanges(c.catalog.parts, finishAll(savers)))
+		changes := journal.PackChanges(c.catalog.parts, finishAll(savers))
+		leader.tell(cutTopic, slices.Insert(changes, 0, binary.AppendUvarint(nil, uint64(pause)))...)
 	}
 }
 

@@ -3,7 +3,6 @@ package engine
 import (
 	"encoding/binary"
 	"fmt"
-	"math"
 	"sync"
 
 	"github.com/dfgen/dfgen/runtime/internal/wire"
@@ -39,8 +38,12 @@ func (c *cluster) compareInputs() {
 		for _, in := range c.inputs {
 			here, there := ours.Uint(), theirs.Uint()
 			if same := ours.Uint() == theirs.Uint(); theirs.Err == nil && (!same || here != there) {
-				c.run.Fail(in.site, fmt.Errorf("its splits differ between processes: process %d has %d, and process %d has %d; "+
-					"each reads a share, so all must be given the same records or files", c.index, here, p.index, there))
+				how := fmt.Sprintf("process %d has %d, and process %d has %d", c.index, here, p.index, there)
+				if here == there {
+					how = fmt.Sprintf("those of processes %d and %d have other names or sizes", c.index, p.index)
+				}
+				c.run.Fail(in.site, fmt.Errorf("its splits differ between processes: %s; "+
+					"each reads a share, so all must be given the same records or files", how))
 			}
 		}
 	})
@@ -55,7 +58,9 @@ type Beacon struct {
 	shown   uint64
 }
 
-// Beacon gives a new one. Only a Setup may ask, once for a node at most.
+const beaconsOfANode = 2
+
+// Beacon gives a new one. Only a Setup may ask, and for no more than beaconsOfANode.
 func (r *Run) Beacon() *Beacon {
 	c := r.cluster
 	if c == nil {
@@ -75,16 +80,16 @@ func (b *Beacon) Show(current func() uint64) {
 	}
 }
 
-// Least gives the least number that another process last showed, or else the greatest there is.
-func (b *Beacon) Least() uint64 {
-	least := uint64(math.MaxUint64)
+// Others gives the number that each other process last showed.
+func (b *Beacon) Others(yield func(uint64) bool) {
 	if b == nil {
-		return least
+		return
 	}
 	for p := range b.cluster.others {
 		p.mutex.Lock()
-		least = min(least, p.beacons[b.index])
-		p.mutex.Unlock()
+		shown := p.beacons[b.index]
+		if p.mutex.Unlock(); !yield(shown) {
+			return
+		}
 	}
-	return least
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"sync"
@@ -80,7 +79,7 @@ func (p *peer) Message(body []byte) error {
 	case about < queuedTopics:
 		p.Pause() // whoever reads this finds the workers woken by what came before
 		p.mutex.Lock()
-		p.queues[about].letters = append(p.queues[about].letters, bytes.Clone(r.Rest))
+		p.queues[about].letters = append(p.queues[about].letters, trunk.Keep(r.Rest))
 		p.mutex.Unlock()
 		ring(p.queues[about].bell)
 	case about == batchTopic || about == receiptTopic:
@@ -89,7 +88,7 @@ func (p *peer) Message(body []byte) error {
 			p.touched[i] = true
 		}
 	case about == beaconTopic:
-		beacon, value := r.Below(len(c.run.graph.Nodes)), r.Uint()
+		beacon, value := r.Below(beaconsOfANode*len(c.run.graph.Nodes)), r.Uint()
 		p.mutex.Lock()
 		p.beacons[beacon] = value
 		p.mutex.Unlock()

@@ -187,6 +187,9 @@ func (r *Run) finish() error {
 	case errors.Is(outcome, context.Cause(r.parent)) && !errors.Is(outcome, r.parent.Err()):
 		outcome = fmt.Errorf("%w: %w", r.parent.Err(), outcome)
 	}
+	if r.cluster != nil {
+		r.cluster.planRejoining(outcome)
+	}
 	all := []error{outcome}
 	for _, c := range slices.Backward(r.cleanups) {
 		if err := r.protectAside(c.site, "Close", func() error { return c.do(outcome) }); err != nil {

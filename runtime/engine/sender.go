@@ -18,7 +18,8 @@ const (
 	// sectionWindows is how many of those a lane to another worker has in a stable block.
 	sectionWindows = 4
 	// farWindows is how many a lane to another process has, whose credit is longer on its way.
-	farWindows = 8
+	farWindows    = 8
+	endlessCredit = int(^uint(0) >> 2)
 )
 
 // BatchSize gives the number of records in a full batch of T.
@@ -69,7 +70,7 @@ func NewSender[T any](from *Node, to progress.Location) *Sender[T] {
 	// Locations are numbered in the order of their nodes.
 	if len(from.Inputs) > 0 && to <= from.Inputs[len(from.Inputs)-1] {
 		// A cycle of bounded queues could deadlock, so its backward edge is state.
-		credit, from.Worker.loopsBack = int(^uint(0)>>2), append(from.Worker.loopsBack, to)
+		credit, from.Worker.loopsBack = endlessCredit, append(from.Worker.loopsBack, to)
 	}
 	for i := range s.lanes {
 		s.lanes[i] = Lane[T]{size: size, sender: s, to: i, credit: credit}

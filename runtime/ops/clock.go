@@ -73,7 +73,11 @@ func (s *Source[T]) EventTime(lateness, idle time.Duration) {
 // leader gives the epoch that a silent split may move to: that of the slowest
 // split that is not silent, or else the present less the lateness.
 func (s *Source[T]) leader(now time.Time) uint64 {
-	if least := min(s.slowestHeard(), s.beacon.Least()); least != noLeader {
+	least := s.slowestHeard()
+	for theirs := range s.beacon.Others {
+		least = min(least, theirs)
+	}
+	if least != noLeader {
 		return least
 	}
 	epoch, _ := lattice.EpochOf(now)

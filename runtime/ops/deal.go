@@ -12,9 +12,13 @@ import (
 // from different workers, so that those with one split spread out.
 func (in *Input[T]) deal(split int) int {
 	turn := split + in.node.Index()
-	if in.source.splits[split].private {
+	switch s := in.source.splits[split]; {
+	case s.private:
 		first, count := in.source.run.Local()
 		return first + turn%count
+	case len(in.source.splits) == 1 && (!s.finite || s.named != nil && s.size == 0):
+		// It may be reading standard input. Only a named split's size is the same in every process.
+		return turn % in.source.run.Leaders()
 	}
 	return turn
 }

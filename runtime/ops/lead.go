@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"math"
 	"sync/atomic"
 	"time"
@@ -64,6 +65,7 @@ type Convoy struct {
 	draws   atomic.Uint64 // batches from splits that were the slowest, which show that waiting has a point
 	awaited atomic.Bool   // until then, nobody needs those counted
 	silent  atomic.Int32  // splits that had nothing when they were last asked
+	news
 }
 
 // NewConvoy gives one in which an input keeps pace only with its own splits.
@@ -73,6 +75,7 @@ func NewConvoy() *Convoy { return new(Convoy) }
 // An unsorted one stays out, since its watermark tells nothing until it ends.
 func (s *Source[T]) KeepPace(c *Convoy, output progress.Location) {
 	if s.lateness != math.MaxUint64 {
+		c.beacon = cmp.Or(c.beacon, s.convoy.beacon)
 		s.convoy, c.outputs = c, append(c.outputs, output)
 	}
 }
@@ -119,7 +122,7 @@ func (in *Input[T]) noteLead(s *split[T], records int) {
 
 func (in *Input[T]) noteDraw(s *split[T], epoch uint64, records int) {
 	in.escort.add(epoch, records)
-	if convoy := in.source.convoy; convoy.awaited.Load() && s.at.Epoch() <= in.slowestOf(convoy) {
+	if convoy := in.source.convoy; (convoy.awaited.Load() || convoy.beacon != nil) && s.at.Epoch() <= in.slowestOf(convoy) {
 		convoy.draws.Add(1)
 	}
 }
@@ -131,7 +134,9 @@ func (in *Input[T]) noteSilence(s *split[T], silent bool) {
 	} else if !silent && s.silent {
 		convoy.silent.Add(-1)
 	}
-	s.silent = silent
+	if s.silent = silent; in.source.convoy.beacon != nil && (in.source.timed || in.escort.least > 0) {
+		in.source.convoy.tellOthers()
+	}
 }
 
 func (in *Input[T]) slowest(output progress.Location) uint64 {
@@ -191,14 +196,15 @@ func (in *Input[T]) awaitsConvoy(s *split[T], allowed int) bool {
 	}
 	now := time.Now()
 	convoy.awaited.Store(true)
-	if draws := convoy.draws.Load(); draws != e.draws || e.since.IsZero() {
+	draws, silent := convoy.everywhere()
+	if draws != e.draws || e.since.IsZero() {
 		e.draws, e.since = draws, now
-	} else if waited := now.Sub(e.since); waited >= longPatience || waited >= patience && convoy.silent.Load() > 0 {
+	} else if waited := now.Sub(e.since); waited >= longPatience || waited >= patience && silent {
 		e.doublings, e.since = e.doublings+1, time.Time{}
 		return false
 	}
 	wait := lookAgain
-	if e.least > 0 && convoy.silent.Load() == 0 {
+	if e.least > 0 && !silent {
 		wait = countedLookAgain
 	}
 	in.node.ActivateAt(now.Add(wait))

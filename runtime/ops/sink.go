@@ -143,7 +143,7 @@ func OpenProbe(run *engine.Run, site string, probe *flow.Probe) func(*engine.Nod
 	state := handle.Cast[handle.Probe](probe)
 	sink := state.Attach()
 	run.OnEnd(site, func(outcome error) error {
-		if run.Rejoins(outcome) {
+		if run.Rejoins() {
 			outcome = nil // so that those who wait go on waiting
 		}
 		state.Detach(outcome)

@@ -40,6 +40,7 @@ func NewSource[T any](run *engine.Run, site string) *Source[T] {
 	s := &Source[T]{run: run, site: site, started: time.Now(), convoy: NewConvoy()}
 	if run.Clustered() {
 		run.RequireSame(site, s.digest)
+		s.convoy.beacon = run.Beacon()
 	}
 	return s
 }

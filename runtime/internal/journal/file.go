@@ -83,6 +83,15 @@ func appendPrefix(buf []byte) []byte {
 
 // content gives a file's bytes without copying the changes.
 func (h *header) content(changes [][]byte) (content io.Reader, size int64) {
+	var readers []io.Reader
+	for _, piece := range h.around(changes) {
+		readers, size = append(readers, bytes.NewReader(piece)), size+int64(len(piece))
+	}
+	return io.MultiReader(readers...), size
+}
+
+// around gives the pieces of a file, of which the changes are not copied.
+func (h *header) around(changes [][]byte) [][]byte {
 	head := appendPrefix(nil)
 	for _, n := range []uint64{h.id, h.from, h.run, uint64(h.time.UnixNano()), uint64(h.Workers)} {
 		head = binary.AppendUvarint(head, n)
@@ -97,13 +106,13 @@ func (h *header) content(changes [][]byte) (content io.Reader, size int64) {
 	for _, name := range slices.Sorted(maps.Keys(h.Tokens)) {
 		head = appendBytes(appendBytes(head, name), h.Tokens[name])
 	}
-	var pieces []io.Reader
+	pieces := append([][]byte{head}, changes...)
 	var sum uint32
-	for _, piece := range append([][]byte{head}, changes...) {
-		pieces, sum, size = append(pieces, bytes.NewReader(piece)), crc32.Update(sum, castagnoli, piece), size+int64(len(piece))
+	var size uint64
+	for _, piece := range pieces {
+		sum, size = crc32.Update(sum, castagnoli, piece), size+uint64(len(piece))
 	}
-	trailer := binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(nil, uint64(size)), sum)
-	return io.MultiReader(append(pieces, bytes.NewReader(trailer))...), size + trailerSize
+	return append(pieces, binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(nil, size), sum))
 }
 
 // ErrDamaged is in the error for a file that was read and is not as it was written.

@@ -1,7 +1,7 @@
 package journal
 
 import (
-	"bytes"
+	"slices"
 	"time"
 )
 
@@ -9,15 +9,12 @@ import (
 
 var parcelSpan = span{id: 1}
 
-func pack(s span, m Manifest, changes [][]byte) []byte {
-	content, size := (&header{span: s, time: time.Unix(0, 0), Manifest: m}).content(changes)
-	packed := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	_, _ = packed.ReadFrom(content) // from memory
-	return packed.Bytes()
+func pack(s span, m Manifest, changes [][]byte) [][]byte {
+	return (&header{span: s, time: time.Unix(0, 0), Manifest: m}).around(changes)
 }
 
-// PackChanges gives one process's share of a checkpoint.
-func PackChanges(parts []Part, deltas []*Delta) []byte {
+// PackChanges gives one process's share of a checkpoint, in pieces that refer to the deltas.
+func PackChanges(parts []Part, deltas []*Delta) [][]byte {
 	return pack(parcelSpan, Manifest{Parts: parts}, piecesOf(deltas))
 }
 
@@ -48,8 +45,8 @@ func UnpackChanges(data []byte, index func(Part) uint32) (*Delta, error) {
 	})
 }
 
-// Pack gives a snapshot as bytes, which are empty for nil.
-func (s *Snapshot) Pack() []byte {
+// Pack gives a snapshot as pieces of bytes, and none for nil.
+func (s *Snapshot) Pack() [][]byte {
 	if s == nil {
 		return nil
 	}
@@ -74,5 +71,25 @@ func UnpackSnapshot(id uint64, data []byte) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return snapshotOf([]*file{f}), nil
+	// Pack has kept the order, so nothing needs to be looked up or sorted.
+	s, sizes := &Snapshot{ID: id, Manifest: f.Manifest}, []int(nil)
+	_ = eachChange(f.changes, len(f.Parts), func(c *change) { // parseFile has checked them
+		if last := len(s.Tables) - 1; c.op == putOp {
+			sizes[last]++
+		} else if c.op == selectOp && (last < 0 || s.Tables[last].Table != c.table) {
+			s.Tables, sizes = append(s.Tables, SavedTable{Table: c.table}), append(sizes, 0)
+		}
+	})
+	i := -1
+	return s, eachChange(f.changes, len(f.Parts), func(c *change) {
+		switch {
+		case c.op == putOp:
+			s.Tables[i].Pairs = append(s.Tables[i].Pairs, Pair{c.key, c.value})
+		case c.op == appendOp:
+			s.Tables[i].Values = append(s.Tables[i].Values, c.value)
+		case i < 0 || s.Tables[i].Table != c.table:
+			i++
+			s.Tables[i].Pairs = slices.Grow(s.Tables[i].Pairs, sizes[i])
+		}
+	})
 }

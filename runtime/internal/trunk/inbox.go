@@ -1,12 +1,14 @@
 package trunk
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"math"
 
 	"github.com/dfgen/dfgen/runtime/internal/wire"
 	"github.com/dfgen/dfgen/runtime/lattice"
+	"github.com/dfgen/dfgen/runtime/peers"
 	"github.com/dfgen/dfgen/runtime/progress"
 )
 
@@ -45,7 +47,7 @@ func (in *inbox) takeChanges(body []byte) error {
 	return in.receiver.Changes(in.changes)
 }
 
-// stream holds the start of a message that a frame cut short. It grows only with
+// stream holds the start of a message that a frame cut short. It grows only in step with
 // what has come, so a false length takes no memory.
 type stream struct {
 	partial []byte
@@ -54,7 +56,7 @@ type stream struct {
 func (s *stream) take(piece []byte, handle func(body []byte) error) error {
 	continued := len(s.partial) > 0
 	if continued {
-		piece = append(s.partial, piece...)
+		piece = append(s.withRoomFor(len(piece)), piece...)
 	}
 	rest := piece
 	for len(rest) >= lengthSize && binary.LittleEndian.Uint64(rest) <= uint64(len(rest)-lengthSize) {
@@ -68,4 +70,23 @@ func (s *stream) take(piece []byte, handle func(body []byte) error) error {
 		s.partial = append([]byte(nil), rest...)
 	}
 	return nil
+}
+
+// withRoomFor grows a checkpoint in a few long strides, where append would leave several times its size as garbage.
+func (s *stream) withRoomFor(more int) []byte {
+	const stride = 8
+	has := len(s.partial)
+	if has < mostOfStream || cap(s.partial)-has >= more {
+		return s.partial
+	}
+	length := min(binary.LittleEndian.Uint64(s.partial), stride*uint64(has))
+	return append(make([]byte, 0, length+lengthSize+mostOfStream), s.partial...)
+}
+
+// Keep gives part of a message as bytes that last. What is too long for a frame has memory of its own already.
+func Keep(part []byte) []byte {
+	if len(part) > peers.MaxFrame {
+		return part
+	}
+	return bytes.Clone(part)
 }

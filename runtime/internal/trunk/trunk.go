@@ -17,7 +17,7 @@ import (
 )
 
 // Receiver takes what one peer sends, on that peer's goroutine. It must not block, nor
-// keep what it is given. An error from it ends the reading.
+// keep what it is given except by [Keep]. An error from it ends the reading.
 type Receiver interface {
 	// Changes takes a batch that must be applied whole.
 	Changes([]progress.Change) error

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -56,7 +57,7 @@ func (h *heard) Changes(changes []progress.Change) error {
 }
 
 func (h *heard) Message(body []byte) error {
-	h.messages, h.before = append(h.messages, bytes.Clone(body)), append(h.before, len(h.counts))
+	h.messages, h.before = append(h.messages, trunk.Keep(body)), append(h.before, len(h.counts))
 	return nil
 }
 
@@ -122,4 +123,23 @@ func TestProgressOvertakesABacklog(t *testing.T) {
 			t.Errorf("the change came after %d of 10 large messages", slices.Index(h.before, 1))
 		}
 	})
+}
+
+func TestALongMessageLeavesLittleGarbage(t *testing.T) {
+	body := bytes.Repeat([]byte("checkpoint"), 3<<20)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	line, l, h := open()
+	close(l.let)
+	line.Share(0, body)
+	line.Share(0, []byte("next"))
+	line.Close()
+	runtime.ReadMemStats(&after)
+	if !slices.EqualFunc(h.messages, [][]byte{body, []byte("next")}, bytes.Equal) {
+		t.Fatalf("what came is not what was sent: %v", h.failure)
+	}
+	// The frames are one copy, or two if they grow for their trailers.
+	if copies := (after.TotalAlloc - before.TotalAlloc) / uint64(len(body)); copies > 3 {
+		t.Errorf("it took %d times its size", copies)
+	}
 }
