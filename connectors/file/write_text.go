@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/dfgen/dfgen/connectors/file/internal/leaves"
+	"github.com/dfgen/dfgen/connectors/internal/jsonrules"
 )
 
 // WriteLines is a sink that writes each record and a line feed.
@@ -27,7 +27,7 @@ func WriteLines(path string, options ...WriteOption) *Sink[string] {
 func WriteJSONL[T any](path string, options ...WriteOption) *Sink[T] {
 	var line bytes.Buffer
 	// The names of a Go value's members cannot repeat, and looking for that is slow.
-	rules := json.JoinOptions(leaves.JSONOptions(reflect.TypeFor[T]()), jsontext.AllowDuplicateNames(true))
+	rules := json.JoinOptions(jsonrules.For(reflect.TypeFor[T]()), jsontext.AllowDuplicateNames(true))
 	tokens := jsontext.NewEncoder(&line, rules)
 	return newTextSink(path, options, nil, func(to []byte, record *T) ([]byte, error) {
 		line.Reset()

@@ -5,13 +5,16 @@ package kafka
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/dfgen/dfgen/connectors/internal/jsonrules"
 	"github.com/dfgen/dfgen/connectors/kafka/internal/broker"
 )
 
@@ -67,20 +70,20 @@ type Message struct {
 
 // JSON decodes a message's value, for an input's decode:. Keys match fields in any case.
 func JSON[T any](m Message) (record T, err error) {
-	if err = json.Unmarshal(m.Value, &record, anyCase); err != nil {
+	if err = json.Unmarshal(m.Value, &record, decoding); err != nil {
 		err = fmt.Errorf("%s, offset %d: %w", partitionName(m.Topic, m.Partition), m.Offset, err)
 	}
 	return record, err
 }
 
-var anyCase = json.MatchCaseInsensitiveNames(true)
+var decoding = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsonv1.FormatDurationAsNano(true))
 
 // ToJSON gives a message whose value is a record as JSON. With an empty key it has none.
 func ToJSON[T any](key string, record T) (m Message, err error) {
 	if key != "" {
 		m.Key = []byte(key)
 	}
-	m.Value, err = json.Marshal(&record, json.Deterministic(true))
+	m.Value, err = json.Marshal(&record, jsonrules.For(reflect.TypeFor[T]()))
 	return m, err
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/dfgen/dfgen/connectors/internal/columns"
+	"github.com/dfgen/dfgen/connectors/internal/jsonrules"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -134,7 +135,7 @@ func (w *walk) visit(at Leaf, prefix string, within []reflect.Type) error {
 	}
 	at.Kind, at.Size = kind, at.Type.Size()
 	if kind == Composite {
-		at.json = JSONOptions(at.Type)
+		at.json = jsonrules.For(at.Type)
 	}
 	w.found = append(w.found, at)
 	return nil

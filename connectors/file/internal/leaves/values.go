@@ -4,11 +4,9 @@ import (
 	"encoding"
 	"fmt"
 	"reflect"
-	"slices"
 	"unsafe"
 
 	"github.com/go-json-experiment/json"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // LoadInt reads a signed integer of some size.
@@ -51,31 +49,4 @@ func (l *Leaf) AppendText(to []byte, at unsafe.Pointer) ([]byte, error) {
 		return to, fmt.Errorf("the field %s: %w", l.Field, err)
 	}
 	return append(to, text...), nil
-}
-
-// JSONOptions says how a type is written as JSON: maps in order, durations as
-// encoding/json has them, and an error as its message.
-func JSONOptions(t reflect.Type) json.Options {
-	options := json.JoinOptions(json.Deterministic(true), jsonv1.FormatDurationAsNano(true))
-	if !mayHoldError(t, nil) {
-		return options // a marshaler costs a search for every value
-	}
-	return json.JoinOptions(options, json.WithMarshalers(json.MarshalFunc(func(err error) ([]byte, error) { return json.Marshal(err.Error()) })))
-}
-
-func mayHoldError(t reflect.Type, within []reflect.Type) bool {
-	if slices.Contains(within, t) {
-		return false
-	}
-	switch within = append(within, t); t.Kind() {
-	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
-		return mayHoldError(t.Elem(), within)
-	case reflect.Struct:
-		for field := range t.Fields() {
-			if mayHoldError(field.Type, within) {
-				return true
-			}
-		}
-	}
-	return t.Kind() == reflect.Interface
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/dfgen/dfgen/connectors/file/internal/leaves"
+	"github.com/dfgen/dfgen/connectors/internal/jsonrules"
 )
 
 // store puts a column's value in a field, or says why it does not fit.
@@ -155,7 +156,7 @@ func fromBytes(c *column, to *leaves.Leaf) store[string] {
 	case to.Kind == leaves.Error:
 		return func(at unsafe.Pointer, text string) error { return assign(at, errors.New(text)) }
 	case to.Kind == leaves.Composite:
-		options := leaves.JSONOptions(to.Type)
+		options := jsonrules.For(to.Type)
 		return func(at unsafe.Pointer, text string) error {
 			return quoting(text, json.Unmarshal([]byte(text), reflect.NewAt(to.Type, at).Interface(), options))
 		}
