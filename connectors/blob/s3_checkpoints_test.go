@@ -20,6 +20,7 @@ import (
 func sharedS3(t *testing.T) *blob.Bucket { return s3test.Bucket(t, services.Address(t, "s3")) }
 
 func TestS3FencesOffAHolderPausedBeforeAnyRequest(t *testing.T) {
+	t.Parallel()
 	for pause, more := 1, true; more; pause += 2 {
 		c := newContest(t, uint64(pause), 0)
 		c.Objects = sharedS3(t)
@@ -34,6 +35,7 @@ func TestS3FencesOffAHolderPausedBeforeAnyRequest(t *testing.T) {
 
 // Each holder adds to a count. One that was lost, or made twice, would show in the total.
 func TestS3ContendingHoldersLoseNoWrite(t *testing.T) {
+	t.Parallel()
 	bucket, ctx := sharedS3(t), t.Context()
 	var mu sync.Mutex
 	told := map[int]bool{} // the counts whose Write succeeded
@@ -75,6 +77,7 @@ func TestS3ContendingHoldersLoseNoWrite(t *testing.T) {
 }
 
 func TestS3RefusesAWrongSecretAtOnceWithoutShowingIt(t *testing.T) {
+	t.Parallel()
 	const wrong = "a-wrong-secret"
 	bucket := s3test.Bucket(t, strings.Replace(services.Address(t, "s3"), "not-for-logs", wrong, 1))
 	_, err := blob.Checkpoints(bucket, "job").Lock(t.Context())

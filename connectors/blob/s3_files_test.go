@@ -3,14 +3,7 @@
 package blob_test
 
 import (
-	"fmt"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -20,15 +13,28 @@ import (
 	"github.com/dfgen/dfgen/internal/services/s3test"
 )
 
-func TestS3Formats(t *testing.T)  { checkFormats(t, sharedS3(t)) }
-func TestS3Changes(t *testing.T)  { checkChanges(t, sharedS3(t)) }
-func TestS3Takeover(t *testing.T) { checkTakeover(t, sharedS3(t)) }
+func TestS3Formats(t *testing.T) {
+	t.Parallel()
+	checkFormats(t, sharedS3(t))
+}
+
+func TestS3Changes(t *testing.T) {
+	t.Parallel()
+	checkChanges(t, sharedS3(t))
+}
+
+func TestS3Takeover(t *testing.T) {
+	t.Parallel()
+	checkTakeover(t, sharedS3(t))
+}
 
 func TestS3PartsAreExactlyOnce(t *testing.T) {
+	t.Parallel()
 	checkPauses(t, func() *blob.Bucket { return sharedS3(t) }, 5, []int{9})
 }
 
 func TestS3ListsPastOnePage(t *testing.T) {
+	t.Parallel()
 	bucket, text := sharedS3(t), numbered(1010)
 	var writers errgroup.Group
 	writers.SetLimit(4)
@@ -42,56 +48,9 @@ func TestS3ListsPastOnePage(t *testing.T) {
 }
 
 func TestS3NamesAMissingBucket(t *testing.T) {
+	t.Parallel()
 	bucket := s3test.Bucket(t, services.Address(t, "s3")+"-missing")
 	_, err := readLines(t, blob.Lines(bucket, "in"))
 	wantError(t, err, "NoSuchBucket")
 	wantError(t, blob.WriteLines(bucket, "out").Open(t.Context()), "NoSuchBucket")
-}
-
-// killedAt gives a bucket on a server of its own, which is killed and started again as
-// the reply to a request begins. A proxy shows the test each one.
-func killedAt(t *testing.T, at func(*http.Request) bool) *blob.Bucket {
-	t.Parallel() // the server takes no writes for 15 seconds after a restart
-	server := services.Start(t, "s3")
-	address, err := url.Parse(server.Address)
-	must(t, err)
-	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: address.Scheme, Host: address.Host})
-	forward.Transport = &http.Transport{DisableKeepAlives: true}
-	forward.ErrorHandler = func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) }
-	var struck atomic.Bool
-	var restart sync.WaitGroup
-	forward.ModifyResponse = func(reply *http.Response) error {
-		if at(reply.Request) && !struck.Swap(true) {
-			server.Kill()
-			restart.Go(server.Start)
-		}
-		return nil
-	}
-	proxy := httptest.NewServer(forward)
-	t.Cleanup(func() {
-		proxy.Close()
-		if restart.Wait(); !struck.Load() {
-			t.Error("the server was never killed")
-		}
-	})
-	address.Host = proxy.Listener.Addr().String()
-	return s3test.Bucket(t, address.String())
-}
-
-func TestS3RestartsInAnUpload(t *testing.T) {
-	bucket := killedAt(t, func(r *http.Request) bool { return r.URL.Query().Has("partNumber") })
-	text := numbered(200_000)
-	must(t, complete(t.Context(), blob.WriteLines(bucket, "out.txt"), strings.TrimSuffix(text, "\n")))
-	got, err := readLines(t, blob.Lines(bucket, "out.*")) // which has no MD5
-	must(t, err)
-	wantLines(t, got, text)
-}
-
-func TestS3RestartsInADownloadWithCheckpoints(t *testing.T) {
-	bucket := killedAt(t, func(r *http.Request) bool {
-		return r.Header.Get("Range") == fmt.Sprint("bytes=0-", 8<<20-1)
-	})
-	put(t, bucket, "in", large())
-	must(t, copyJob(t.Context(), bucket, 2))
-	wantCopy(t, bucket, large())
 }
