@@ -137,3 +137,24 @@ func TestAHolderGoesOnAfterACancelledWrite(t *testing.T) {
 		})
 	}
 }
+
+func TestAFolderThatAServerWouldRenameIsRefused(t *testing.T) {
+	for _, folder := range []string{"s3://me:secret@bucket/job", "./job", "a//b", "a/../b", "."} {
+		store := blob.Checkpoints(holding(t), folder)
+		_, err := store.Lock(t.Context())
+		if wantError(t, err, "folder within the bucket"); strings.Contains(fmt.Sprint(store), "secret") {
+			t.Errorf("the store is called %v", store)
+		}
+	}
+}
+
+func TestAServerThatDoesNotListWhatWasWrittenIsRefused(t *testing.T) {
+	bucket := buckettest.Server{Network: func(_ context.Context, r buckettest.Request) error {
+		if r.Kind == buckettest.List {
+			return nil
+		}
+		return r.Send()
+	}}.Over(holding(t))
+	_, err := blob.Checkpoints(bucket, "job").Lock(t.Context())
+	wantError(t, err, "does not list it")
+}

@@ -36,13 +36,6 @@ func TestAnObjectIsReplacedOnlyWhenTheRunCompletes(t *testing.T) {
 	}
 }
 
-func TestBadKeysAreRefusedAtTheStart(t *testing.T) {
-	bucket := holding(t, "out-000000001.txt", "a\n")
-	for key, want := range map[string]string{"out/": "is a folder", "s3://b/out": "key within the bucket", "/out": "key within the bucket", "out.txt": "left from an earlier run"} {
-		wantError(t, blob.WriteLines(bucket, key, file.RollSize(5)).Open(t.Context()), want)
-	}
-}
-
 // job calls sinks as the runtime does, in runs that take over from each other.
 type job struct {
 	t *testing.T

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"strings"
 
 	"gocloud.dev/blob"
@@ -22,12 +21,15 @@ type Bucket struct{ remote remote.Bucket }
 func In(bucket *blob.Bucket) Bucket { return Bucket{remote.New(bucket)} }
 
 // Resolve lists the key, which shows a wrong bucket or wrong credentials before the run has done its work.
-func (b Bucket) Resolve(ctx context.Context, key string) (string, error) {
+func (b Bucket) Resolve(ctx context.Context, key string, moves bool) (string, error) {
 	switch {
 	case key == "" || strings.HasSuffix(key, "/"):
 		return "", errors.New("that is a folder; name an object in it")
-	case strings.Contains(key, "://") || key != path.Clean(key) || key[0] == '/':
+	case !remote.IsPlain(key):
 		return "", errors.New(`give the object's key within the bucket, such as "out/totals.csv"`)
+	case moves && strings.Contains(key, " "):
+		// The S3 driver names a copy's source with a plus sign for each space, which SeaweedFS takes as it stands.
+		return "", errors.New("with checkpoints the key can have no space, since some servers could not copy its parts into place")
 	}
 	_, err := b.List(ctx, key)
 	return key, err
@@ -78,6 +80,8 @@ func (b Bucket) Move(ctx context.Context, from, to string) error {
 			// Some servers call a source that has just gone an invalid argument.
 			if _, gone := b.remote.Head(ctx, from); errors.Is(gone, fs.ErrNotExist) {
 				return gone
+			} else if errors.Is(err, fs.ErrNotExist) { // which would pass for a move that is done
+				return fmt.Errorf("the server does not find %s to copy it: %s", from, err.Error())
 			}
 			return err
 		}

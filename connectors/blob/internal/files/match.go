@@ -38,6 +38,9 @@ func (b Bucket) Match(ctx context.Context, glob string) ([]storage.File, error) 
 }
 
 func (b Bucket) find(ctx context.Context, glob string) (found []*blob.ListObject, err error) {
+	if strings.Contains(glob, "://") {
+		return nil, errors.New(`give a pattern of keys within the bucket, such as "logs/*.gz", and not a URL`)
+	}
 	wild := strings.IndexAny(glob, `*?[\`)
 	if wild < 0 && glob != "" && !strings.HasSuffix(glob, "/") {
 		// This needs no permission to list.

@@ -22,6 +22,10 @@ type Bucket struct{ bucket *blob.Bucket }
 // New wraps a bucket, which stays the caller's to close.
 func New(bucket *blob.Bucket) Bucket { return Bucket{bucket} }
 
+// IsPlain reports whether a key is neither a URL nor has a part that is empty or dots. A server
+// may tidy such a key, and then list the object under another.
+func IsPlain(key string) bool { return fs.ValidPath(key) && key != "." }
+
 // pageSize is the most that S3 lists in one reply.
 const pageSize = 1000
 

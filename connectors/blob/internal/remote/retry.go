@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net"
 	"net/http"
 	"regexp"
+	"slices"
 	"time"
 
 	"gocloud.dev/gcerrors"
@@ -60,12 +62,12 @@ func passing(err error) bool {
 		gcerrors.FailedPrecondition, gcerrors.PermissionDenied:
 		return false
 	}
-	if is[final](err) || is[*tls.CertificateVerificationError](err) || is[*fs.PathError](err) {
+	if is[final](err) || is[*tls.CertificateVerificationError](err) || errors.Is(err, http.ErrSchemeMismatch) || is[*fs.PathError](err) {
 		return false
 	}
 	// The S3 driver classifies few replies: not a wrong key, for one.
-	if named, ok := errors.AsType[namedError](err); ok && named.ErrorCode() == "RequestTimeout" {
-		return true // though its status is 400
+	if named, ok := errors.AsType[namedError](err); ok && slices.Contains(brokenUploads, named.ErrorCode()) {
+		return true
 	}
 	if reply, ok := errors.AsType[statusError](err); ok {
 		switch status := reply.HTTPStatusCode(); status {
@@ -75,11 +77,21 @@ func passing(err error) bool {
 		default:
 			return status < 300 || status >= 500
 		}
+		return true
 	}
-	return true
+	// Its client gives a status, if only 0, for each request that it sends. Any other lacked a region,
+	// an endpoint or credentials. Only the last can pass, and only if they come over a network.
+	return !is[operationError](err) || is[net.Error](err)
 }
 
+// brokenUploads are S3's codes, with a status of 400 or 404, for an upload that must start again.
+var brokenUploads = []string{"RequestTimeout", "IncompleteBody", "NoSuchUpload"}
+
 type (
+	operationError interface {
+		error
+		Operation() string
+	}
 	statusError interface {
 		error
 		HTTPStatusCode() int
@@ -100,7 +112,10 @@ type redacted struct{ cause error }
 
 var secretsInURL = regexp.MustCompile(`(://)(?:[^\s"/]*@)?([^\s"?]*)(?:\?[^\s"]*)?`)
 
-func (r redacted) Error() string { return secretsInURL.ReplaceAllString(r.cause.Error(), "$1$2") }
+// Redact takes those parts out of a text.
+func Redact(text string) string { return secretsInURL.ReplaceAllString(text, "$1$2") }
+
+func (r redacted) Error() string { return Redact(r.cause.Error()) }
 
 // Unwrap hides a connection's end, which a reader would take for the object's.
 func (r redacted) Unwrap() error {

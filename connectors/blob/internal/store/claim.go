@@ -30,15 +30,16 @@ func takeOver(ctx context.Context, f folder) (*claim, error) {
 	if err := f.CheckConditions(ctx, f.prefix+checkName); err != nil {
 		return nil, err
 	}
-	for {
+	for made := (index{}); ; {
 		last, err := f.newest(ctx)
 		if err != nil {
 			return nil, err
+		} else if last.Number < made.Number {
+			return nil, fmt.Errorf("the server has %s but does not list it, so two runs could overwrite each other; use one that lists what was just written", f.indexKey(made.Number))
 		}
 		mine := last.next()
 		mine.Holder = holder{mine.Number, rand.Text()}
-		made, err := f.propose(ctx, mine)
-		if err != nil {
+		if made, err = f.propose(ctx, mine); err != nil {
 			return nil, err
 		} else if made.Holder != mine.Holder {
 			continue

@@ -41,12 +41,17 @@ func New(bucket *blob.Bucket, name string) *Store {
 	return &Store{folder: folder{remote.New(bucket), name}}
 }
 
-func (s *Store) String() string { return fmt.Sprintf("the bucket's folder %q", s.folder.prefix) }
+func (s *Store) String() string {
+	return fmt.Sprintf("the bucket's folder %q", remote.Redact(s.folder.prefix))
+}
 
 var errUnlocked = errors.New("the store is not locked")
 
 // Lock takes the store over, and deletes what earlier holders left half done.
 func (s *Store) Lock(ctx context.Context) (unlock func() error, err error) {
+	if name := s.folder.prefix; name != "" && !remote.IsPlain(strings.TrimSuffix(name, "/")) {
+		return nil, errors.New(`give the folder within the bucket, such as "state/totals"`)
+	}
 	// Write could not tell two holders of one value apart.
 	if s.busy.Swap(true) {
 		return nil, errors.New("another run is using this store; give each run a value of its own")
