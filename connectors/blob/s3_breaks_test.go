@@ -47,7 +47,7 @@ func killedAt(t *testing.T, at func(*http.Request) bool) *blob.Bucket {
 	return s3test.Bucket(t, address.String())
 }
 
-// The server takes no writes for 15 seconds after a restart. These wait together, and leave the other tests a core.
+// The server takes no writes for 15 seconds after each start. These wait together, and leave the other tests a core.
 func TestS3Restarts(t *testing.T) {
 	t.Parallel()
 	var both sync.WaitGroup

@@ -169,6 +169,6 @@ func TestAPausedProcessWakesInItsSuccessorsCommit(t *testing.T) {
 	next.add(nil, "10")
 	next.commit(next.prepare())
 
-	failsWith(t, open(t, to).Commit(t.Context(), token), "another run has published later output")
+	failsWith(t, open(t, to).Commit(t.Context(), token), "another run has taken over and published later output")
 	equal(t, keysOf(to), numbers(0, 11))
 }

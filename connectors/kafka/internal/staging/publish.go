@@ -12,6 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/dfgen/dfgen/connectors/kafka/internal/broker"
+	"github.com/dfgen/dfgen/runtime/checkpoint"
 )
 
 // mark is an entry of the ledger: so many messages of the batch at an offset are published.
@@ -62,8 +63,8 @@ func (s *Stage) publish(ctx context.Context, b *batch) error {
 	}
 	switch {
 	case s.mark.From > b.From:
-		return broker.Final(fmt.Errorf("another run has published later output through %s: this one has been replaced, "+
-			"has resumed from an old copy of its checkpoints, or shares its sink's name with another", s.name))
+		return broker.Final(fmt.Errorf("%w and published later output through %s: this one has been replaced, "+
+			"has resumed from an old copy of its checkpoints, or shares its sink's name with another", checkpoint.ErrTakenOver, s.name))
 	case s.mark == mark{b.From, b.Messages}:
 		return nil
 	}
