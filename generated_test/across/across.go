@@ -108,3 +108,13 @@ type Hoarder struct{}
 
 // In takes one.
 func (*Hoarder) In(_ *flow.Op, _ int, out *flow.Out[int]) { out.Hold() }
+
+// Fountain gives many records in one call, which a checkpoint must wait for.
+type Fountain struct{}
+
+// In gives the numbers from 1 to last.
+func (*Fountain) In(_ *flow.Op, last int, out *flow.Out[int]) {
+	for n := range last {
+		out.Emit(n + 1)
+	}
+}

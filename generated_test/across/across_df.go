@@ -430,16 +430,119 @@ var addressesGraph = engine.Graph{
 	},
 }
 
+// Pages gives the dataflow of that name in across.df.
+//
+//go:noinline
+func Pages(pages []*Page, sink func(*Page)) *flow.Dataflow {
+	return ops.Dataflow(&pagesGraph, func(run *engine.Run) {
+		// input(pages)
+		inputSource := ops.NewSource[*Page](run, "across.df:22:2: input")
+//line across.df:22
+		ops.AddSlice[*Page](inputSource, pages)
+//line across.df:22
+		exchangeValue := uint64(1)
+//line across_df.go:445
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toExchange := engine.NewSender[*Page](node, 1)
+			input.Read = func(at lattice.Time, records []*Page) {
+				toExchange.Begin(at)
+				for _, record := range records {
+					// exchange(uint64(1))
+//line across.df:22
+					target := exchangeValue
+//line across_df.go:457
+					toExchange.Modulo(target).Push(record)
+				}
+			}
+		})
+
+		// exchange(uint64(1))
+		run.Define(1, func(node *engine.Node) {
+			exchange := engine.NewQueue[*Page](node, 0)
+			toSink := engine.NewSender[*Page](node, 2)
+			exchange.Read = func(at lattice.Time, records []*Page) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.Leading().Push(record)
+				}
+			}
+		})
+
+		// sink(sink)
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[*Page](node, 0)
+			queue.Read = func(_ lattice.Time, records []*Page) {
+				node.TakeTurn()
+				for _, record := range records {
+					// sink(sink)
+//line across.df:22
+					sink(record)
+//line across_df.go:484
+				}
+				node.EndTurn()
+			}
+		})
+	})
+}
+
+// pagesGraph has the nodes of Pages, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var pagesGraph = engine.Graph{
+	Name: "Pages",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "across.df:22:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "across.df:22:17: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "across.df:22:39: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@22:2.out", Depth: 1, Initial: true},
+			1: {Name: "exchange@22:17.in", Depth: 1},
+			2: {Name: "sink@22:39.in", Depth: 1},
+		},
+		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Pages"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "across.df:22:2: input", Role: "input", Call: "input(pages)", Type: "*Page"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "across.df:22:17: exchange", Role: "stateless", Call: "exchange(uint64(1))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "across.df:22:39: sink", Role: "sink", Call: "sink(sink)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by value"},
+			{From: 1, To: 2, Queued: true},
+		},
+	},
+}
+
 // Fed gives the dataflow of that name in across.df.
 //
 //go:noinline
 func Fed(feed *flow.Feed[int], sink func(int), probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&fedGraph, func(run *engine.Run) {
 		// input(feed)
-		inputSource := ops.NewSource[int](run, "across.df:22:10: input")
-//line across.df:22
+		inputSource := ops.NewSource[int](run, "across.df:26:10: input")
+//line across.df:26
 		ops.AddFeed[int](inputSource, feed)
-//line across_df.go:443
+//line across_df.go:546
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -462,9 +565,9 @@ func Fed(feed *flow.Feed[int], sink func(int), probe *flow.Probe) *flow.Dataflow
 				total, started := toTotal.Begin(at)
 				for _, record := range records {
 					// total = sum(it)
-//line across.df:22
+//line across.df:26
 					value := record
-//line across_df.go:468
+//line across_df.go:571
 					total += value
 					started = true
 				}
@@ -473,9 +576,9 @@ func Fed(feed *flow.Feed[int], sink func(int), probe *flow.Probe) *flow.Dataflow
 		})
 
 		// total = sum(it)
-//line across.df:24
-		sinkProbe := ops.OpenProbe(run, "across.df:24:10: sink", probe)
-//line across_df.go:479
+//line across.df:28
+		sinkProbe := ops.OpenProbe(run, "across.df:28:10: sink", probe)
+//line across_df.go:582
 		run.Define(2, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -508,9 +611,9 @@ func Fed(feed *flow.Feed[int], sink func(int), probe *flow.Probe) *flow.Dataflow
 			queue.Read = func(_ lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(sink)
-//line across.df:23
+//line across.df:27
 					sink(record)
-//line across_df.go:514
+//line across_df.go:617
 				}
 			}
 		})
@@ -529,39 +632,39 @@ func Fed(feed *flow.Feed[int], sink func(int), probe *flow.Probe) *flow.Dataflow
 var fedGraph = engine.Graph{
 	Name: "Fed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "across.df:22:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "across.df:22:24: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
-		2: {Site: "across.df:22:35: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
-		3: {Site: "across.df:23:10: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
-		4: {Site: "across.df:24:10: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4},
+		0: {Site: "across.df:26:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "across.df:26:24: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "across.df:26:35: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "across.df:27:10: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
+		4: {Site: "across.df:28:10: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@22:10.out", Depth: 1, Initial: true},
-			1: {Name: "spread@22:24.in", Depth: 1},
+			0: {Name: "input@26:10.out", Depth: 1, Initial: true},
+			1: {Name: "spread@26:24.in", Depth: 1},
 			2: {Name: "total.in", Depth: 1},
 			3: {Name: "total.out", Depth: 1},
 			4: {Name: "total.partials", Depth: 1},
-			5: {Name: "sink@23:10.in", Depth: 1},
-			6: {Name: "sink@24:10.in", Depth: 1},
+			5: {Name: "sink@27:10.in", Depth: 1},
+			6: {Name: "sink@28:10.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back total.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@22:10.out
-					{From: 1, Keep: 1}, // spread@22:24.in
+					{From: 0, Keep: 1}, // input@26:10.out
+					{From: 1, Keep: 1}, // spread@26:24.in
 					{From: 2, Keep: 1}, // total.in
 					{From: 4, Keep: 1}, // total.partials
 				},
 			},
-			// What holds back sink@24:10.in.
+			// What holds back sink@28:10.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
 					{From: 3, Keep: 1}, // total.out
-					{From: 6, Keep: 1}, // sink@24:10.in
+					{From: 6, Keep: 1}, // sink@28:10.in
 				},
 				Frontiers: []progress.Path{
 					{From: 2, Keep: 1}, // total.in
@@ -580,19 +683,19 @@ var fedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "across.df:22:10: input", Role: "input", Call: "input(feed)", Type: "int"},
+				{Site: "across.df:26:10: input", Role: "input", Call: "input(feed)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:22:24: spread", Role: "stateless", Call: "spread()"},
+				{Site: "across.df:26:24: spread", Role: "stateless", Call: "spread()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:22:35: sum", Role: "stateful", Stream: "total", Call: "sum(it)", Type: "int"},
+				{Site: "across.df:26:35: sum", Role: "stateful", Stream: "total", Call: "sum(it)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:23:10: sink", Role: "sink", Call: "sink(sink)"},
+				{Site: "across.df:27:10: sink", Role: "sink", Call: "sink(sink)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:24:10: sink", Role: "sink", Call: "sink(probe)"},
+				{Site: "across.df:28:10: sink", Role: "sink", Call: "sink(probe)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -610,10 +713,10 @@ var fedGraph = engine.Graph{
 func Paced(splits []*Counter, take func(int) error) *flow.Dataflow {
 	return ops.Dataflow(&pacedGraph, func(run *engine.Run) {
 		// input(splits)
-		inputSource := ops.NewSource[int](run, "across.df:28:2: input")
-//line across.df:28
+		inputSource := ops.NewSource[int](run, "across.df:32:2: input")
+//line across.df:32
 		for _, split := range splits {
-//line across_df.go:617
+//line across_df.go:720
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -625,9 +728,9 @@ func Paced(splits []*Counter, take func(int) error) *flow.Dataflow {
 				return ops.Filled
 			})
 		}
-//line across.df:28
+//line across.df:32
 		exchangeValue := uint64(1)
-//line across_df.go:631
+//line across_df.go:734
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -637,9 +740,9 @@ func Paced(splits []*Counter, take func(int) error) *flow.Dataflow {
 				toExchange.Begin(at)
 				for _, record := range records {
 					// exchange(uint64(1))
-//line across.df:28
+//line across.df:32
 					target := exchangeValue
-//line across_df.go:643
+//line across_df.go:746
 					toExchange.Modulo(target).Push(record)
 				}
 			}
@@ -651,11 +754,11 @@ func Paced(splits []*Counter, take func(int) error) *flow.Dataflow {
 			exchange.Read = func(_ lattice.Time, records []int) {
 				for _, record := range records {
 					// inspect(take)
-//line across.df:28
+//line across.df:32
 					err := take(record)
-//line across_df.go:657
+//line across_df.go:760
 					if err != nil {
-						run.Fail("across.df:28:40: inspect", err)
+						run.Fail("across.df:32:40: inspect", err)
 					}
 				}
 			}
@@ -670,13 +773,13 @@ func Paced(splits []*Counter, take func(int) error) *flow.Dataflow {
 var pacedGraph = engine.Graph{
 	Name: "Paced",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "across.df:28:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "across.df:28:18: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		0: {Site: "across.df:32:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "across.df:32:18: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@28:2.out", Depth: 1, Initial: true},
-			1: {Name: "exchange@28:18.in", Depth: 1},
+			0: {Name: "input@32:2.out", Depth: 1, Initial: true},
+			1: {Name: "exchange@32:18.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
 	},
@@ -689,12 +792,12 @@ var pacedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "across.df:28:2: input", Role: "input", Call: "input(splits)", Type: "int"},
+				{Site: "across.df:32:2: input", Role: "input", Call: "input(splits)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:28:18: exchange", Role: "stateless", Call: "exchange(uint64(1))"},
-				{Site: "across.df:28:40: inspect", Role: "stateless", Call: "inspect(take)"},
-				{Site: "across.df:28:56: discard", Role: "sink", Call: "discard()"},
+				{Site: "across.df:32:18: exchange", Role: "stateless", Call: "exchange(uint64(1))"},
+				{Site: "across.df:32:40: inspect", Role: "stateless", Call: "inspect(take)"},
+				{Site: "across.df:32:56: discard", Role: "sink", Call: "discard()"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -709,10 +812,10 @@ var pacedGraph = engine.Graph{
 func Limited(splits []*List[int], call func(context.Context, int) int) *flow.Dataflow {
 	return ops.Dataflow(&limitedGraph, func(run *engine.Run) {
 		// input(splits)
-		inputSource := ops.NewSource[int](run, "across.df:32:2: input")
-//line across.df:32
+		inputSource := ops.NewSource[int](run, "across.df:36:2: input")
+//line across.df:36
 		for _, split := range splits {
-//line across_df.go:716
+//line across_df.go:819
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -739,9 +842,9 @@ func Limited(splits []*List[int], call func(context.Context, int) int) *flow.Dat
 		})
 
 		// spread()
-//line across.df:32
+//line across.df:36
 		mapConcurrency := uint64(4)
-//line across_df.go:745
+//line across_df.go:848
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
@@ -758,9 +861,9 @@ func Limited(splits []*List[int], call func(context.Context, int) int) *flow.Dat
 		// map(call, concurrency: 4)
 		run.Define(2, func(node *engine.Node) {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
-//line across.df:32
+//line across.df:36
 				result := call(ctx, record)
-//line across_df.go:764
+//line across_df.go:867
 				return result, nil
 			})
 
@@ -768,7 +871,7 @@ func Limited(splits []*List[int], call func(context.Context, int) int) *flow.Dat
 			mapNode.Out.Read = func(_ lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
 				for i := range records {
 					if records[i].Record.Err != nil {
-						run.Fail("across.df:32:29: map", records[i].Record.Err)
+						run.Fail("across.df:36:29: map", records[i].Record.Err)
 					}
 				}
 			}
@@ -783,16 +886,16 @@ func Limited(splits []*List[int], call func(context.Context, int) int) *flow.Dat
 var limitedGraph = engine.Graph{
 	Name: "Limited",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "across.df:32:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "across.df:32:18: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
-		2: {Site: "across.df:32:29: map", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
+		0: {Site: "across.df:36:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "across.df:36:18: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "across.df:36:29: map", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@32:2.out", Depth: 1, Initial: true},
-			1: {Name: "spread@32:18.in", Depth: 1},
-			2: {Name: "map@32:29.in", Depth: 1},
-			3: {Name: "map@32:29.out", Depth: 1},
+			0: {Name: "input@36:2.out", Depth: 1, Initial: true},
+			1: {Name: "spread@36:18.in", Depth: 1},
+			2: {Name: "map@36:29.in", Depth: 1},
+			3: {Name: "map@36:29.out", Depth: 1},
 		},
 		Rows: []progress.Row{},
 	},
@@ -806,14 +909,14 @@ var limitedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "across.df:32:2: input", Role: "input", Call: "input(splits)", Type: "int"},
+				{Site: "across.df:36:2: input", Role: "input", Call: "input(splits)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:32:18: spread", Role: "stateless", Call: "spread()"},
+				{Site: "across.df:36:18: spread", Role: "stateless", Call: "spread()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:32:29: map", Role: "stateless", Call: "map(call, concurrency: 4)"},
-				{Site: "across.df:32:57: discard", Role: "sink", Call: "discard()"},
+				{Site: "across.df:36:29: map", Role: "stateless", Call: "map(call, concurrency: 4)"},
+				{Site: "across.df:36:57: discard", Role: "sink", Call: "discard()"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -829,10 +932,10 @@ var limitedGraph = engine.Graph{
 func Minutes(splits []*Ticker, sink func(flow.Windowed[struct{}, int64])) *flow.Dataflow {
 	return ops.Dataflow(&minutesGraph, func(run *engine.Run) {
 		// input(splits, time: it, lateness: 0, idle: time.Second)
-		inputSource := ops.NewSource[time.Time](run, "across.df:36:2: input")
-//line across.df:36
+		inputSource := ops.NewSource[time.Time](run, "across.df:40:2: input")
+//line across.df:40
 		for _, split := range splits {
-//line across_df.go:836
+//line across_df.go:939
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []time.Time) int {
 				for i := range into {
 					record := split.Next(c)
@@ -844,16 +947,16 @@ func Minutes(splits []*Ticker, sink func(flow.Windowed[struct{}, int64])) *flow.
 				return ops.Filled
 			})
 		}
-//line across.df:36
-		inputLateness := ops.Span(run, "across.df:36:2: input", "lateness", 0, 0)
-//line across.df:36
-		inputIdle := ops.Span(run, "across.df:36:2: input", "idle", time.Second, 1)
-//line across_df.go:852
+//line across.df:40
+		inputLateness := ops.Span(run, "across.df:40:2: input", "lateness", 0, 0)
+//line across.df:40
+		inputIdle := ops.Span(run, "across.df:40:2: input", "idle", time.Second, 1)
+//line across_df.go:955
 		inputSource.EventTime(inputLateness, inputIdle)
-//line across.df:36
-		windowSize := ops.Span(run, "across.df:36:60: window", "size", time.Minute, 1)
-//line across_df.go:856
-		windows := ops.NewWindows(run, "across.df:36:60: window", windowSize, windowSize)
+//line across.df:40
+		windowSize := ops.Span(run, "across.df:40:60: window", "size", time.Minute, 1)
+//line across_df.go:959
+		windows := ops.NewWindows(run, "across.df:40:60: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -864,26 +967,26 @@ func Minutes(splits []*Ticker, sink func(flow.Windowed[struct{}, int64])) *flow.
 				clock := input.Clock()
 				toCount.Open()
 				for _, record := range records {
-//line across.df:36
+//line across.df:40
 					instant := record
-//line across_df.go:870
+//line across_df.go:973
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("across.df:36:2: input", clock.Late(epoch))
+							run.Fail("across.df:40:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("across.df:36:2: input", ops.OutOfRange(instant))
+							run.Fail("across.df:40:2: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
 					// window(time.Minute)
 					// count()
-					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
-					toCount.At(last.Epoch())
+					last2 := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toCount.At(last2.Epoch())
 					if !toCount.On {
-						toCount.Raw.First().At(last.Epoch()).Push(ops.Ungrouped(int64(1)))
+						toCount.Raw.First().At(last2.Epoch()).Push(ops.Ungrouped(int64(1)))
 						continue
 					}
 					total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
@@ -932,9 +1035,9 @@ func Minutes(splits []*Ticker, sink func(flow.Windowed[struct{}, int64])) *flow.
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, int64]) {
 				for i := range records {
 					// sink(sink)
-//line across.df:36
+//line across.df:40
 					sink(records[i])
-//line across_df.go:938
+//line across_df.go:1041
 				}
 			}
 		})
@@ -948,35 +1051,35 @@ func Minutes(splits []*Ticker, sink func(flow.Windowed[struct{}, int64])) *flow.
 var minutesGraph = engine.Graph{
 	Name: "Minutes",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "across.df:36:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
-		1: {Site: "across.df:36:82: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
-		2: {Site: "across.df:36:92: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3, Timed: true},
+		0: {Site: "across.df:40:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "across.df:40:82: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
+		2: {Site: "across.df:40:92: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@36:2.out", Depth: 1, Initial: true},
-			1: {Name: "count@36:82.in", Depth: 1},
-			2: {Name: "count@36:82.out", Depth: 1},
-			3: {Name: "count@36:82.partials", Depth: 1},
-			4: {Name: "sink@36:92.in", Depth: 1},
+			0: {Name: "input@40:2.out", Depth: 1, Initial: true},
+			1: {Name: "count@40:82.in", Depth: 1},
+			2: {Name: "count@40:82.out", Depth: 1},
+			3: {Name: "count@40:82.partials", Depth: 1},
+			4: {Name: "sink@40:92.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@36:2.out.
+			// What holds back input@40:2.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@36:2.out
+					{From: 0, Keep: 1}, // input@40:2.out
 				},
 			},
-			// What holds back count@36:82.in.
+			// What holds back count@40:82.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // count@36:82.in
-					{From: 3, Keep: 1}, // count@36:82.partials
+					{From: 1, Keep: 1}, // count@40:82.in
+					{From: 3, Keep: 1}, // count@40:82.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@36:2.out
+					{From: 0, Keep: 1}, // input@40:2.out
 				},
 			},
 		},
@@ -991,14 +1094,14 @@ var minutesGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "across.df:36:2: input", Role: "input", Call: "input(splits, time: it, lateness: 0, idle: time.Second)", Type: "time.Time"},
-				{Site: "across.df:36:60: window", Role: "stateless", Call: "window(time.Minute)", Type: "time.Time, in windows"},
+				{Site: "across.df:40:2: input", Role: "input", Call: "input(splits, time: it, lateness: 0, idle: time.Second)", Type: "time.Time"},
+				{Site: "across.df:40:60: window", Role: "stateless", Call: "window(time.Minute)", Type: "time.Time, in windows"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:36:82: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+				{Site: "across.df:40:82: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:36:92: sink", Role: "sink", Call: "sink(sink)"},
+				{Site: "across.df:40:92: sink", Role: "sink", Call: "sink(sink)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1014,10 +1117,10 @@ var minutesGraph = engine.Graph{
 func Counted(splits []*Counter) *flow.Dataflow {
 	return ops.Dataflow(&countedGraph, func(run *engine.Run) {
 		// input(splits, every: 1000)
-		inputSource := ops.NewSource[int](run, "across.df:40:2: input")
-//line across.df:40
+		inputSource := ops.NewSource[int](run, "across.df:44:2: input")
+//line across.df:44
 		for _, split := range splits {
-//line across_df.go:1021
+//line across_df.go:1124
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1029,9 +1132,9 @@ func Counted(splits []*Counter) *flow.Dataflow {
 				return ops.Filled
 			})
 		}
-//line across.df:40
+//line across.df:44
 		inputEvery := uint64(1000)
-//line across_df.go:1035
+//line across_df.go:1138
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1053,11 +1156,11 @@ func Counted(splits []*Counter) *flow.Dataflow {
 var countedGraph = engine.Graph{
 	Name: "Counted",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "across.df:40:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		0: {Site: "across.df:44:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@40:2.out", Depth: 1, Initial: true},
+			0: {Name: "input@44:2.out", Depth: 1, Initial: true},
 		},
 		Rows: []progress.Row{},
 	},
@@ -1067,8 +1170,8 @@ var countedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "across.df:40:2: input", Role: "input", Call: "input(splits, every: 1000)", Type: "int"},
-				{Site: "across.df:40:31: discard", Role: "sink", Call: "discard()"},
+				{Site: "across.df:44:2: input", Role: "input", Call: "input(splits, every: 1000)", Type: "int"},
+				{Site: "across.df:44:31: discard", Role: "sink", Call: "discard()"},
 			}},
 		},
 		Edges: []picture.Edge{},
@@ -1081,13 +1184,13 @@ var countedGraph = engine.Graph{
 func Heavy(pages func(*flow.Control) string, take func(string) error) *flow.Dataflow {
 	return ops.Dataflow(&heavyGraph, func(run *engine.Run) {
 		// input(pages)
-		inputSource := ops.NewSource[string](run, "across.df:44:2: input")
-//line across.df:44
+		inputSource := ops.NewSource[string](run, "across.df:48:2: input")
+//line across.df:48
 		ops.AddBody(inputSource, pages, func(c *flow.Control, into []string) int {
 			for i := range into {
-//line across.df:44
+//line across.df:48
 				record := pages(c)
-//line across_df.go:1091
+//line across_df.go:1194
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1095,9 +1198,9 @@ func Heavy(pages func(*flow.Control) string, take func(string) error) *flow.Data
 			}
 			return ops.Filled
 		})
-//line across.df:44
+//line across.df:48
 		exchangeValue := uint64(1)
-//line across_df.go:1101
+//line across_df.go:1204
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1107,9 +1210,9 @@ func Heavy(pages func(*flow.Control) string, take func(string) error) *flow.Data
 				toExchange.Begin(at)
 				for _, record := range records {
 					// exchange(uint64(1))
-//line across.df:44
+//line across.df:48
 					target := exchangeValue
-//line across_df.go:1113
+//line across_df.go:1216
 					toExchange.Modulo(target).Push(record)
 				}
 			}
@@ -1121,11 +1224,11 @@ func Heavy(pages func(*flow.Control) string, take func(string) error) *flow.Data
 			exchange.Read = func(_ lattice.Time, records []string) {
 				for _, record := range records {
 					// inspect(take)
-//line across.df:44
+//line across.df:48
 					err := take(record)
-//line across_df.go:1127
+//line across_df.go:1230
 					if err != nil {
-						run.Fail("across.df:44:39: inspect", err)
+						run.Fail("across.df:48:39: inspect", err)
 					}
 				}
 			}
@@ -1140,13 +1243,13 @@ func Heavy(pages func(*flow.Control) string, take func(string) error) *flow.Data
 var heavyGraph = engine.Graph{
 	Name: "Heavy",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "across.df:44:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "across.df:44:17: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		0: {Site: "across.df:48:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "across.df:48:17: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@44:2.out", Depth: 1, Initial: true},
-			1: {Name: "exchange@44:17.in", Depth: 1},
+			0: {Name: "input@48:2.out", Depth: 1, Initial: true},
+			1: {Name: "exchange@48:17.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
 	},
@@ -1159,12 +1262,12 @@ var heavyGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "across.df:44:2: input", Role: "input", Call: "input(pages)", Type: "string"},
+				{Site: "across.df:48:2: input", Role: "input", Call: "input(pages)", Type: "string"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:44:17: exchange", Role: "stateless", Call: "exchange(uint64(1))"},
-				{Site: "across.df:44:39: inspect", Role: "stateless", Call: "inspect(take)"},
-				{Site: "across.df:44:55: discard", Role: "sink", Call: "discard()"},
+				{Site: "across.df:48:17: exchange", Role: "stateless", Call: "exchange(uint64(1))"},
+				{Site: "across.df:48:39: inspect", Role: "stateless", Call: "inspect(take)"},
+				{Site: "across.df:48:55: discard", Role: "sink", Call: "discard()"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1179,10 +1282,10 @@ var heavyGraph = engine.Graph{
 func Second(body *Counter, sink func(int)) *flow.Dataflow {
 	return ops.Dataflow(&secondGraph, func(run *engine.Run) {
 		// numbers = input([]int{0})
-		numbersSource := ops.NewSource[int](run, "across.df:49:12: input")
-//line across.df:49
+		numbersSource := ops.NewSource[int](run, "across.df:53:12: input")
+//line across.df:53
 		numbersBody := []int{0}
-//line across_df.go:1186
+//line across_df.go:1289
 		ops.AddSlice[int](numbersSource, numbersBody)
 		run.Define(0, func(node *engine.Node) {
 			numbers2 := ops.NewInput(node, numbersSource)
@@ -1194,9 +1297,9 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 				for _, record := range records {
 					// merge(numbers)
 					// sum(it)
-//line across.df:50
+//line across.df:54
 					value := record
-//line across_df.go:1200
+//line across_df.go:1303
 					total += value
 					started = true
 				}
@@ -1205,13 +1308,13 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 		})
 
 		// input(body)
-		inputSource := ops.NewSource[int](run, "across.df:50:2: input")
-//line across.df:50
+		inputSource := ops.NewSource[int](run, "across.df:54:2: input")
+//line across.df:54
 		ops.AddBody(inputSource, body, func(c *flow.Control, into []int) int {
 			for i := range into {
-//line across.df:50
+//line across.df:54
 				record := body.Next(c)
-//line across_df.go:1215
+//line across_df.go:1318
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1219,7 +1322,7 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line across_df.go:1223
+//line across_df.go:1326
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1230,9 +1333,9 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 				for _, record := range records {
 					// merge(numbers)
 					// sum(it)
-//line across.df:50
+//line across.df:54
 					value := record
-//line across_df.go:1236
+//line across_df.go:1339
 					total += value
 					started = true
 				}
@@ -1272,9 +1375,9 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(sink)
-//line across.df:50
+//line across.df:54
 					sink(record)
-//line across_df.go:1278
+//line across_df.go:1381
 				}
 			}
 		})
@@ -1288,29 +1391,29 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 var secondGraph = engine.Graph{
 	Name: "Second",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "across.df:49:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "across.df:50:2: input", Depth: 1, Outputs: []progress.Location{1}, Step: 1},
-		2: {Site: "across.df:50:33: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 3},
-		3: {Site: "across.df:50:43: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 4},
+		0: {Site: "across.df:53:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "across.df:54:2: input", Depth: 1, Outputs: []progress.Location{1}, Step: 1},
+		2: {Site: "across.df:54:33: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 3},
+		3: {Site: "across.df:54:43: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "numbers.out", Depth: 1, Initial: true},
-			1: {Name: "input@50:2.out", Depth: 1, Initial: true},
-			2: {Name: "sum@50:33.in", Depth: 1},
-			3: {Name: "sum@50:33.out", Depth: 1},
-			4: {Name: "sum@50:33.partials", Depth: 1},
-			5: {Name: "sink@50:43.in", Depth: 1},
+			1: {Name: "input@54:2.out", Depth: 1, Initial: true},
+			2: {Name: "sum@54:33.in", Depth: 1},
+			3: {Name: "sum@54:33.out", Depth: 1},
+			4: {Name: "sum@54:33.partials", Depth: 1},
+			5: {Name: "sink@54:43.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@50:33.in.
+			// What holds back sum@54:33.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // numbers.out
-					{From: 1, Keep: 1}, // input@50:2.out
-					{From: 2, Keep: 1}, // sum@50:33.in
-					{From: 4, Keep: 1}, // sum@50:33.partials
+					{From: 1, Keep: 1}, // input@54:2.out
+					{From: 2, Keep: 1}, // sum@54:33.in
+					{From: 4, Keep: 1}, // sum@54:33.partials
 				},
 			},
 		},
@@ -1325,19 +1428,19 @@ var secondGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "across.df:49:12: input", Role: "input", Stream: "numbers", Call: "input([]int{0})", Type: "int"},
+				{Site: "across.df:53:12: input", Role: "input", Stream: "numbers", Call: "input([]int{0})", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:50:2: input", Role: "input", Call: "input(body)", Type: "int"},
+				{Site: "across.df:54:2: input", Role: "input", Call: "input(body)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:50:16: merge", Role: "stateless", Call: "merge(numbers)"},
+				{Site: "across.df:54:16: merge", Role: "stateless", Call: "merge(numbers)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:50:33: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "across.df:54:33: sum", Role: "stateful", Call: "sum(it)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:50:43: sink", Role: "sink", Call: "sink(sink)"},
+				{Site: "across.df:54:43: sink", Role: "sink", Call: "sink(sink)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1355,12 +1458,12 @@ var secondGraph = engine.Graph{
 func Hoarded(numbers []int) *flow.Dataflow {
 	return ops.Dataflow(&hoardedGraph, func(run *engine.Run) {
 		// input(numbers)
-		inputSource := ops.NewSource[int](run, "across.df:58:2: input")
-//line across.df:58
+		inputSource := ops.NewSource[int](run, "across.df:62:2: input")
+//line across.df:62
 		ops.AddSlice[int](inputSource, numbers)
-//line across.df:58
+//line across.df:62
 		exchangeValue := uint64(1)
-//line across_df.go:1364
+//line across_df.go:1467
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1370,9 +1473,9 @@ func Hoarded(numbers []int) *flow.Dataflow {
 				toHoarder.Begin(at)
 				for _, record := range records {
 					// exchange(uint64(1))
-//line across.df:58
+//line across.df:62
 					target := exchangeValue
-//line across_df.go:1376
+//line across_df.go:1479
 					// Hoarder()
 					toHoarder.Modulo(target).Push(record)
 				}
@@ -1440,39 +1543,39 @@ func Hoarded(numbers []int) *flow.Dataflow {
 var hoardedGraph = engine.Graph{
 	Name: "Hoarded",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "across.df:58:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "across.df:58:41: Hoarder", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2},
-		2: {Site: "across.df:58:53: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 3},
+		0: {Site: "across.df:62:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "across.df:62:41: Hoarder", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2},
+		2: {Site: "across.df:62:53: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@58:2.out", Depth: 1, Initial: true},
-			1: {Name: "Hoarder@58:41.in", Depth: 1},
-			2: {Name: "Hoarder@58:41.out", Depth: 1},
-			3: {Name: "Hoarder@58:41.notify", Depth: 1},
-			4: {Name: "count@58:53.in", Depth: 1},
-			5: {Name: "count@58:53.out", Depth: 1},
-			6: {Name: "count@58:53.partials", Depth: 1},
+			0: {Name: "input@62:2.out", Depth: 1, Initial: true},
+			1: {Name: "Hoarder@62:41.in", Depth: 1},
+			2: {Name: "Hoarder@62:41.out", Depth: 1},
+			3: {Name: "Hoarder@62:41.notify", Depth: 1},
+			4: {Name: "count@62:53.in", Depth: 1},
+			5: {Name: "count@62:53.out", Depth: 1},
+			6: {Name: "count@62:53.partials", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back Hoarder@58:41.in.
+			// What holds back Hoarder@62:41.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@58:2.out
-					{From: 1, Keep: 1}, // Hoarder@58:41.in
+					{From: 0, Keep: 1}, // input@62:2.out
+					{From: 1, Keep: 1}, // Hoarder@62:41.in
 				},
 			},
-			// What holds back count@58:53.in.
+			// What holds back count@62:53.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // Hoarder@58:41.out
-					{From: 4, Keep: 1}, // count@58:53.in
-					{From: 6, Keep: 1}, // count@58:53.partials
+					{From: 2, Keep: 1}, // Hoarder@62:41.out
+					{From: 4, Keep: 1}, // count@62:53.in
+					{From: 6, Keep: 1}, // count@62:53.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Hoarder@58:41.in
+					{From: 1, Keep: 1}, // Hoarder@62:41.in
 				},
 			},
 		},
@@ -1486,15 +1589,15 @@ var hoardedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "across.df:58:2: input", Role: "input", Call: "input(numbers)", Type: "int"},
-				{Site: "across.df:58:19: exchange", Role: "stateless", Call: "exchange(uint64(1))"},
+				{Site: "across.df:62:2: input", Role: "input", Call: "input(numbers)", Type: "int"},
+				{Site: "across.df:62:19: exchange", Role: "stateless", Call: "exchange(uint64(1))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:58:41: Hoarder", Role: "stateful", Call: "Hoarder()", Summaries: []string{"in → out"}},
+				{Site: "across.df:62:41: Hoarder", Role: "stateful", Call: "Hoarder()", Summaries: []string{"in → out"}},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:58:53: count", Role: "stateful", Call: "count()", Type: "int64"},
-				{Site: "across.df:58:63: discard", Role: "sink", Call: "discard()"},
+				{Site: "across.df:62:53: count", Role: "stateful", Call: "count()", Type: "int64"},
+				{Site: "across.df:62:63: discard", Role: "sink", Call: "discard()"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1510,13 +1613,13 @@ var hoardedGraph = engine.Graph{
 func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&totalGraph, func(run *engine.Run) {
 		// input(body)
-		inputSource := ops.NewSource[int](run, "across.df:62:10: input")
-//line across.df:62
+		inputSource := ops.NewSource[int](run, "across.df:66:10: input")
+//line across.df:66
 		ops.AddBody(inputSource, body, func(c *flow.Control, into []int) int {
 			for i := range into {
-//line across.df:62
+//line across.df:66
 				record := body.Next(c)
-//line across_df.go:1520
+//line across_df.go:1623
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1524,9 +1627,9 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line across.df:62
+//line across.df:66
 		ops.KeepCursor(inputSource, body)
-//line across_df.go:1530
+//line across_df.go:1633
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1553,9 +1656,9 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 				for _, record := range records {
 					node.Next()
 					// total = sum(it)
-//line across.df:62
+//line across.df:66
 					value := record
-//line across_df.go:1559
+//line across_df.go:1662
 					if !toTotal.On {
 						toTotal.Raw.First().Push(ops.Ungrouped(value))
 						continue
@@ -1572,9 +1675,9 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 		})
 
 		// total = sum(it)
-//line across.df:64
-		sinkProbe := ops.OpenProbe(run, "across.df:64:10: sink", probe)
-//line across_df.go:1578
+//line across.df:68
+		sinkProbe := ops.OpenProbe(run, "across.df:68:10: sink", probe)
+//line across_df.go:1681
 		run.Define(2, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1611,9 +1714,9 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 				for _, record := range records {
 					node.Next()
 					// sink(sink)
-//line across.df:63
+//line across.df:67
 					sink(record)
-//line across_df.go:1617
+//line across_df.go:1720
 				}
 			}
 		})
@@ -1632,39 +1735,39 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 var totalGraph = engine.Graph{
 	Name: "Total",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "across.df:62:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "total.input", Text: "4a3a8663", Shape: "depth 1"},
-		1: {Site: "across.df:62:24: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Name: "total.spread", Text: "5a476165", Shape: "depth 1"},
-		2: {Site: "across.df:62:35: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2, Name: "total.sum", Text: "4596d837", Shape: "depth 1"},
-		3: {Site: "across.df:63:10: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3, Name: "sink", Text: "84d4dd52", Shape: "depth 1"},
-		4: {Site: "across.df:64:10: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4, Name: "sink#2", Text: "2601fec6", Shape: "depth 1"},
+		0: {Site: "across.df:66:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "total.input", Text: "4a3a8663", Shape: "depth 1"},
+		1: {Site: "across.df:66:24: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Name: "total.spread", Text: "5a476165", Shape: "depth 1"},
+		2: {Site: "across.df:66:35: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2, Name: "total.sum", Text: "4596d837", Shape: "depth 1"},
+		3: {Site: "across.df:67:10: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3, Name: "sink", Text: "84d4dd52", Shape: "depth 1"},
+		4: {Site: "across.df:68:10: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4, Name: "sink#2", Text: "2601fec6", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@62:10.out", Depth: 1, Initial: true},
-			1: {Name: "spread@62:24.in", Depth: 1},
+			0: {Name: "input@66:10.out", Depth: 1, Initial: true},
+			1: {Name: "spread@66:24.in", Depth: 1},
 			2: {Name: "total.in", Depth: 1},
 			3: {Name: "total.out", Depth: 1},
 			4: {Name: "total.partials", Depth: 1},
-			5: {Name: "sink@63:10.in", Depth: 1},
-			6: {Name: "sink@64:10.in", Depth: 1},
+			5: {Name: "sink@67:10.in", Depth: 1},
+			6: {Name: "sink@68:10.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back total.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@62:10.out
-					{From: 1, Keep: 1}, // spread@62:24.in
+					{From: 0, Keep: 1}, // input@66:10.out
+					{From: 1, Keep: 1}, // spread@66:24.in
 					{From: 2, Keep: 1}, // total.in
 					{From: 4, Keep: 1}, // total.partials
 				},
 			},
-			// What holds back sink@64:10.in.
+			// What holds back sink@68:10.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
 					{From: 3, Keep: 1}, // total.out
-					{From: 6, Keep: 1}, // sink@64:10.in
+					{From: 6, Keep: 1}, // sink@68:10.in
 				},
 				Frontiers: []progress.Path{
 					{From: 2, Keep: 1}, // total.in
@@ -1684,19 +1787,19 @@ var totalGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "across.df:62:10: input", Role: "input", Call: "input(body)", Type: "int"},
+				{Site: "across.df:66:10: input", Role: "input", Call: "input(body)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:62:24: spread", Role: "stateless", Call: "spread()"},
+				{Site: "across.df:66:24: spread", Role: "stateless", Call: "spread()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:62:35: sum", Role: "stateful", Stream: "total", Call: "sum(it)", Type: "int"},
+				{Site: "across.df:66:35: sum", Role: "stateful", Stream: "total", Call: "sum(it)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:63:10: sink", Role: "sink", Call: "sink(sink)"},
+				{Site: "across.df:67:10: sink", Role: "sink", Call: "sink(sink)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "across.df:64:10: sink", Role: "sink", Call: "sink(probe)"},
+				{Site: "across.df:68:10: sink", Role: "sink", Call: "sink(probe)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1704,6 +1807,225 @@ var totalGraph = engine.Graph{
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
 			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
 			{From: 2, To: 4, Queued: true},
+		},
+	},
+}
+
+// Poured gives the dataflow of that name in across.df.
+//
+//go:noinline
+func Poured(last int, sink func(int)) *flow.Dataflow {
+	return ops.Dataflow(&pouredGraph, func(run *engine.Run) {
+		// input([]int{last})
+		inputSource := ops.NewSource[int](run, "across.df:76:2: input")
+//line across.df:76
+		inputBody := []int{last}
+//line across_df.go:1824
+		ops.AddSlice[int](inputSource, inputBody)
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+			ops.KeepInput(input)
+
+			// What reads the output of input.
+			toFountain := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
+				toFountain.Begin(at)
+				for _, record := range records {
+					// Fountain()
+					toFountain.Local().Push(record)
+				}
+			}
+		})
+
+		// Fountain()
+//line across.df:76
+		exchangeValue := uint64(1)
+//line across_df.go:1844
+		run.Define(1, func(node *engine.Node) {
+			fountain := ops.NewOperator[ops.Whole](node, ops.Zero[Fountain], "in")
+			outPort := ops.NewOutput[int](fountain, 0)
+			inQueue := engine.NewQueue[int](node, 0)
+			inQueue.Read = func(at lattice.Time, records []int) {
+				op := fountain.Enter(at, false)
+				out := outPort.Allow(ops.SameTime)
+				for _, record := range records {
+					fountain.Own.State.In(op, record, out)
+				}
+				outPort.Forbid()
+				fountain.Leave()
+			}
+			ops.KeepOperator(fountain)
+			engine.KeepQueue[int](node, 0)
+
+			// What reads the output of Fountain.
+			toExchange := engine.NewSender[int](node, 4)
+			outPort.Read = func(at lattice.Time, records []int) {
+				toExchange.Begin(at)
+				for _, record := range records {
+					// exchange(uint64(1))
+//line across.df:76
+					target := exchangeValue
+//line across_df.go:1869
+					toExchange.Modulo(target).Push(record)
+				}
+			}
+		})
+
+		// exchange(uint64(1))
+		run.Define(2, func(node *engine.Node) {
+			exchange := engine.NewQueue[int](node, 0)
+			node.Positioned()
+			engine.KeepQueue[int](node, 0)
+			toSum := ops.NewCombiner[ops.Whole, int, int](node, 5, 7, nil)
+			exchange.Read = func(at lattice.Time, records []int) {
+				toSum.Begin(at)
+				for _, record := range records {
+					node.Next()
+					// sum(it)
+//line across.df:76
+					value := record
+//line across_df.go:1888
+					if !toSum.On {
+						toSum.Raw.First().Push(ops.Ungrouped(value))
+						continue
+					}
+					total := toSum.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toSum.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toSum.Hits++
+					}
+					*total += value
+				}
+			}
+		})
+
+		// sum(it)
+		run.Define(3, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *int, from int) {
+				*into += from
+			}
+			ops.KeepFold(sum)
+
+			// What reads the output of sum.
+			toSink := engine.NewSender[int](node, 8)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(sink)
+		run.Define(4, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			node.Positioned()
+			engine.KeepQueue[int](node, 0)
+			queue.Read = func(_ lattice.Time, records []int) {
+				for _, record := range records {
+					node.Next()
+					// sink(sink)
+//line across.df:76
+					sink(record)
+//line across_df.go:1942
+				}
+			}
+		})
+	})
+}
+
+// pouredGraph has the nodes of Poured, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var pouredGraph = engine.Graph{
+	Name: "Poured",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "across.df:76:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "input", Text: "b4fcccd1", Shape: "depth 1"},
+		1: {Site: "across.df:76:23: Fountain", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 1, Name: "Fountain", Text: "7cddfad3", Shape: "depth 1"},
+		2: {Site: "across.df:76:36: exchange", Depth: 1, Inputs: []progress.Location{4}, Step: 2, Name: "exchange", Text: "1e98cf9f", Shape: "depth 1"},
+		3: {Site: "across.df:76:58: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 3, Name: "sum", Text: "f8d9f099", Shape: "depth 1"},
+		4: {Site: "across.df:76:68: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 4, Name: "sink", Text: "cdf7ce9c", Shape: "depth 1"},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@76:2.out", Depth: 1, Initial: true},
+			1: {Name: "Fountain@76:23.in", Depth: 1},
+			2: {Name: "Fountain@76:23.out", Depth: 1},
+			3: {Name: "Fountain@76:23.notify", Depth: 1},
+			4: {Name: "exchange@76:36.in", Depth: 1},
+			5: {Name: "sum@76:58.in", Depth: 1},
+			6: {Name: "sum@76:58.out", Depth: 1},
+			7: {Name: "sum@76:58.partials", Depth: 1},
+			8: {Name: "sink@76:68.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back Fountain@76:23.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@76:2.out
+					{From: 1, Keep: 1}, // Fountain@76:23.in
+				},
+			},
+			// What holds back sum@76:58.in.
+			{
+				At: 5,
+				Counts: []progress.Path{
+					{From: 2, Keep: 1}, // Fountain@76:23.out
+					{From: 4, Keep: 1}, // exchange@76:36.in
+					{From: 5, Keep: 1}, // sum@76:58.in
+					{From: 7, Keep: 1}, // sum@76:58.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1}, // Fountain@76:23.in
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
+	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Poured"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "across.df:76:2: input", Role: "input", Call: "input([]int{last})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "across.df:76:23: Fountain", Role: "stateful", Call: "Fountain()", Summaries: []string{"in → out"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "across.df:76:36: exchange", Role: "stateless", Call: "exchange(uint64(1))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "across.df:76:58: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "across.df:76:68: sink", Role: "sink", Call: "sink(sink)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "by value"},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -60,6 +60,16 @@ func TestFaultsLoseAndRepeatNoInput(t *testing.T) {
 	harness.Equal(t, "the kinds of fault", len(kinds), 7)
 }
 
+// The call outruns all the credit that it may overdraw, so its reader must not stop before it.
+func TestACheckpointWaitsForACallWhoseReaderIsInAnotherProcess(t *testing.T) {
+	const last = 1 << 23
+	l, dir, total := reserve(t, 2), t.TempDir(), 0
+	harness.Must(t, errors.Join(l.each(func(index int) error {
+		return l.run(t.Context(), index, Poured(last, func(sum int) { total = sum }), flow.Checkpoints(dir, time.Millisecond))
+	})...))
+	harness.Equal(t, "the total", int64(total), last*(last+1)/2)
+}
+
 func TestSurvivorsGoOnWithAReplacementFromItsLastCheckpoint(t *testing.T) {
 	const last = 2000
 	l, dir := reserve(t, 2), t.TempDir()

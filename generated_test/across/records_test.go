@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/netip"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -40,6 +41,19 @@ func TestRecordsOfAnySizeArriveWholeAndOnlyProcessZeroCallsTheSink(t *testing.T)
 	})...))
 	_, want := visits()
 	harness.Equal(t, "totals", got, []map[Visitor]int{want, {}, {}})
+}
+
+func TestARecordThatIsKeptIsNotOverwrittenByLaterOnes(t *testing.T) {
+	pages := make([]*Page, 300)
+	for i := range pages {
+		pages[i] = &Page{Body: strconv.Itoa(i), Links: map[string]int{strconv.Itoa(i): i}}
+	}
+	simulate(t, 12, func(t *testing.T, s *flowtest.Schedule) {
+		var got []*Page
+		_, err := s.RunAcross(t.Context(), func() *flow.Dataflow { return Pages(pages, func(p *Page) { got = append(got, p) }) })
+		harness.Must(t, err)
+		harness.Equal(t, "the pages", got, pages)
+	})
 }
 
 func TestRecordsThatCannotCrossAreRefusedByName(t *testing.T) {
