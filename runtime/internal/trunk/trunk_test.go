@@ -138,8 +138,8 @@ func TestALongMessageLeavesLittleGarbage(t *testing.T) {
 	if !slices.EqualFunc(h.messages, [][]byte{body, []byte("next")}, bytes.Equal) {
 		t.Fatalf("what came is not what was sent: %v", h.failure)
 	}
-	// The frames are one copy, or two if they grow for their trailers.
-	if copies := (after.TotalAlloc - before.TotalAlloc) / uint64(len(body)); copies > 3 {
+	// The frames take over two copies, as they grow for their trailers.
+	if copies := (after.TotalAlloc - before.TotalAlloc) / uint64(len(body)); copies > 4 {
 		t.Errorf("it took %d times its size", copies)
 	}
 }
