@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	client "github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -28,7 +29,7 @@ func startOf(info *jetstream.StreamInfo) cursor {
 }
 
 // pass moves to a message or, given nil, to the end of the backlog.
-func (c *cursor) pass(about *jetstream.MsgMetadata, skipLost bool) error {
+func (c *cursor) pass(about *client.MsgMetadata, skipLost bool) error {
 	if about == nil {
 		return c.skipTo(c.Backlog, skipLost)
 	}

@@ -161,7 +161,7 @@ func (d *delivery) search(ctx context.Context, stream jetstream.Stream, last uin
 			return doubt || at < last, err
 		}
 		doubt, at = doubt || about.Sequence.Stream > at+1, about.Sequence.Stream
-		if number, ours := strings.CutPrefix(message.Headers().Get(jetstream.MsgIDHeader), d.prefix); ours {
+		if number, ours := strings.CutPrefix(message.Header.Get(jetstream.MsgIDHeader), d.prefix); ours {
 			if index, err := strconv.Atoi(number); err == nil {
 				d.noteStored(index)
 				doubt = doubt && !d.ordered

@@ -3,12 +3,14 @@
 package nats_test
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	client "github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/dfgen/dfgen/connectors/nats"
@@ -100,4 +102,38 @@ func TestWhatCannotWorkSaysWhyAndHidesThePassword(t *testing.T) {
 		}
 	}
 	refused(t, queue.relay(t.Context(), s.input(), ignore), "add TrustDuplicateWindow()")
+	sealed := s.another()
+	sealed.config.Sealed = true
+	_, err := s.connect().UpdateStream(t.Context(), sealed.config)
+	must(t, err)
+	refused(t, sealed.relay(t.Context(), s.input(), ignore), "it is sealed")
+}
+
+func TestAMessageIsNotTakenForTheServersNotice(t *testing.T) {
+	in := shared(t, func(c *jetstream.StreamConfig) { c.AllowDirect = true })
+	statuses, js := []string{"shipped", "100", "408", "503"}, in.connect()
+	for _, status := range statuses {
+		_, err := js.PublishMsg(t.Context(), &client.Msg{Subject: in.name, Header: client.Header{"Status": {status}}})
+		must(t, err)
+	}
+	splits, err := in.input().Splits(t.Context())
+	must(t, err)
+	for _, want := range statuses {
+		splits[0].Next(t.Context(), new(flow.Control)) // which only connects
+		if got := splits[0].Next(t.Context(), new(flow.Control)); got.Header.Get("Status") != want {
+			t.Errorf("got %v, and want the status %s", got, want)
+		}
+		must(t, splits[0].Close())
+	}
+}
+
+func TestMoreBytesThanPullsAskForAreAllRead(t *testing.T) {
+	in := shared(t)
+	js, out := in.connect(), in.another()
+	for n := range int64(30) {
+		_, err := js.Publish(t.Context(), in.name, append(bytes.Repeat([]byte("0"), 900_000), natstest.Message("", n+1).Data...))
+		must(t, err)
+	}
+	must(t, out.relay(t.Context(), in.input().UntilEnd(), ignore))
+	out.has(30)
 }

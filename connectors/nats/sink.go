@@ -50,13 +50,15 @@ func (s *Sink) work() string { return fmt.Sprintf("nats: writing stream %q", s.s
 // Open finds the stream and, in a run with checkpoints, makes the sinks' ledger if it is missing.
 func (s *Sink) Open(ctx context.Context) error {
 	s.durable = flow.Checkpointed(ctx)
-	return explain(s.work(), s.link.Do(ctx, s.work(), func() error {
+	return explain(s.work(), s.link.Do(ctx, s.work(), func(ctx context.Context) error {
 		stream, err := s.link.Stream(ctx, s.stream)
 		if err != nil {
 			return err
 		}
 		config := stream.CachedInfo().Config
 		switch {
+		case config.Sealed:
+			return errors.New("it is sealed, so it takes no more messages")
 		case config.NoAck:
 			return errors.New("it does not acknowledge messages, so they could be lost unnoticed")
 		case config.Retention != jetstream.LimitsPolicy && !s.trustWindow:
@@ -86,13 +88,13 @@ func (s *Sink) Write(ctx context.Context, _ flow.Time, messages []Message) error
 	}
 	d := s.newDelivery(s.stream, rand.Text())
 	d.start(bytes.NewReader(s.encoded))
-	return explain(s.work(), s.link.Do(ctx, s.work(), func() error { return d.finish(ctx) }))
+	return explain(s.work(), s.link.Do(ctx, s.work(), d.finish))
 }
 
 // Prepare puts what was written in the token or, if it is large, in the ledger's stream.
 func (s *Sink) Prepare(ctx context.Context, _ uint64) (token []byte, err error) {
 	if b := s.outbox.Seal(target{s.stream}); b != nil && b.Large() {
-		err = s.link.Do(ctx, s.work(), func() error { return stash(ctx, &s.link, b) })
+		err = s.link.Do(ctx, s.work(), func(ctx context.Context) error { return stash(ctx, &s.link, b) })
 	}
 	if err == nil {
 		token, err = s.outbox.Token()
@@ -104,7 +106,7 @@ func (s *Sink) Prepare(ctx context.Context, _ uint64) (token []byte, err error) 
 func (s *Sink) Commit(ctx context.Context, token []byte) error {
 	return explain(s.work(), s.outbox.Commit(token, func(b *batch) error {
 		d := s.newDelivery(b.Plan.Stream, b.ID)
-		return s.link.Do(ctx, s.work(), func() error { return s.commit(ctx, b, d) })
+		return s.link.Do(ctx, s.work(), func(ctx context.Context) error { return s.commit(ctx, b, d) })
 	}))
 }
 

@@ -43,6 +43,7 @@ func (s stream) resume(ctx context.Context, token []byte) run {
 func (r run) prepare(first, last int64, padding int) []byte {
 	for n := first; n <= last; n++ {
 		message := natstest.Message(r.to.name, n)
+		message.Header = client.Header{"Status": {"new"}} // as the server's notices have
 		message.Data = append(bytes.Repeat([]byte("0"), padding), message.Data...)
 		must(r.to.t, r.Write(r.ctx, flow.Time{}, []nats.Message{message}))
 	}
@@ -189,6 +190,6 @@ func TestAMessageThatTheStreamWouldRefuseIsRefusedAtOnce(t *testing.T) {
 	} {
 		refused(t, r.Write(r.ctx, flow.Time{}, []nats.Message{message}), want)
 	}
-	must(t, r.Commit(r.ctx, r.prepare(1, 2, 799)))
+	must(t, r.Commit(r.ctx, r.prepare(1, 2, 799-len("Status: new\r\n"))))
 	s.hasInOrder(2)
 }

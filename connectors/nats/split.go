@@ -33,7 +33,7 @@ func (s *Split) Next(ctx context.Context, c *flow.Control) Message {
 	r := &s.reading
 	for skipped := 0; ; skipped++ {
 		if r.reader == nil {
-			if err := r.link.Do(ctx, r.work(), func() error { return s.open(ctx) }); err != nil {
+			if err := r.link.Do(ctx, r.work(), s.open); err != nil {
 				c.Fail(explain(r.work(), err))
 			} else {
 				c.Idle(0) // so that the cursor is saved, even if no message comes
@@ -41,7 +41,7 @@ func (s *Split) Next(ctx context.Context, c *flow.Control) Message {
 			return Message{}
 		}
 		message, about, err := r.reader.Next(ctx)
-		if link.Transient(err) {
+		if err != nil && link.Transient(err) {
 			s.disconnect()
 			continue
 		}
@@ -53,8 +53,8 @@ func (s *Split) Next(ctx context.Context, c *flow.Control) Message {
 			c.Fail(explain(r.work(), err))
 		case message == nil:
 			c.Stop()
-		case len(r.subjects) == 0 || matchesAny(r.subjects, message.Subject()):
-			return Message{message.Subject(), message.Headers(), message.Data(), about.Sequence.Stream, about.Timestamp}
+		case len(r.subjects) == 0 || matchesAny(r.subjects, message.Subject):
+			return Message{message.Subject, message.Header, message.Data, about.Sequence.Stream, about.Timestamp}
 		case about.NumPending > 0 && skipped < skipsPerCall:
 			continue
 		default:

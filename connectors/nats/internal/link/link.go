@@ -4,11 +4,11 @@ package link
 import (
 	"context"
 	"errors"
-	"io"
-	"net"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -32,24 +32,49 @@ type Link struct {
 }
 
 // Do calls attempt, connected, until the server lets it finish.
-func (l *Link) Do(ctx context.Context, work string, attempt func() error) error {
+func (l *Link) Do(ctx context.Context, work string, attempt func(context.Context) error) error {
 	return retry.Do(ctx, work, Transient, func() error {
 		if err := l.connect(); err != nil {
 			return err
 		}
-		err := attempt()
+		err := attempt(undated{ctx})
 		if err == nil {
 			return nil
 		}
-		// To the request itself, a refusal is only silence.
-		if refusal := l.Conn().LastError(); errors.Is(refusal, nats.ErrPermissionViolation) {
-			return refusal
+		if refused := refusal(l.Conn()); refused != nil {
+			return refused
 		}
 		if _, answered := errors.AsType[*jetstream.APIError](err); !answered && Transient(err) {
 			l.Close() // another server of the cluster may do better
 		}
 		return err
 	})
+}
+
+// undated hides a deadline. Given one, however far off, the client sets no limit of its own on a request.
+type undated struct{ context.Context }
+
+func (undated) Deadline() (time.Time, bool) { return time.Time{}, false }
+
+// refusal gives a missing permission, which to the request itself is only silence.
+func refusal(conn *nats.Conn) error {
+	if err := conn.LastError(); errors.Is(err, nats.ErrPermissionViolation) {
+		return err
+	}
+	return nil
+}
+
+// Stream gives a handle that gets messages from the stream's leader. A direct get may be
+// answered by a replica that is behind, and mistakes a header named Status, as [Reader] says.
+func (l *Link) Stream(ctx context.Context, name string) (jetstream.Stream, error) {
+	stream, err := l.JetStream.Stream(ctx, name)
+	if errors.Is(err, nats.ErrNoResponders) {
+		return nil, fmt.Errorf("JetStream is starting, is not enabled, or has another domain: %w", err)
+	} else if err != nil {
+		return nil, err
+	}
+	stream.CachedInfo().Config.AllowDirect = false
+	return stream, nil
 }
 
 func (l *Link) connect() error {
@@ -94,11 +119,10 @@ func (l *Link) Close() {
 
 var transientErrors = []error{
 	nats.ErrNoServers, nats.ErrConnectionClosed, nats.ErrDisconnected, nats.ErrStaleConnection, nats.ErrTimeout,
-	nats.ErrNoResponders, nats.ErrMaxConnectionsExceeded, nats.ErrNoInfoReceived,
-	jetstream.ErrConnectionClosed, jetstream.ErrServerShutdown, jetstream.ErrNoStreamResponse, jetstream.ErrNoHeartbeat,
-	jetstream.ErrConsumerDeleted, jetstream.ErrMsgIteratorClosed, jetstream.ErrTooManyStalledMsgs,
-	context.DeadlineExceeded, io.EOF, io.ErrUnexpectedEOF, errDropped,
-	errors.New("nats: authentication timeout"), // the client compares a server's complaint by its text
+	nats.ErrNoResponders, nats.ErrMaxConnectionsExceeded, nats.ErrMaxAccountConnectionsExceeded, nats.ErrNoInfoReceived,
+	jetstream.ErrConnectionClosed, jetstream.ErrNoStreamResponse, jetstream.ErrTooManyStalledMsgs, errInterrupted,
+	// While it connects, the client compares a server's complaint by its text.
+	errors.New("nats: authentication timeout"), errors.New("nats: " + nats.MAX_CONNECTIONS_ERR),
 }
 
 // The codes of answers that ask for another try, besides those with the status 503.
@@ -117,11 +141,7 @@ func Transient(err error) bool {
 		return answer.Code == http.StatusServiceUnavailable && answer.ErrorCode != jetstream.JSErrCodeJetStreamNotEnabledForAccount ||
 			slices.Contains(transientCodes, answer.ErrorCode) || Contended(err)
 	}
-	if failure, ok := errors.AsType[*net.OpError](err); ok {
-		return failure.Op != "remote error" && failure.Op != "local error" // which are TLS alerts
-	}
-	_, unresolved := errors.AsType[*net.DNSError](err)
-	return unresolved || slices.ContainsFunc(transientErrors, func(known error) bool { return errors.Is(err, known) })
+	return retry.Unreachable(err) || slices.ContainsFunc(transientErrors, func(known error) bool { return errors.Is(err, known) })
 }
 
 // Contended reports whether a message was refused because the stream's last was not the one that it expected.
