@@ -8,9 +8,11 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/dfgen/dfgen/connectors/postgres/internal/rows"
@@ -102,19 +104,45 @@ func (in Input[T]) Splits(ctx context.Context) ([]*Split[T], error) {
 	return splits, nil
 }
 
+const connectionLimitSQL = `select least(current_setting('max_connections')::int, nullif(rolconnlimit, -1), nullif(datconnlimit, -1))
+	from pg_roles, pg_database where rolname = session_user and datname = current_database()`
+
+// checkRoom keeps ranges from taking every connection, and then waiting for a sink or a lookup that needs one.
+func checkRoom(ctx context.Context, conn *pgx.Conn, ranges int) error {
+	if ranges == 1 {
+		return nil
+	}
+	var limit int
+	if err := conn.QueryRow(ctx, connectionLimitSQL).Scan(&limit); err != nil {
+		return err
+	}
+	if ranges > limit/2 {
+		return fmt.Errorf("each of its %d ranges needs a connection, and it may have only half of the %d that the server allows; use fewer ranges", ranges, limit)
+	}
+	return nil
+}
+
 const primaryKeySQL = `select attname from pg_index, unnest(indkey) with ordinality k(number, place), pg_attribute
 	where indrelid = $1::text::regclass and indisprimary and place <= indnkeyatts and attrelid = indrelid and attnum = number
 	order by place`
 
 func (in Input[T]) plan(ctx context.Context, conn *pgx.Conn) (*query, error) {
 	// The line break ends a comment.
-	q := &query{pool: in.pool, work: in.work(), from: "(" + in.sql + "\n) q", args: in.args, key: in.key, bounds: in.bounds}
+	q := &query{pool: in.pool, table: in.table, work: in.work(), from: "(" + in.sql + "\n) q", args: slices.Clone(in.args), key: in.key, bounds: in.bounds}
 	described, err := describe(ctx, conn, "select * from "+q.from)
 	if err != nil {
 		return nil, err
 	}
 	if len(described.ParamOIDs) != len(in.args) {
 		return nil, fmt.Errorf("it has %d parameters, and was given %d values", len(described.ParamOIDs), len(in.args))
+	}
+	for i, arg := range q.args {
+		if instant, ok := arg.(time.Time); ok && described.ParamOIDs[i] == pgtype.TimestampOID {
+			q.args[i] = instant.UTC() // as such a column is read and written
+		}
+	}
+	if err := checkRoom(ctx, conn, len(in.bounds)+1); err != nil {
+		return nil, err
 	}
 	if q.fields, err = rows.Match(reflect.TypeFor[T](), described.Fields); err != nil {
 		return nil, err

@@ -55,6 +55,7 @@ func TestAnInputThatCannotWorkSaysWhy(t *testing.T) {
 		{db.orders().By("nothing"), `no column "nothing"`},
 		{db.orders().By("customer"), `two rows have the key ("customer") = (0)`},
 		{db.orders().Ranges(0, 1, 2), "needs from 1 to 256 ranges"},
+		{db.orders().Ranges(200, 1, 1000), "half of the 100 that the server allows"},
 		{db.orders().SplitAt("ten"), "invalid input syntax"},
 	} {
 		refused(t, move(t, c.input, new(collector)), c.want)
@@ -109,4 +110,21 @@ func TestACursorOfAnyTypeResumesWhileTheTableChanges(t *testing.T) {
 		must(t, move(t, input, sink, state))
 		db.hasCopied(rows)
 	}
+}
+
+func TestACheckpointRefusesAnotherTable(t *testing.T) {
+	db := shared(t, 3)
+	db.do("create table others as select * from orders")
+	state := flow.Checkpoints(t.TempDir(), time.Hour)
+	must(t, move(t, db.orders(), db.copies(), state))
+	refused(t, move(t, postgres.Table[order](db.Pool, "others").By("id"), db.copies(), state), "start with an empty directory")
+}
+
+func TestTextIsUTF8WhateverTheConnectionHas(t *testing.T) {
+	db := shared(t, 1)
+	db.do("update orders set note = 'é'")
+	db.url += "&client_encoding=LATIN1" // as it is by default in a database with that encoding
+	latin := db.through(nil)
+	must(t, move(t, latin.orders(), latin.copies()))
+	db.holds("select note = 'é' from copies")
 }

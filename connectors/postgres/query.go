@@ -17,6 +17,7 @@ import (
 // query is what an input's splits share.
 type query struct {
 	pool      *pgxpool.Pool
+	table     string // empty for a query
 	work      string
 	from      string
 	args      []any

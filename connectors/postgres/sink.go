@@ -140,6 +140,9 @@ func (s *Sink[T]) prepare(ctx context.Context, b *batch) error {
 func (s *Sink[T]) Commit(ctx context.Context, token []byte) error {
 	return session.Explain(s.work(), s.outbox.Commit(token, func(b *batch) error {
 		err := retry.Do(ctx, s.work(), session.Transient, func() error { return s.commit(ctx, b) })
+		if session.Code(err) == session.ForeignKeyViolation {
+			return fmt.Errorf("%w; if another sink writes the missing row, put that one first in the dataflow", err)
+		}
 		if err == nil && !s.durable {
 			forget(ctx, s.pool, b)
 		}

@@ -3,13 +3,18 @@
 package postgres_test
 
 import (
+	"context"
 	"database/sql"
 	"math"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/dfgen/dfgen/connectors/internal/faults"
 	"github.com/dfgen/dfgen/connectors/postgres"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
@@ -116,4 +121,47 @@ func TestSinksOfOneRunMayDependOnEachOthersRows(t *testing.T) {
 	}
 	db.hasCopied(1)
 	db.holds("select customer = 1 from orders")
+}
+
+func TestATimeWithoutAZoneIsUTCWhereverItIsHeld(t *testing.T) {
+	db := shared(t, 0)
+	type record struct {
+		Maybe sql.Null[time.Time]
+		List  []time.Time
+		Own   pgtype.Timestamp
+	}
+	db.do("create table times (maybe timestamp, list timestamp[], own timestamp)")
+	noon := time.Date(2027, 1, 4, 13, 0, 0, 0, time.FixedZone("", 3600))
+	never := pgtype.Timestamp{InfinityModifier: pgtype.Infinity, Valid: true}
+	must(t, publish(t, postgres.Copy[record](db.Pool, "times"), record{sql.Null[time.Time]{V: noon, Valid: true}, []time.Time{noon}, never}))
+	db.holds("select maybe = '2027-01-04 12:00' and list = array[maybe] and own = 'infinity' from times")
+	var got collector
+	must(t, move(t, postgres.Query[order](db.Pool, "select 1 as id, 2 as customer, '' as note from times where maybe = $1", noon).By("id"), &got))
+	faults.Counted(t, got.ids, 1)
+}
+
+func TestTypesThatTheProgramRegisteredAreWritten(t *testing.T) {
+	db := shared(t, 0)
+	type item struct {
+		Name  string
+		Count int32
+	}
+	type basket struct{ Items []item }
+	db.do("create type item as (name text, count int); create table baskets (items item[])")
+	config := db.Config()
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		for _, name := range []string{"item", "_item"} {
+			loaded, err := conn.LoadType(ctx, name)
+			if err != nil {
+				return err
+			}
+			conn.TypeMap().RegisterType(loaded)
+		}
+		return nil
+	}
+	pool, err := pgxpool.NewWithConfig(t.Context(), config)
+	must(t, err)
+	defer pool.Close()
+	must(t, publish(t, postgres.Copy[basket](pool, "baskets"), basket{[]item{{"a,b", 2}}}))
+	db.holds("select items = array[('a,b', 2)::item] from baskets")
 }

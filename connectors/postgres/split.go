@@ -29,10 +29,10 @@ type reading[T any] struct {
 	record  T
 }
 
-// Name identifies the split in a checkpoint, by its key and its range.
+// Name identifies the split in a checkpoint, by its table, its key and its range.
 func (s *Split[T]) Name() string {
 	r := &s.reading
-	return fmt.Sprintf("%d of (%s) split at %q", r.part+1, quoteAll("", r.key), r.bounds)
+	return fmt.Sprintf("%d of %s(%s) split at %q", r.part+1, r.table, quoteAll("", r.key), r.bounds)
 }
 
 // Next gives the next row. One that it rejects has the fields that could be read.

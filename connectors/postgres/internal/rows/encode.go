@@ -29,11 +29,11 @@ type appender func(line []byte, field unsafe.Pointer) ([]byte, error)
 
 // NewEncoder makes an encoder that refuses a NULL in any column of key. It does not keep types.
 func NewEncoder[T any](matched []Column, key []string, types *pgtype.Map) (*Encoder[T], error) {
-	e, own := new(Encoder[T]), pgtype.NewMap()
+	e, own := new(Encoder[T]), types.Copy()
+	own.TryWrapEncodePlanFuncs = types.TryWrapEncodePlanFuncs
+	// This codec writes UTC, wherever the time is held. The usual one drops a zone without converting.
+	own.RegisterType(&pgtype.Type{Name: "timestamp", OID: pgtype.TimestampOID, Codec: &pgtype.TimestamptzCodec{}})
 	for _, column := range matched {
-		if known, ok := types.TypeForOID(column.OID); ok {
-			own.RegisterType(known)
-		}
 		add, err := appenderFor(column.Field.Type, column.OID, own)
 		if err != nil {
 			return nil, fmt.Errorf("the field %s cannot go in column %q: %w", column.Field.Name, column.Name, err)

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"slices"
 	"time"
 
@@ -32,6 +30,15 @@ func Borrow(ctx context.Context, pool *pgxpool.Pool) (*Session, error) {
 	pooled, err := pool.Acquire(ctx)
 	if err != nil {
 		return nil, err
+	}
+	// pgx leaves text in the database's encoding. The program's own queries may count on that, so this connection goes too.
+	if encoding := pooled.Conn().PgConn().ParameterStatus("client_encoding"); encoding != "UTF8" && encoding != "SQL_ASCII" {
+		s := &Session{Conn: pooled.Hijack()}
+		if _, err := s.Exec(ctx, "set client_encoding = 'UTF8'"); err != nil {
+			s.Release()
+			return nil, err
+		}
+		return s, nil
 	}
 	if stat := pool.Stat(); stat.AcquiredConns() >= stat.MaxConns() {
 		return &Session{Conn: pooled.Hijack()}, nil
@@ -90,12 +97,7 @@ func Transient(err error) bool {
 	if code := Code(err); code != "" {
 		return slices.Contains(transientCodes, code)
 	}
-	if failure, ok := errors.AsType[*net.OpError](err); ok {
-		return failure.Op != "remote error" && failure.Op != "local error" // which are TLS alerts
-	}
-	_, unresolved := errors.AsType[*net.DNSError](err)
-	return unresolved || pgconn.Timeout(err) || errors.Is(err, context.DeadlineExceeded) ||
-		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
+	return retry.Unreachable(err) || pgconn.Timeout(err) || errors.Is(err, pgconn.ErrConnClosed)
 }
 
 // Explain says what work an error is from, and adds what the server said of the row or value at fault.
