@@ -154,7 +154,7 @@ func (l *link) receive() ([]byte, error) {
 
 func (l *link) send(frame []byte) error {
 	if len(frame) > peers.MaxFrame {
-		return fmt.Errorf("cluster: a frame of %d bytes for %s is over the limit of %d", len(frame), l.name, peers.MaxFrame)
+		return fmt.Errorf("a frame of %d bytes for %s is over the limit of %d", len(frame), l.name, peers.MaxFrame)
 	}
 	if l.life.Err() != nil || l.write(mem.SliceBuffer(frame), frameTail) != nil {
 		<-l.life.Done() // whoever reads learns why
@@ -182,7 +182,7 @@ func (l *link) leave() {
 // failure explains a link that has ended.
 func (l *link) failure() error {
 	if _, ok := errors.AsType[malformed](l.cause()); ok {
-		return fmt.Errorf("cluster: %s sent %w", l.name, l.cause())
+		return fmt.Errorf("%s sent %w", l.name, l.cause())
 	}
 	return fmt.Errorf("%w with %s: %s", peers.ErrLost, l.name, l.cause().Error())
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -53,13 +52,13 @@ func (m *member) Join(ctx context.Context, program string) (peers.Group, error) 
 			if errors.Is(err, errDisagreed) {
 				continue
 			}
-			return nil, fmt.Errorf("cluster: %w", err)
+			return nil, err
 		}
 		// Programs are compared last, so that every process learns of a difference.
 		g := &group{round: r}
 		if err := r.samePrograms(); err != nil {
 			g.Close()
-			return nil, fmt.Errorf("cluster: %w", err)
+			return nil, err
 		}
 		m.log.Info("joined the other processes", "process", m.index, "processes", m.Size())
 		return g, nil

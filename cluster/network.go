@@ -111,7 +111,7 @@ func numeric(address string) (netip.AddrPort, bool) {
 // Open starts to listen.
 func (n *network) Open(ctx context.Context) (peers.Member, error) {
 	if err := n.check(); err != nil {
-		return nil, fmt.Errorf("cluster: %w", err)
+		return nil, err
 	}
 	// A new pod's own name may not resolve yet, or may still give its predecessor's address.
 	_, port, _ := net.SplitHostPort(n.addresses[n.index])
@@ -121,7 +121,7 @@ func (n *network) Open(ctx context.Context) (peers.Member, error) {
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", local)
 	if err != nil {
-		return nil, fmt.Errorf("cluster: %s cannot take its place: %w", n.name(n.index), err)
+		return nil, fmt.Errorf("%s cannot take its place: %w", n.name(n.index), err)
 	}
 	return newMember(n, listener), nil
 }
