@@ -216,17 +216,22 @@ func (c *checkpointer) commit(id uint64, tokens map[string][]byte) error {
 }
 
 // restore gives the worker's nodes their state, and returns once every worker
-// knows of every capability and batch.
+// knows of every capability and batch, and this process's sinks are level with the checkpoint.
 func (w *Worker) restore() {
 	c := w.run.checkpointer
 	w.restoreNodes()
 	w.tellAll()
 	c.cut.barrier.wait(w)
 	w.hearAll()
-	if w.place() > 0 {
-		return
+	if w.current = nil; w.place() > 0 {
+		// Until then a context that ends takes no checkpoint, so there must be nothing to save.
+		select {
+		case <-c.resumed:
+			return
+		case <-w.run.ctx.Done():
+			panic(unwind{})
+		}
 	}
-	w.current = nil
 	if err := c.resume(); err != nil {
 		w.run.Fail(checkpointSite, err)
 	}
