@@ -19,8 +19,9 @@ type fetcher struct {
 	stop       func()
 
 	*reading
-	reader broker.Reader
-	end    int64 // of a bounded input
+	reader   broker.Reader
+	end      int64 // of a bounded input
+	hasBegun bool  // it has tried the earliest offset that Splits found
 
 	// The first partition's looks out for new ones.
 	partitions int32
@@ -73,6 +74,7 @@ func (f *fetcher) run(ctx context.Context, deliver func(delivery)) (err error) {
 		return fmt.Errorf("kafka: %w", err)
 	}
 	defer f.reader.Client.Close()
+	_ = f.reader.Follow(f.described) // if it cannot, it asks
 	work := "reading " + partitionName(f.topic, f.reader.Partition)
 	for d := (delivery{}); !d.final && ctx.Err() == nil; deliver(d) {
 		if err := broker.Retry(ctx, work, func() (err error) { d, err = f.fetch(ctx); return err }); err != nil {
@@ -90,7 +92,9 @@ func (f *fetcher) run(ctx context.Context, deliver func(delivery)) (err error) {
 func (f *fetcher) fetch(ctx context.Context) (d delivery, err error) {
 	r := &f.reader
 	starting := r.Offset == unknown
-	if starting {
+	if starting && !f.hasBegun && int(r.Partition) < len(f.earliest) && f.earliest[r.Partition] >= 0 {
+		r.Offset, f.hasBegun = f.earliest[r.Partition], true
+	} else if starting {
 		if err := r.Seek(ctx, f.since); err != nil {
 			return d, err
 		}
@@ -100,8 +104,10 @@ func (f *fetcher) fetch(ctx context.Context) (d delivery, err error) {
 	}
 	asked := time.Now()
 	if d.Batch, err = r.Fetch(ctx); err != nil {
-		if starting && errors.Is(err, broker.ErrLost) {
-			r.Offset, err = unknown, broker.Transient(err) // retention moved the start meanwhile
+		if starting {
+			if r.Offset = unknown; errors.Is(err, broker.ErrLost) {
+				err = broker.Transient(err) // retention moved the start meanwhile
+			}
 		}
 		return d, err
 	}

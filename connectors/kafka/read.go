@@ -43,9 +43,12 @@ type reading struct {
 	Input
 	ctx     context.Context
 	options []kgo.Opt
-	topicID [16]byte
-	ends    []int64 // by partition, if it is bounded
-	count   int32   // of the partitions that Splits gave
+	// These spare each partition the same questions, whose answers are as long as the topic is wide.
+	described broker.Topic
+	earliest  []int64 // by partition, if that is where it starts
+
+	ends  []int64 // by partition, if it is bounded
+	count int32   // of the partitions that Splits gave
 }
 
 // Splits gives a body for each partition. None connects until it is read.
@@ -56,10 +59,13 @@ func (in Input) Splits(ctx context.Context) ([]*Partition, error) {
 	}
 	defer client.Close()
 	r := &reading{Input: in, ctx: ctx, options: options}
-	err = broker.Retry(ctx, "reading "+in.topic, func() error {
-		topic, err := client.Describe(ctx, in.topic)
-		if r.topicID, r.count = topic.ID, int32(len(topic.Leaders)); err == nil && in.bounded {
-			r.ends, err = client.Offsets(ctx, in.topic, 0, len(topic.Leaders), broker.Latest)
+	err = broker.Retry(ctx, "reading "+in.topic, func() (err error) {
+		r.described, err = client.Describe(ctx, in.topic)
+		if r.count = int32(len(r.described.Leaders)); err == nil && in.bounded {
+			r.ends, err = client.Offsets(ctx, in.topic, 0, int(r.count), broker.Latest)
+		}
+		if err == nil && in.since == broker.Earliest {
+			r.earliest, _ = client.Offsets(ctx, in.topic, 0, int(r.count), broker.Earliest) // without them, each asks for its own
 		}
 		return err
 	})
@@ -72,7 +78,7 @@ func (in Input) Splits(ctx context.Context) ([]*Partition, error) {
 func (r *reading) partitions(first, end int32, offset int64) (list []*Partition) {
 	for index := first; index < end; index++ {
 		p := &Partition{
-			cursor: cursor{Position: broker.Position{TopicID: r.topicID, Offset: offset, Epoch: -1}, End: unknown, Partitions: end},
+			cursor: cursor{Position: broker.Position{TopicID: r.described.ID, Offset: offset, Epoch: -1}, End: unknown, Partitions: end},
 			place:  place{reading: r, index: index},
 		}
 		if r.bounded {

@@ -98,6 +98,14 @@ func (r *Reader) findLeader(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return r.Follow(topic)
+}
+
+// Follow has the next request go to the leader that a description names, if that will do.
+func (r *Reader) Follow(topic Topic) error {
+	if topic.ID != r.TopicID || int(r.Partition) >= len(topic.Leaders) {
+		return kerr.LeaderNotAvailable
+	}
 	// One that has been replaced, and does not know it, would say that the position is past its end.
 	leader := &topic.Leaders[r.Partition]
 	if leader.Broker < 0 || leader.Epoch < r.Epoch {
