@@ -70,6 +70,11 @@ func run() error {
 				continue
 			}
 			entrants := []entrant{dfgen("dfgen", t, ""), dfgen("dfgen with TLS", t, certificates), timely("stock", t)}
+			if pinned == nil { // where a process with one worker has a second processor for its other goroutines
+				alone := dfgen("dfgen with GOMAXPROCS=1", t, "")
+				alone.command = append([]string{"env", "GOMAXPROCS=1"}, alone.command...)
+				entrants = append(entrants, alone)
+			}
 			if t.name == keyedTask.name {
 				entrants = append(entrants, timely("tuned", t))
 			}
