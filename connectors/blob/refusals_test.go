@@ -19,8 +19,6 @@ func TestBadKeysAreRefusedAtTheStart(t *testing.T) {
 	} {
 		wantError(t, blob.WriteLines(bucket, key, file.RollSize(5)).Open(t.Context()), want)
 	}
-	wantError(t, blob.WriteLines(bucket, "my out/a.txt").Abort(t.Context(), 0), "no space")
-	must(t, complete(t.Context(), blob.WriteLines(bucket, "my out/a.txt"), "needs no copy"))
 	_, err := blob.Lines(bucket, "s3://b/out*").Splits(t.Context())
 	wantError(t, err, "not a URL")
 }

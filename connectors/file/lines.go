@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/dfgen/dfgen/connectors/file/internal/text"
 	"github.com/dfgen/dfgen/connectors/internal/storage"
@@ -111,11 +112,20 @@ func (s *LineSplit) Next(c *flow.Control) string {
 		case err != nil:
 			c.Fail(err)
 		case wait > 0:
-			c.Idle(wait)
+			pause(c, wait, s.lines.Remote())
 		default:
 			continue
 		}
 		return ""
+	}
+}
+
+// pause has a split asked again later. A slow download is not silence, for an input's idle:.
+func pause(c *flow.Control, wait time.Duration, downloading bool) {
+	if downloading {
+		time.AfterFunc(wait, c.Wait())
+	} else {
+		c.Idle(wait)
 	}
 }
 

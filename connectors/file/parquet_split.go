@@ -3,11 +3,9 @@ package file
 import (
 	"encoding/binary"
 	"fmt"
-	"runtime"
-	"slices"
-	"sync"
 
 	"github.com/dfgen/dfgen/connectors/file/internal/parquet"
+	"github.com/dfgen/dfgen/connectors/internal/storage"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -27,6 +25,9 @@ type ParquetSplit[T any] struct {
 	first  int64 // rows of the file before the group
 	reader *parquet.Reader[T]
 	shelf  *readerShelf[T]
+
+	errand storage.Errand // decodes a file in a bucket. While it is pending, decoded, failed, reader and err are its own.
+	err    error
 }
 
 // Next gives the group's next row.
@@ -40,16 +41,8 @@ func (s *ParquetSplit[T]) Next(c *flow.Control) T {
 
 // slowly gives a bad row, or a batch's first.
 func (s *ParquetSplit[T]) slowly(c *flow.Control) (record T) {
-	if s.next == len(s.decoded) {
-		s.seek(s.row())
-		if s.before == s.file.Groups[s.group].Rows {
-			c.Stop()
-			return record
-		}
-		if err := s.decode(); err != nil {
-			c.Fail(fmt.Errorf("%s: row group %d: %w", s.file.Path, s.group+1, err))
-			return record
-		}
+	if (s.errand.Pending() || s.next == len(s.decoded)) && !s.refill(c) {
+		return record
 	}
 	if err := s.failed[s.next]; err != nil {
 		c.Reject(fmt.Errorf("%s: row %d: %w", s.file.Path, s.first+s.row()+1, err))
@@ -70,6 +63,27 @@ func (s *ParquetSplit[T]) slowly(c *flow.Control) (record T) {
 		s.reader = nil
 	}
 	return record
+}
+
+// refill decodes the next batch, or tells the control why not.
+func (s *ParquetSplit[T]) refill(c *flow.Control) bool {
+	if !s.errand.Pending() {
+		s.seek(s.row())
+	}
+	switch {
+	case s.before == s.file.Groups[s.group].Rows:
+		c.Stop()
+		return false
+	case !s.file.Remote():
+		s.err = s.decode()
+	case !s.errand.Do(s.file.Backlog, func() { s.err = s.decode() }):
+		pause(c, storage.Recheck, true)
+		return false
+	}
+	if s.err != nil {
+		c.Fail(fmt.Errorf("%s: row group %d: %w", s.file.Path, s.group+1, s.err))
+	}
+	return s.err == nil
 }
 
 func (s *ParquetSplit[T]) row() int64 { return s.before + int64(s.next) }
@@ -106,7 +120,7 @@ func (s *ParquetSplit[T]) open() error {
 
 // Prefetch starts to download a row group of a file in a bucket.
 func (s *ParquetSplit[T]) Prefetch(all bool) {
-	if !s.file.Remote() || s.reader != nil || s.row() > 0 {
+	if !s.file.Remote() || s.errand.Pending() || s.reader != nil || s.row() > 0 {
 		return
 	}
 	if s.open() != nil {
@@ -126,6 +140,10 @@ func (s *ParquetSplit[T]) Consumed() int64 {
 
 // Close lets another split have this one's buffers.
 func (s *ParquetSplit[T]) Close() error {
+	if s.errand.Pending() {
+		s.errand.Then(func() { s.reader.Stop() })
+		return nil
+	}
 	if s.reader != nil {
 		s.reader.Stop()
 		s.shelf.put(shelved[T]{s.file, nil, s.reader})
@@ -165,55 +183,4 @@ func (s *ParquetSplit[T]) UnmarshalBinary(saved []byte) error {
 	}
 	s.seek(at.Row)
 	return nil
-}
-
-// readerShelf holds the few readers that were last put down. Splits that wait
-// therefore hold no pages, however many they are, and those that start reuse buffers.
-type readerShelf[T any] struct {
-	mu      sync.Mutex
-	readers []shelved[T] // oldest first
-}
-
-type shelved[T any] struct {
-	file   *parquetFile[T]
-	owner  *ParquetSplit[T] // whose place the reader is at, if anyone's
-	reader *parquet.Reader[T]
-}
-
-func (h *readerShelf[T]) put(spare shelved[T]) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.readers = append(h.readers, spare); len(h.readers) > runtime.GOMAXPROCS(0)+1 {
-		h.readers[0].reader.Stop()
-		h.readers = slices.Delete(h.readers, 0, 1)
-	}
-}
-
-// disown stops the reader that a split put down, if it is still here.
-func (h *readerShelf[T]) disown(s *ParquetSplit[T]) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for i := range h.readers {
-		if spare := &h.readers[i]; spare.owner == s {
-			spare.owner = nil
-			spare.reader.Stop()
-		}
-	}
-}
-
-// take gives a split its own reader back, or else any for its file.
-func (h *readerShelf[T]) take(s *ParquetSplit[T]) (_ *parquet.Reader[T], own bool) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	place := slices.IndexFunc(h.readers, func(r shelved[T]) bool { return r.owner == s })
-	if own = place >= 0; !own {
-		crowded := len(h.readers) > runtime.GOMAXPROCS(0)
-		place = slices.IndexFunc(h.readers, func(r shelved[T]) bool { return r.file == s.file && (r.owner == nil || crowded) })
-	}
-	if place < 0 {
-		return s.file.NewReader(), false
-	}
-	reader := h.readers[place].reader
-	h.readers = slices.Delete(h.readers, place, place+1)
-	return reader, own
 }

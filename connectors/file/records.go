@@ -102,7 +102,7 @@ func (s *RecordSplit[T]) Next(c *flow.Control) T {
 	switch result, err := s.reader.Next(unsafe.Pointer(&s.record)); result {
 	case records.Found:
 	case records.None:
-		c.Idle(s.reader.Wait)
+		pause(c, s.reader.Wait, s.reader.Lines.Remote())
 	case records.Rejected:
 		c.Reject(err)
 	case records.Failed:

@@ -95,7 +95,7 @@ type fileTarget struct {
 }
 
 func openFiles(ctx context.Context, volume storage.Volume, path string, rolls, checkpoints bool) (target, error) {
-	path, err := volume.Resolve(ctx, path, checkpoints)
+	path, err := volume.Resolve(ctx, path)
 	if err != nil {
 		return nil, err
 	}

@@ -38,6 +38,7 @@ type File struct {
 	Size int64
 	// Version changes with the content of a file in a bucket. On local disk it is zero.
 	Version uint64
+	Backlog *Backlog // its input's, in a bucket
 	// Open gives the bytes from start on, of which those before end are likely to be wanted.
 	// It does not wait, and leaves errors to Read.
 	Open func(start, end int64) Stream

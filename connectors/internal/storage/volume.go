@@ -7,9 +7,8 @@ import (
 
 // Volume is where a sink's files go. Values for the same place are equal.
 type Volume interface {
-	// Resolve checks that a file could be written at path and, with moves, that one beside
-	// it could be moved. It gives the name that other methods take.
-	Resolve(ctx context.Context, path string, moves bool) (string, error)
+	// Resolve checks that a file could be written at path. It gives the name that other methods take.
+	Resolve(ctx context.Context, path string) (string, error)
 	// NewDraft starts a file that is meant for path. If it needs a name meanwhile, that is temporary.
 	NewDraft(path, temporary string) (Draft, error)
 	// LargestMove gives the size of the largest file that Move takes.

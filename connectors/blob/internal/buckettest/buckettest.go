@@ -125,8 +125,9 @@ func (b *bucket) Attributes(ctx context.Context, key string) (*driver.Attributes
 	})
 }
 
-func (b *bucket) Copy(ctx context.Context, to, from string, _ *driver.CopyOptions) error {
-	return b.do(ctx, Copy, to, func(ctx context.Context) error { return b.objects.Copy(ctx, to, from, nil) })
+func (b *bucket) Copy(ctx context.Context, to, from string, o *driver.CopyOptions) error {
+	options := &blob.CopyOptions{BeforeCopy: o.BeforeCopy}
+	return b.do(ctx, Copy, to, func(ctx context.Context) error { return b.objects.Copy(ctx, to, from, options) })
 }
 
 func (b *bucket) Delete(ctx context.Context, key string, _ *driver.DeleteOptions) error {

@@ -4,7 +4,6 @@ package files
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"strings"
 
@@ -21,15 +20,12 @@ type Bucket struct{ remote remote.Bucket }
 func In(bucket *blob.Bucket) Bucket { return Bucket{remote.New(bucket)} }
 
 // Resolve lists the key, which shows a wrong bucket or wrong credentials before the run has done its work.
-func (b Bucket) Resolve(ctx context.Context, key string, moves bool) (string, error) {
+func (b Bucket) Resolve(ctx context.Context, key string) (string, error) {
 	switch {
 	case key == "" || strings.HasSuffix(key, "/"):
 		return "", errors.New("that is a folder; name an object in it")
 	case !remote.IsPlain(key):
 		return "", errors.New(`give the object's key within the bucket, such as "out/totals.csv"`)
-	case moves && strings.Contains(key, " "):
-		// The S3 driver names a copy's source with a plus sign for each space, which SeaweedFS takes as it stands.
-		return "", errors.New("with checkpoints the key can have no space, since some servers could not copy its parts into place")
 	}
 	_, err := b.List(ctx, key)
 	return key, err
@@ -65,32 +61,6 @@ func (b Bucket) Read(ctx context.Context, key string) ([]byte, error) {
 // Write makes a small object.
 func (b Bucket) Write(ctx context.Context, key string, data []byte) error {
 	return b.remote.Put(ctx, key, strings.NewReader(string(data)), nil)
-}
-
-// Move copies and deletes. A copy that is there already is known by its draft's id,
-// since its ETag need not be its original's.
-func (b Bucket) Move(ctx context.Context, from, to string) error {
-	original, err := b.remote.Head(ctx, from)
-	if err != nil {
-		return err
-	}
-	switch present, err := b.remote.Head(ctx, to); {
-	case errors.Is(err, fs.ErrNotExist):
-		if err := b.remote.Copy(ctx, to, from, original.Size); err != nil {
-			// Some servers call a source that has just gone an invalid argument.
-			if _, gone := b.remote.Head(ctx, from); errors.Is(gone, fs.ErrNotExist) {
-				return gone
-			} else if errors.Is(err, fs.ErrNotExist) { // which would pass for a move that is done
-				return fmt.Errorf("the server does not find %s to copy it: %s", from, err.Error())
-			}
-			return err
-		}
-	case err != nil:
-		return err
-	case present.Size != original.Size || present.Metadata[draftID] != original.Metadata[draftID]:
-		return fmt.Errorf("%s: %w", to, fs.ErrExist)
-	}
-	return b.remote.Delete(ctx, from)
 }
 
 // Remove deletes an object, if it is there.

@@ -21,7 +21,7 @@ func (b Bucket) Match(ctx context.Context, glob string) ([]storage.File, error) 
 	if err != nil {
 		return nil, err
 	}
-	shared := newDownloads(ctx, b.remote)
+	shared, backlog := newDownloads(ctx, b.remote), new(storage.Backlog)
 	files := make([]storage.File, len(found))
 	asking, going := errgroup.WithContext(ctx)
 	asking.SetLimit(storage.Together)
@@ -29,7 +29,7 @@ func (b Bucket) Match(ctx context.Context, glob string) ([]storage.File, error) 
 		asking.Go(func() error {
 			o, err := shared.object(going, listed)
 			if err == nil {
-				files[i] = storage.File{Path: o.key, Size: o.size, Version: o.version, Open: o.open}
+				files[i] = storage.File{Path: o.key, Size: o.size, Version: o.version, Backlog: backlog, Open: o.open}
 			}
 			return err
 		})

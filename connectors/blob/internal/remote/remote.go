@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"gocloud.dev/blob"
 	"gocloud.dev/gcerrors"
 )
@@ -106,8 +107,10 @@ type Content interface {
 // S3 takes an object in at most mostParts parts. Its driver's are of defaultPart bytes.
 const mostParts, defaultPart = 10_000, 8 << 20
 
+const contentType = "application/octet-stream"
+
 func (b Bucket) upload(ctx context.Context, key string, content Content, options blob.WriterOptions) error {
-	options.ContentType = "application/octet-stream"
+	options.ContentType = contentType
 	if part := content.Size()/(mostParts-1) + 1; part > defaultPart {
 		options.BufferSize = int(part)
 	}
@@ -123,7 +126,13 @@ func (b Bucket) Put(ctx context.Context, key string, content Content, metadata m
 
 // Copy makes or replaces an object from another of some size, within the server.
 func (b Bucket) Copy(ctx context.Context, to, from string, size int64) error {
-	return b.persist(ctx, "writing", to, size, func(ctx context.Context) error { return b.bucket.Copy(ctx, to, from, nil) })
+	options := &blob.CopyOptions{BeforeCopy: func(as func(any) bool) error {
+		if request := new(*s3.CopyObjectInput); as(request) {
+			spellSpaces(*request)
+		}
+		return nil
+	}}
+	return b.persist(ctx, "writing", to, size, func(ctx context.Context) error { return b.bucket.Copy(ctx, to, from, options) })
 }
 
 // Create makes an object unless the key has one, and gives what the key then

@@ -79,6 +79,7 @@ func (f *Format) Open(file *text.File) (records.NewDecoder, error) {
 			lines.Seek(firstRow)
 		default:
 			d.startsQuoted = quoted[part]
+			lines.First(func() { _, _ = quoted[part]() }) // which keeps its answer
 		}
 		return d
 	}, nil

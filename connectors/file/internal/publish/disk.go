@@ -20,7 +20,7 @@ var Before disk.Hook
 type Disk struct{}
 
 // Resolve gives an absolute path.
-func (Disk) Resolve(_ context.Context, path string, _ bool) (string, error) {
+func (Disk) Resolve(_ context.Context, path string) (string, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return "", err

@@ -15,6 +15,9 @@ type learned struct {
 
 // Save encodes the position after the last record.
 func (r *Reader) Save() ([]byte, error) {
+	if r.searchedFrom != nil {
+		return r.searchedFrom.Encode()
+	}
 	cursor, err := r.Lines.Save()
 	if err != nil || r.decoder == nil || !r.file.Text.Live() {
 		return cursor, err

@@ -83,6 +83,9 @@ type Reader struct {
 	file      *File
 	part      int
 	surveying bool
+	// While a download is awaited, this is where the search for a record began.
+	// The text may have moved on since, into the middle of another part's record.
+	searchedFrom *text.Cursor
 }
 
 func (r *Reader) start() {
@@ -106,23 +109,34 @@ func (r *Reader) Next(into unsafe.Pointer) (result Result, err error) {
 	if r.decoder == nil {
 		r.start()
 	}
-	for {
-		if result, err = r.decoder.Next(into); result != None {
-			return checked(result, err)
+	if result, err = r.decoder.Next(into); result != None {
+		return checked(result, err)
+	}
+	return r.search(into)
+}
+
+// search reads blocks until one has a record.
+func (r *Reader) search(into unsafe.Pointer) (result Result, err error) {
+	from := r.searchedFrom
+	for r.searchedFrom, result = nil, None; result == None; {
+		if r.Wait, err = r.Lines.Fill(); from == nil && r.Lines.Remote() {
+			from = new(r.Lines.Cursor())
 		}
-		switch r.Wait, err = r.Lines.Fill(); {
+		switch {
 		case errors.Is(err, io.EOF):
 			if result, err = r.decoder.End(into); result == None {
 				result = Ended
 			}
 			return result, err
 		case err != nil || r.Wait > 0:
+			r.searchedFrom = from
 			return NoneOrFailed(err)
 		}
-		if result, err = r.decoder.Begin(into); result != None {
-			return checked(result, err)
+		if result, err = r.decoder.Begin(into); result == None {
+			result, err = r.decoder.Next(into)
 		}
 	}
+	return checked(result, err)
 }
 
 // surveyError is no fault of the record that needed the survey.

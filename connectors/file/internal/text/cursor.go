@@ -79,8 +79,11 @@ func (r *Reader) Save() ([]byte, error) {
 	if r.file.piped() {
 		return nil, fmt.Errorf("%s is a pipe, a device or standard input, which cannot be read again after a crash; read a file, or run without checkpoints", r.file.Path)
 	}
-	return binary.Append(nil, binary.LittleEndian, r.Cursor())
+	return r.Cursor().Encode()
 }
+
+// Encode gives what [Reader.Restore] takes.
+func (c Cursor) Encode() ([]byte, error) { return binary.Append(nil, binary.LittleEndian, c) }
 
 // Restore moves a reader that has not been filled to a saved cursor, and gives what follows that in data.
 func (r *Reader) Restore(data []byte) (rest []byte, err error) {

@@ -136,7 +136,7 @@ func (f *File) Bounds(part int) (start, end int64) {
 // Part gives a reader of one part. It opens nothing until it is filled.
 func (f *File) Part(part int) *Reader {
 	r := f.Range(f.Bounds(part))
-	r.part = part
+	r.part, r.split = part, true
 	return r
 }
 

@@ -20,6 +20,8 @@ type Reader struct {
 	block      block // Text, and any lines after it that are another part's
 	file       *File
 	part       int
+	split      bool   // a worker calls it
+	first      func() // see [Reader.First]
 	start, end int64
 	source     blockSource
 	blocks     int
@@ -69,9 +71,9 @@ func (r *Reader) Fill() (wait time.Duration, err error) {
 // Prefetch has a reader of a file in a bucket, which has not been filled, start to download.
 func (r *Reader) Prefetch(all bool) {
 	if r.file.Remote() && r.source == nil && r.saved.State != ended {
-		source := openStored(r.file, r.saved, r.end)
-		source.raw.Prefetch(all)
-		r.source = source
+		var inner *stored
+		inner, r.source = r.open()
+		inner.raw.Prefetch(all)
 	}
 }
 
@@ -83,7 +85,7 @@ func (r *Reader) read() (_ block, err error) {
 	case r.file.options.Follow:
 		r.source, err = openLog(r.file, r.saved)
 	default:
-		r.source = openStored(r.file, r.saved, r.end)
+		_, r.source = r.open()
 	}
 	if err != nil {
 		return block{}, err
@@ -171,7 +173,10 @@ func (r *Reader) Consumed() int64 {
 	if !r.file.whole {
 		return min(cursor.Current.Offset-r.start, r.Size())
 	}
-	if s, begun := r.source.(*stored); begun {
+	switch s := r.source.(type) {
+	case *stored:
+		return s.offset
+	case *remote:
 		return s.offset
 	}
 	return 0
