@@ -112,6 +112,28 @@ func TestACursorOfAnyTypeResumesWhileTheTableChanges(t *testing.T) {
 	}
 }
 
+func TestASplitResumesAfterAKeyHoweverThatIsSpelled(t *testing.T) {
+	db := shared(t, 3)
+	db.do("alter table orders add k numeric")
+	// resumed reads the first row, and gives the next after a change. Close keeps the cursor.
+	resumed := func(change string) (order, error) {
+		db.do("update orders set k = id + 0.0")
+		splits, err := db.orders().By("k").Splits(t.Context())
+		must(t, err)
+		splits[0].Next(t.Context(), new(flow.Control))
+		must(t, splits[0].Close())
+		db.do(change)
+		var got []order
+		err = pgtest.Resume(splits[0], func(o order) { got = append(got, o) }).Run(t.Context())
+		return append(got, order{})[0], err
+	}
+	if next, err := resumed("update orders set k = 1.00 where id = 1"); err != nil || next.ID != 2 {
+		t.Errorf("resumed with %v, %v", next, err)
+	}
+	_, err := resumed("update orders set k = 1.00 where id = 2")
+	refused(t, err, `two rows have the key ("k") = (1.0)`)
+}
+
 func TestACheckpointRefusesAnotherTable(t *testing.T) {
 	db := shared(t, 3)
 	db.do("create table others as select * from orders")

@@ -36,7 +36,7 @@ type cursor struct {
 	Formats []int16
 }
 
-// start runs the query for one range. It starts with the cursor's own row, so that a second with that key is seen.
+// start runs the query for one range. It starts after the cursor.
 func (q *query) start(ctx context.Context, conn *pgx.Conn, part int, at *cursor) (*pgconn.ResultReader, error) {
 	selection := "select " + quoteAll("q.", q.columns) + " from " + q.from
 	described, err := describe(ctx, conn, selection)
@@ -69,7 +69,7 @@ func (q *query) start(ctx context.Context, conn *pgx.Conn, part int, at *cursor)
 		}
 	}
 	// A row belongs to the first bound that it is below, so no order of bounds makes ranges overlap.
-	conditions := []string{"true"}
+	var conditions []string
 	for i, bound := range q.bounds[:min(part+1, len(q.bounds))] {
 		comparison := " >= "
 		if i == part {
@@ -77,15 +77,30 @@ func (q *query) start(ctx context.Context, conn *pgx.Conn, part int, at *cursor)
 		}
 		conditions = append(conditions, "q."+quote(q.key[0])+comparison+parameter([]byte(bound), 0, pgx.TextFormatCode))
 	}
+	where := func(last string) string {
+		return selection + " where " + strings.Join(append(conditions, last), " and ")
+	}
+	after := "true"
 	if resumed {
 		var values []string
 		for i, value := range at.Key {
 			values = append(values, parameter(value, at.Types[i], at.Formats[i]))
 		}
-		conditions = append(conditions, "("+key+") >= ("+strings.Join(values, ", ")+")")
+		// Only the server knows which keys are equal: 1.0 and 1.00 are, though their bytes differ.
+		compared := func(how string) string { return "(" + key + ") " + how + " (" + strings.Join(values, ", ") + ")" }
+		if !q.primary {
+			if found := run(where(compared("=")) + " limit 2").Read(); found.Err != nil {
+				return nil, found.Err
+			} else if len(found.Rows) > 1 {
+				return nil, errRepeatedKey
+			}
+		}
+		after = compared(">")
 	}
-	return run(selection + " where " + strings.Join(conditions, " and ") + " order by " + key), nil
+	return run(where(after) + " order by " + key), nil
 }
+
+var errRepeatedKey = errors.New("two rows have the key")
 
 // checkTypes keeps bytes from being taken for another type's, and tells a new cursor its types.
 func (q *query) checkTypes(now []pgconn.FieldDescription, formats []int16, at *cursor) error {

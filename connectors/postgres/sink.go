@@ -14,6 +14,7 @@ import (
 	"github.com/dfgen/dfgen/connectors/internal/retry"
 	"github.com/dfgen/dfgen/connectors/postgres/internal/rows"
 	"github.com/dfgen/dfgen/connectors/postgres/internal/session"
+	"github.com/dfgen/dfgen/runtime/checkpoint"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -141,7 +142,7 @@ func (s *Sink[T]) Commit(ctx context.Context, token []byte) error {
 	return session.Explain(s.work(), s.outbox.Commit(token, func(b *batch) error {
 		err := retry.Do(ctx, s.work(), session.Transient, func() error { return s.commit(ctx, b) })
 		if session.Code(err) == session.ForeignKeyViolation {
-			return fmt.Errorf("%w; if another sink writes the missing row, put that one first in the dataflow", err)
+			return fmt.Errorf("%w: %w", checkpoint.ErrCommitLater, err) // another sink may have the row
 		}
 		if err == nil && !s.durable {
 			forget(ctx, s.pool, b)

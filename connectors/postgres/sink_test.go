@@ -16,6 +16,7 @@ import (
 
 	"github.com/dfgen/dfgen/connectors/internal/faults"
 	"github.com/dfgen/dfgen/connectors/postgres"
+	"github.com/dfgen/dfgen/connectors/postgres/internal/pgtest"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -121,6 +122,27 @@ func TestSinksOfOneRunMayDependOnEachOthersRows(t *testing.T) {
 	}
 	db.hasCopied(1)
 	db.holds("select customer = 1 from orders")
+}
+
+func TestASinkMayComeBeforeTheOneWhoseRowsItRefersTo(t *testing.T) {
+	db := shared(t, 50)
+	db.do(`create table grandparents (like orders including all); create table parents (like orders including all);
+		alter table parents add foreign key (id) references grandparents; alter table copies add foreign key (id) references parents`)
+	fork := func(last string, options ...flow.Option) error {
+		return pgtest.Fork(db.orders(), db.copies(), postgres.Upsert[order](db.Pool, "parents", "id"), postgres.Upsert[order](db.Pool, last, "id")).Run(t.Context(), options...)
+	}
+	for _, options := range [][]flow.Option{nil, {flow.Checkpoints(t.TempDir(), time.Hour)}} {
+		must(t, fork("grandparents", options...))
+		db.hasCopied(50)
+		db.do("truncate grandparents cascade")
+	}
+
+	// A row that no sink has stops the run after its checkpoint, and the next run commits in the same way.
+	state := flow.Checkpoints(t.TempDir(), time.Hour)
+	refused(t, fork("orders", state), `is not present in table "grandparents"`)
+	db.do("insert into grandparents select * from orders")
+	must(t, fork("orders", state))
+	db.hasCopied(50)
 }
 
 func TestATimeWithoutAZoneIsUTCWhereverItIsHeld(t *testing.T) {

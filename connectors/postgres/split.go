@@ -3,10 +3,12 @@ package postgres
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/dfgen/dfgen/connectors/internal/retry"
 	"github.com/dfgen/dfgen/connectors/postgres/internal/rows"
@@ -76,13 +78,14 @@ func (s *Split[T]) resume(ctx context.Context) (row [][]byte, err error) {
 			return err
 		}
 		if r.result, err = r.start(ctx, r.session.Conn, r.part, &s.cursor); err != nil {
+			if errors.Is(err, errRepeatedKey) {
+				err = s.repeatedKey()
+			}
 			r.release()
 			return err
 		}
 		r.decoder = rows.NewDecoder(&r.record, r.fields, r.session.TypeMap())
-		if row, err = r.read(); row != nil && s.isAt(row) {
-			row, err = r.read()
-		}
+		row, err = r.read()
 		return err
 	})
 	return row, err
@@ -117,7 +120,7 @@ func (s *Split[T]) isAt(row [][]byte) bool {
 func (s *Split[T]) pass(row [][]byte) error {
 	r, at := &s.reading, &s.cursor
 	if s.isAt(row) {
-		return fmt.Errorf("two rows have the key (%s) = (%s); give By columns that tell them apart", quoteAll("", r.key), s.shownKey())
+		return s.repeatedKey()
 	}
 	for i, place := range r.keyPlaces {
 		if row[place] == nil {
@@ -131,6 +134,10 @@ func (s *Split[T]) pass(row [][]byte) error {
 	return nil
 }
 
+func (s *Split[T]) repeatedKey() error {
+	return fmt.Errorf("%w (%s) = (%s); give By columns that tell them apart", errRepeatedKey, quoteAll("", s.reading.key), s.shownKey())
+}
+
 func (s *Split[T]) shownKey() string {
 	var shown []string
 	for i, raw := range s.cursor.Key {
@@ -140,6 +147,8 @@ func (s *Split[T]) shownKey() string {
 		}
 		if id, isUUID := value.([16]byte); isUUID {
 			value = fmt.Sprintf("%x", id)
+		} else if number, isNumeric := value.(pgtype.Numeric); isNumeric {
+			value, _ = number.Value()
 		}
 		shown = append(shown, fmt.Sprint(value))
 	}

@@ -12,6 +12,9 @@ import (
 // ErrTakenOver is in the error of a run whose store a later run has locked.
 var ErrTakenOver = errors.New("another run has taken over")
 
+// ErrCommitLater is in the error of a sink's Commit that may succeed once the run's other sinks have committed.
+var ErrCommitLater = errors.New("the output needs something that no sink has committed")
+
 // Store is a flat set of named files, such as a directory or a prefix in a
 // bucket. It need not check what it holds: files have their own checksums, and
 // are never changed once written. Its methods are called concurrently. If it has

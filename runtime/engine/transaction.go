@@ -2,7 +2,10 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
+
+	"github.com/dfgen/dfgen/runtime/checkpoint"
 )
 
 // TwoPhase is a sink whose output counts only once it is committed.
@@ -57,7 +60,7 @@ func (r *Run) prepareSinks(id uint64) (tokens map[string][]byte, err error) {
 }
 
 func (r *Run) commitSinks(tokens map[string][]byte) error {
-	return r.eachTransaction("Commit", func(t *transaction) error {
+	return r.commitEach(func(t *transaction) error {
 		if token, prepared := tokens[t.node.Name]; prepared {
 			return t.Commit(r.ctx, token)
 		}
@@ -65,13 +68,38 @@ func (r *Run) commitSinks(tokens map[string][]byte) error {
 	})
 }
 
-func (r *Run) eachTransaction(method string, do func(*transaction) error) (err error) {
+// commitEach goes round again for the sinks that need another's output, for as long as that gets any further.
+func (r *Run) commitEach(commit func(*transaction) error) error {
+	for due := r.transactions; len(due) > 0; {
+		var later []*transaction
+		var refusal error
+		for _, t := range due {
+			if err := r.callSink(t, "Commit", commit); errors.Is(err, checkpoint.ErrCommitLater) {
+				later, refusal = append(later, t), errors.Join(refusal, err)
+			} else if err != nil {
+				return err
+			}
+		}
+		if len(later) == len(due) {
+			return refusal
+		}
+		due = later
+	}
+	return nil
+}
+
+func (r *Run) eachTransaction(method string, do func(*transaction) error) error {
 	for _, t := range r.transactions {
-		if t.lock.Around(func() { err = r.protectAside(t.node.Site, method, func() error { return do(t) }) })(); err != nil {
+		if err := r.callSink(t, method, do); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r *Run) callSink(t *transaction, method string, do func(*transaction) error) (err error) {
+	t.lock.Around(func() { err = r.protectAside(t.node.Site, method, func() error { return do(t) }) })()
+	return err
 }
 
 // commitOnce ends a run that has completed without checkpoints.
@@ -84,5 +112,5 @@ func (r *Run) commitOnce() error {
 	if err != nil {
 		return err
 	}
-	return r.eachTransaction("Commit", func(t *transaction) error { return t.Commit(r.ctx, tokens[t]) })
+	return r.commitEach(func(t *transaction) error { return t.Commit(r.ctx, tokens[t]) })
 }

@@ -25,13 +25,13 @@ func Move(from postgres.Input[Order], see func(Order), to Writer, reject func(fl
 		// orders = input(from)
 		ordersSource := ops.NewSource[Order](run, "flows.df:11:11: input")
 //line flows.df:11
-		for _, split := range ops.Splits(run, "flows.df:11:11: input", from) {
+		for _, split2 := range ops.Splits(run, "flows.df:11:11: input", from) {
 //line flows_df.go:30
-			ops.AddBlocking(ordersSource, split, func(ctx context.Context, c *flow.Control) Order {
-				record := split.Next(ctx, c)
+			ops.AddBlocking(ordersSource, split2, func(ctx context.Context, c *flow.Control) Order {
+				record := split2.Next(ctx, c)
 				return record
 			})
-			ops.KeepCursor(ordersSource, split)
+			ops.KeepCursor(ordersSource, split2)
 		}
 //line flows.df:12
 		sinkWriter := ops.OpenWriter[Order](run, "flows.df:12:26: sink", to)
@@ -156,13 +156,13 @@ func Tally(pool *pgxpool.Pool, orders int64, see func(Order)) *flow.Dataflow {
 		// input(postgres.Table[Customer](pool, "customers"))
 		inputSource := ops.NewSource[Customer](run, "flows.df:18:14: input")
 //line flows.df:18
-		for _, split := range ops.Splits(run, "flows.df:18:14: input", postgres.Table[Customer](pool, "customers")) {
+		for _, split2 := range ops.Splits(run, "flows.df:18:14: input", postgres.Table[Customer](pool, "customers")) {
 //line flows_df.go:161
-			ops.AddBlocking(inputSource, split, func(ctx context.Context, c *flow.Control) Customer {
-				record := split.Next(ctx, c)
+			ops.AddBlocking(inputSource, split2, func(ctx context.Context, c *flow.Control) Customer {
+				record := split2.Next(ctx, c)
 				return record
 			})
-			ops.KeepCursor(inputSource, split)
+			ops.KeepCursor(inputSource, split2)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -192,13 +192,13 @@ func Tally(pool *pgxpool.Pool, orders int64, see func(Order)) *flow.Dataflow {
 		// input(postgres.Table[Order](pool, "orders").Ranges(3, 1, orders), every: 100)
 		inputSource2 := ops.NewSource[Order](run, "flows.df:19:10: input")
 //line flows.df:19
-		for _, split := range ops.Splits(run, "flows.df:19:10: input", postgres.Table[Order](pool, "orders").Ranges(3, 1, orders)) {
+		for _, split2 := range ops.Splits(run, "flows.df:19:10: input", postgres.Table[Order](pool, "orders").Ranges(3, 1, orders)) {
 //line flows_df.go:197
-			ops.AddBlocking(inputSource2, split, func(ctx context.Context, c *flow.Control) Order {
-				record := split.Next(ctx, c)
+			ops.AddBlocking(inputSource2, split2, func(ctx context.Context, c *flow.Control) Order {
+				record := split2.Next(ctx, c)
 				return record
 			})
-			ops.KeepCursor(inputSource2, split)
+			ops.KeepCursor(inputSource2, split2)
 		}
 //line flows.df:19
 		inputEvery := uint64(100)
@@ -461,6 +461,231 @@ var tallyGraph = engine.Graph{
 			{From: 5, To: 6, Queued: true, Exchange: "pre-aggregated, then by key"},
 			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
 			{From: 2, To: 8, Label: ".rest: Order"},
+		},
+	},
+}
+
+// Fork gives the same orders to three sinks.
+//
+//go:noinline
+func Fork(from postgres.Input[Order], first Writer, second Writer, third Writer) *flow.Dataflow {
+	return ops.Dataflow(&forkGraph, func(run *engine.Run) {
+		// orders = input(from)
+		ordersSource := ops.NewSource[Order](run, "flows.df:27:11: input")
+//line flows.df:27
+		for _, split2 := range ops.Splits(run, "flows.df:27:11: input", from) {
+//line flows_df.go:478
+			ops.AddBlocking(ordersSource, split2, func(ctx context.Context, c *flow.Control) Order {
+				record := split2.Next(ctx, c)
+				return record
+			})
+			ops.KeepCursor(ordersSource, split2)
+		}
+//line flows.df:28
+		sinkWriter := ops.OpenWriter[Order](run, "flows.df:28:11: sink", first)
+//line flows.df:29
+		sinkWriter2 := ops.OpenWriter[Order](run, "flows.df:29:11: sink", second)
+//line flows.df:30
+		sinkWriter3 := ops.OpenWriter[Order](run, "flows.df:30:11: sink", third)
+//line flows_df.go:491
+		run.Define(0, func(node *engine.Node) {
+			orders2 := ops.NewInput(node, ordersSource)
+			ops.KeepInput(orders2)
+
+			// What reads orders.
+			toSink := engine.NewSender[Order](node, 1)
+			toSink2 := engine.NewSender[Order](node, 3)
+			toSink3 := engine.NewSender[Order](node, 5)
+			orders2.Read = func(at lattice.Time, records []Order) {
+				toSink.Begin(at)
+				toSink2.Begin(at)
+				toSink3.Begin(at)
+				for _, record := range records {
+					// sink(first)
+					toSink.First().Push(record)
+					// sink(second)
+					toSink2.First().Push(record)
+					// sink(third)
+					toSink3.First().Push(record)
+				}
+			}
+		})
+
+		// sink(first)
+		run.Define(1, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+			engine.KeepQueue[Order](node, 0)
+		})
+
+		// sink(second)
+		run.Define(2, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter2)
+			engine.KeepQueue[Order](node, 0)
+		})
+
+		// sink(third)
+		run.Define(3, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter3)
+			engine.KeepQueue[Order](node, 0)
+		})
+	})
+}
+
+// forkGraph has the nodes of Fork, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var forkGraph = engine.Graph{
+	Name: "Fork",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "flows.df:27:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "orders.input", Text: "4940569e", Shape: "depth 1"},
+		1: {Site: "flows.df:28:11: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1, Name: "sink", Text: "26aa6b26", Shape: "depth 1"},
+		2: {Site: "flows.df:29:11: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 2, Name: "sink#2", Text: "fa81fcd7", Shape: "depth 1"},
+		3: {Site: "flows.df:30:11: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 3, Name: "sink#3", Text: "ef30ae2f", Shape: "depth 1"},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "orders.out", Depth: 1, Initial: true},
+			1: {Name: "sink@28:11.in", Depth: 1},
+			2: {Name: "sink@28:11.out", Depth: 1},
+			3: {Name: "sink@29:11.in", Depth: 1},
+			4: {Name: "sink@29:11.out", Depth: 1},
+			5: {Name: "sink@30:11.in", Depth: 1},
+			6: {Name: "sink@30:11.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sink@28:11.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // orders.out
+					{From: 1, Keep: 1}, // sink@28:11.in
+				},
+			},
+			// What holds back sink@29:11.in.
+			{
+				At: 3,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // orders.out
+					{From: 3, Keep: 1}, // sink@29:11.in
+				},
+			},
+			// What holds back sink@30:11.in.
+			{
+				At: 5,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // orders.out
+					{From: 5, Keep: 1}, // sink@30:11.in
+				},
+			},
+		},
+	},
+	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Fork"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "flows.df:27:11: input", Role: "input", Stream: "orders", Call: "input(from)", Type: "Order"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "flows.df:28:11: sink", Role: "sink", Call: "sink(first)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "flows.df:29:11: sink", Role: "sink", Call: "sink(second)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "flows.df:30:11: sink", Role: "sink", Call: "sink(third)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
+// Resume reads the rest of a split.
+//
+//go:noinline
+func Resume(split *postgres.Split[Order], see func(Order)) *flow.Dataflow {
+	return ops.Dataflow(&resumeGraph, func(run *engine.Run) {
+		// input(split)
+		inputSource := ops.NewSource[Order](run, "flows.df:35:2: input")
+//line flows.df:35
+		ops.AddBlocking(inputSource, split, func(ctx context.Context, c *flow.Control) Order {
+//line flows.df:35
+			record := split.Next(ctx, c)
+//line flows_df.go:622
+			return record
+		})
+//line flows_df.go:625
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSink := engine.NewSender[Order](node, 1)
+			input.Read = func(at lattice.Time, records []Order) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.Leading().Push(record)
+				}
+			}
+		})
+
+		// sink(see)
+		run.Define(1, func(node *engine.Node) {
+			queue := engine.NewQueue[Order](node, 0)
+			queue.Read = func(_ lattice.Time, records []Order) {
+				node.TakeTurn()
+				for _, record := range records {
+					// sink(see)
+//line flows.df:35
+					see(record)
+//line flows_df.go:648
+				}
+				node.EndTurn()
+			}
+		})
+	})
+}
+
+// resumeGraph has the nodes of Resume, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var resumeGraph = engine.Graph{
+	Name: "Resume",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "flows.df:35:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "flows.df:35:17: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@35:2.out", Depth: 1, Initial: true},
+			1: {Name: "sink@35:17.in", Depth: 1},
+		},
+		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Resume"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "flows.df:35:2: input", Role: "input", Call: "input(split)", Type: "Order"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "flows.df:35:17: sink", Role: "sink", Call: "sink(see)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }
