@@ -7,6 +7,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -136,4 +137,27 @@ func TestMoreBytesThanPullsAskForAreAllRead(t *testing.T) {
 	}
 	must(t, out.relay(t.Context(), in.input().UntilEnd(), ignore))
 	out.has(30)
+}
+
+func TestAStreamWithNothingToGiveDoesNotHoldEventTime(t *testing.T) {
+	busy := shared(t).add("", 0, 60)
+	empty, leftOut := busy.another(), busy.another()
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	var chatter sync.WaitGroup
+	js := leftOut.connect()
+	chatter.Go(func() {
+		for ; ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
+			_, _ = js.Publish(ctx, leftOut.name+".other", nil)
+		}
+	})
+	var got []int64
+	from := nats.Read(busy.server, busy.name, empty.name, leftOut.name).Subjects(busy.name, empty.name)
+	err := natstest.Minutes(from, func(minute, count int64) { got = append(got, minute, count); cancel() }).Run(ctx)
+	cancel()
+	if chatter.Wait(); !slices.Equal(got, []int64{0, 60}) {
+		t.Errorf("got %v, and then %v", got, err)
+	}
+	_, err = nats.Read(busy.server, busy.name, busy.name).Splits(ctx)
+	refused(t, err, "names it twice")
 }

@@ -2,7 +2,9 @@ package nats
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -18,12 +20,18 @@ type Split struct {
 
 type reading struct {
 	Input
-	link   link.Link
-	reader *link.Reader // nil unless it is being read
+	stream  string
+	link    link.Link
+	reader  *link.Reader // nil unless it is being read
+	checked time.Time    // when checkEnd last asked
 }
+
+func (r *reading) work() string { return fmt.Sprintf("nats: reading stream %q", r.stream) }
 
 // skipsPerCall bounds how far the saved cursor lags while messages are left out.
 const skipsPerCall = 256
+
+const checkEvery = time.Second
 
 // Name identifies the split in a checkpoint.
 func (s *Split) Name() string { return s.reading.stream }
@@ -41,7 +49,10 @@ func (s *Split) Next(ctx context.Context, c *flow.Control) Message {
 			return Message{}
 		}
 		message, about, err := r.reader.Next(ctx)
-		if err != nil && link.Transient(err) {
+		if errors.Is(err, link.ErrCaughtUp) {
+			c.CaughtUp()
+			return Message{}
+		} else if err != nil && link.Transient(err) {
 			s.disconnect()
 			continue
 		}
@@ -55,12 +66,24 @@ func (s *Split) Next(ctx context.Context, c *flow.Control) Message {
 			c.Stop()
 		case len(r.subjects) == 0 || matchesAny(r.subjects, message.Subject):
 			return Message{message.Subject, message.Header, message.Data, about.Sequence.Stream, about.Timestamp}
+		case about.NumPending == 0 && time.Since(r.checked) > checkEvery:
+			s.checkEnd(ctx, c)
 		case about.NumPending > 0 && skipped < skipsPerCall:
 			continue
 		default:
 			c.Idle(0)
 		}
 		return Message{}
+	}
+}
+
+// checkEnd is for a stream that has only other subjects' messages, and so no heartbeats. A failure shows in the next call.
+func (s *Split) checkEnd(ctx context.Context, c *flow.Control) {
+	s.reading.checked = time.Now()
+	if ended, _ := s.reading.reader.AtEnd(ctx); ended {
+		c.CaughtUp()
+	} else {
+		c.Idle(0)
 	}
 }
 

@@ -58,7 +58,7 @@ func (p *pump[T]) run(ctx context.Context, c *handle.Control) error {
 // obey publishes a call that needs more than that.
 func (p *pump[T]) obey(ctx context.Context, c *handle.Control, slot int, inEpoch *uint64) error {
 	r, stopped, advanced := &p.relay, c.Signal&handle.Stopped != 0, c.Signal&handle.Advanced != 0
-	if c.Signal&(handle.Advanced|handle.Rejected) != 0 {
+	if c.Signal&(handle.Advanced|handle.Rejected|handle.CaughtUp) != 0 {
 		r.remark(slot, c)
 	}
 	if stopped && p.close != nil {

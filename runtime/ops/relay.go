@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"github.com/dfgen/dfgen/runtime/engine"
@@ -45,7 +46,11 @@ type relay[T any] struct {
 type remark struct {
 	at  lattice.Time
 	err error
+	// caughtUp is when the body said so. After staleAfter, that says nothing of its source.
+	caughtUp time.Time
 }
+
+const staleAfter = time.Second
 
 // A ring has the most slots that its records fit in relayBytes, within these limits.
 const (
@@ -86,7 +91,9 @@ func (r *relay[T]) remark(slot int, c *handle.Control) {
 	if r.remarks == nil {
 		r.remarks = make([]remark, len(r.records))
 	}
-	r.remarks[slot] = remark{c.At, c.Err}
+	if r.remarks[slot] = (remark{at: c.At, err: c.Err}); c.Signal&handle.CaughtUp != 0 {
+		r.remarks[slot].caughtUp = time.Now()
+	}
 }
 
 func (r *relay[T]) publish() {
@@ -152,6 +159,9 @@ func (r *relay[T]) take(c *handle.Control, buffer []T) (count int) {
 				c.Reject(r.remarks[slot].err)
 				buffer[count] = r.records[slot]
 				count++
+			}
+			if signal&handle.CaughtUp != 0 && time.Since(r.remarks[slot].caughtUp) > staleAfter {
+				signal &^= handle.CaughtUp
 			}
 			c.Signal |= signal & (handle.Stopped | handle.CaughtUp)
 			next++

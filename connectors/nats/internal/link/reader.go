@@ -30,6 +30,9 @@ const (
 
 var errInterrupted = errors.New("the server's messages were interrupted")
 
+// ErrCaughtUp is what a reader with no end gives in place of a message, at each heartbeat while the stream has no more.
+var ErrCaughtUp = errors.New("the stream has no more for now")
+
 // Reader gives a stream's messages in order, through a consumer of its own that acknowledges nothing.
 //
 // It makes its own pulls, since the client's iterators drop any message that has no data
@@ -89,6 +92,11 @@ func (r *Reader) Next(ctx context.Context) (*nats.Msg, *nats.MsgMetadata, error)
 			if err := r.heed(message.Header); err != nil {
 				return nil, nil, err
 			}
+			if r.end == Forever && len(r.arrivals) == 0 {
+				if ended, err := r.AtEnd(ctx); ended || err != nil {
+					return nil, nil, cmp.Or(err, ErrCaughtUp)
+				}
+			}
 			continue
 		}
 		about, err := message.Metadata()
@@ -129,14 +137,23 @@ func (r *Reader) receive(ctx context.Context) (*nats.Msg, error) {
 		if r.end == Forever {
 			continue
 		}
-		if _, err := r.stream.GetMsg(undated{ctx}, r.last+1, jetstream.WithGetMsgSubject(">")); errors.Is(err, jetstream.ErrMsgNotFound) {
+		if ended, err := r.AtEnd(ctx); err != nil {
+			return nil, err
+		} else if ended {
 			r.last = r.end
 			return nil, nil
-		} else if err != nil {
-			return nil, cmp.Or(refusal(r.conn), err)
 		}
 	}
 	return nil, cmp.Or(refusal(r.conn), errInterrupted)
+}
+
+// AtEnd asks the stream's leader whether it has no later message. The consumer's server may be behind, or cut off.
+func (r *Reader) AtEnd(ctx context.Context) (bool, error) {
+	_, err := r.stream.GetMsg(undated{ctx}, r.last+1, jetstream.WithGetMsgSubject(">"))
+	if ended := errors.Is(err, jetstream.ErrMsgNotFound); ended || err == nil {
+		return ended, nil
+	}
+	return false, cmp.Or(refusal(r.conn), err)
 }
 
 // heed takes in a heartbeat, or the news that a pull has ended.

@@ -4,6 +4,7 @@ package natstest
 
 import (
 	"context"
+	"time"
 
 	"github.com/dfgen/dfgen/connectors/nats"
 	"github.com/dfgen/dfgen/picture"
@@ -21,10 +22,10 @@ import (
 func Relay(from nats.Input, see func(int64), subject string, to Writer, reject func(flow.Failed[nats.Message])) *flow.Dataflow {
 	return ops.Dataflow(&relayGraph, func(run *engine.Run) {
 		// numbers = input(from, decode: Number)
-		numbersSource := ops.NewSource[nats.Message](run, "flows.df:7:12: input")
-//line flows.df:7
-		for _, split := range ops.Splits(run, "flows.df:7:12: input", from) {
-//line flows_df.go:28
+		numbersSource := ops.NewSource[nats.Message](run, "flows.df:11:12: input")
+//line flows.df:11
+		for _, split := range ops.Splits(run, "flows.df:11:12: input", from) {
+//line flows_df.go:29
 			ops.AddBlocking(numbersSource, split, func(ctx context.Context, c *flow.Control) nats.Message {
 				record := split.Next(ctx, c)
 				return record
@@ -44,9 +45,9 @@ func Relay(from nats.Input, see func(int64), subject string, to Writer, reject f
 				toDistinct.Begin(at)
 				distinctSieve.Begin(at, 1)
 				for i := range records {
-//line flows.df:7
+//line flows.df:11
 					decoded, err := Number(records[i])
-//line flows_df.go:50
+//line flows_df.go:51
 					if err != nil {
 						failed := flow.Failed[nats.Message]{Record: records[i], Err: err}
 						node.CountFailed(0)
@@ -54,12 +55,12 @@ func Relay(from nats.Input, see func(int64), subject string, to Writer, reject f
 						continue
 					}
 					// inspect(see)
-//line flows.df:8
+//line flows.df:12
 					see(decoded)
 					// key(it)
-//line flows.df:8
+//line flows.df:12
 					key := decoded
-//line flows_df.go:63
+//line flows_df.go:64
 					// distinct()
 					if distinctSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -80,9 +81,9 @@ func Relay(from nats.Input, see func(int64), subject string, to Writer, reject f
 		})
 
 		// distinct()
-//line flows.df:8
-		sinkWriter := ops.OpenWriter[nats.Message](run, "flows.df:8:78: sink", to)
-//line flows_df.go:86
+//line flows.df:12
+		sinkWriter := ops.OpenWriter[nats.Message](run, "flows.df:12:78: sink", to)
+//line flows_df.go:87
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[int64, int64](node, 1)
 			node.Hash = func(key int64) uint64 {
@@ -96,9 +97,9 @@ func Relay(from nats.Input, see func(int64), subject string, to Writer, reject f
 				toSink.Begin(at)
 				for _, record := range records {
 					// map(Message(subject, it))
-//line flows.df:8
+//line flows.df:12
 					mapped := Message(subject, record.Value)
-//line flows_df.go:102
+//line flows_df.go:103
 					// sink(to)
 					toSink.First().Push(mapped)
 				}
@@ -120,9 +121,9 @@ func Relay(from nats.Input, see func(int64), subject string, to Writer, reject f
 				for i := range records {
 					node.Next()
 					// sink(reject)
-//line flows.df:9
+//line flows.df:13
 					reject(records[i])
-//line flows_df.go:126
+//line flows_df.go:127
 				}
 			}
 		})
@@ -136,38 +137,38 @@ func Relay(from nats.Input, see func(int64), subject string, to Writer, reject f
 var relayGraph = engine.Graph{
 	Name: "Relay",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "flows.df:7:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "numbers.input", Text: "9f63ba3b", Shape: "depth 1"},
-		1: {Site: "flows.df:8:37: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 3, Name: "distinct", Text: "e68ce7d7", Shape: "depth 1", Sides: "|map:0d11"},
-		2: {Site: "flows.df:8:78: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 5, Name: "sink", Text: "b02ec262", Shape: "depth 1"},
-		3: {Site: "flows.df:9:19: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 6, Name: "sink#2", Text: "2e05d168", Shape: "depth 1"},
+		0: {Site: "flows.df:11:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "numbers.input", Text: "9f63ba3b", Shape: "depth 1"},
+		1: {Site: "flows.df:12:37: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 3, Name: "distinct", Text: "e68ce7d7", Shape: "depth 1", Sides: "|map:0d11"},
+		2: {Site: "flows.df:12:78: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 5, Name: "sink", Text: "b02ec262", Shape: "depth 1"},
+		3: {Site: "flows.df:13:19: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 6, Name: "sink#2", Text: "2e05d168", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "numbers.out", Depth: 1, Initial: true},
-			1: {Name: "distinct@8:37.in", Depth: 1},
-			2: {Name: "distinct@8:37.out", Depth: 1},
-			3: {Name: "sink@8:78.in", Depth: 1},
-			4: {Name: "sink@8:78.out", Depth: 1},
-			5: {Name: "sink@9:19.in", Depth: 1},
+			1: {Name: "distinct@12:37.in", Depth: 1},
+			2: {Name: "distinct@12:37.out", Depth: 1},
+			3: {Name: "sink@12:78.in", Depth: 1},
+			4: {Name: "sink@12:78.out", Depth: 1},
+			5: {Name: "sink@13:19.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back distinct@8:37.in.
+			// What holds back distinct@12:37.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // numbers.out
-					{From: 1, Keep: 1}, // distinct@8:37.in
+					{From: 1, Keep: 1}, // distinct@12:37.in
 				},
 			},
-			// What holds back sink@8:78.in.
+			// What holds back sink@12:78.in.
 			{
 				At: 3,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // distinct@8:37.out
-					{From: 3, Keep: 1}, // sink@8:78.in
+					{From: 2, Keep: 1}, // distinct@12:37.out
+					{From: 3, Keep: 1}, // sink@12:78.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // distinct@8:37.in
+					{From: 1, Keep: 1}, // distinct@12:37.in
 				},
 			},
 		},
@@ -182,21 +183,21 @@ var relayGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "flows.df:7:12: input", Role: "input", Stream: "numbers", Call: "input(from, decode: Number)", Type: "int64"},
+				{Site: "flows.df:11:12: input", Role: "input", Stream: "numbers", Call: "input(from, decode: Number)", Type: "int64"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "flows.df:8:12: inspect", Role: "stateless", Call: "inspect(see)"},
-				{Site: "flows.df:8:27: key", Role: "stateless", Call: "key(it)", Type: "int64, keyed by int64"},
+				{Site: "flows.df:12:12: inspect", Role: "stateless", Call: "inspect(see)"},
+				{Site: "flows.df:12:27: key", Role: "stateless", Call: "key(it)", Type: "int64, keyed by int64"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "flows.df:8:37: distinct", Role: "stateful", Call: "distinct()", Type: "int64"},
-				{Site: "flows.df:8:50: map", Role: "stateless", Call: "map(Message(subject, it))", Type: "nats.Message"},
+				{Site: "flows.df:12:37: distinct", Role: "stateful", Call: "distinct()", Type: "int64"},
+				{Site: "flows.df:12:50: map", Role: "stateless", Call: "map(Message(subject, it))", Type: "nats.Message"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "flows.df:8:78: sink", Role: "sink", Call: "sink(to)"},
+				{Site: "flows.df:12:78: sink", Role: "sink", Call: "sink(to)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "flows.df:9:19: sink", Role: "sink", Call: "sink(reject)"},
+				{Site: "flows.df:13:19: sink", Role: "sink", Call: "sink(reject)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -204,6 +205,196 @@ var relayGraph = engine.Graph{
 			{From: 1, To: 2, Queued: true, Exchange: "by key"},
 			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
 			{From: 0, To: 4, Label: ".failed: flow.Failed[nats.Message]", Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
+// Minutes reports each minute that has ended, of numbers that are seconds.
+//
+//go:noinline
+func Minutes(from nats.Input, ended func(minute int64, count int64)) *flow.Dataflow {
+	return ops.Dataflow(&minutesGraph, func(run *engine.Run) {
+		// input(from, decode: Number, time: it, unit: time.Second, lateness: 0)
+		inputSource := ops.NewSource[nats.Message](run, "flows.df:18:2: input")
+//line flows.df:18
+		for _, split := range ops.Splits(run, "flows.df:18:2: input", from) {
+//line flows_df.go:222
+			ops.AddBlocking(inputSource, split, func(ctx context.Context, c *flow.Control) nats.Message {
+				record := split.Next(ctx, c)
+				return record
+			})
+		}
+//line flows.df:18
+		inputUnit := ops.Span(run, "flows.df:18:2: input", "unit", time.Second, 1)
+//line flows_df.go:230
+		unit := ops.NewUnit(inputUnit)
+//line flows.df:18
+		inputLateness := ops.Span(run, "flows.df:18:2: input", "lateness", 0, 0)
+//line flows_df.go:234
+		inputSource.EventTime(inputLateness, 0)
+//line flows.df:18
+		windowSize := ops.Span(run, "flows.df:18:74: window", "size", time.Minute, 1)
+//line flows_df.go:238
+		windows := ops.NewWindows(run, "flows.df:18:74: window", windowSize, windowSize)
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			pane := windows.NewPane()
+			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 1, 3, nil)
+			input.Read = func(at lattice.Time, records []nats.Message) {
+				clock := input.Clock()
+				toCount.Open()
+				for i := range records {
+//line flows.df:18
+					decoded, err := Number(records[i])
+//line flows_df.go:252
+					if err != nil {
+						run.Fail("flows.df:18:2: input", err)
+						continue
+					}
+//line flows.df:18
+					instant := decoded
+//line flows_df.go:259
+					if instant != clock.Count {
+						clock.Stamp(instant, unit.Epoch(instant))
+					}
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(instant)
+						if epoch != ops.NoEpoch {
+							run.Fail("flows.df:18:2: input", clock.Late(epoch))
+						} else {
+							run.Fail("flows.df:18:2: input", unit.OutOfRange(instant))
+						}
+						continue
+					}
+					stamped := at.WithEpoch(clock.Epoch)
+					// window(time.Minute)
+					// count()
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toCount.At(last.Epoch())
+					if !toCount.On {
+						toCount.Raw.First().At(last.Epoch()).Push(ops.Ungrouped(int64(1)))
+						continue
+					}
+					total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toCount.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toCount.Hits++
+					}
+					*total++
+				}
+			}
+		})
+
+		// count()
+		run.Define(1, func(node *engine.Node) {
+			count := ops.NewFold[ops.Whole, int64, int64](node)
+			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			count.Merge = func(into *int64, from2 int64) {
+				*into += from2
+			}
+
+			// What reads the output of count.
+			toSink := engine.NewSender[flow.Windowed[struct{}, int64]](node, 4)
+			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				start, end := windows.Bounds(at)
+				toSink.Begin(at)
+				for _, record := range records {
+					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
+					toSink.First().Push(windowed)
+				}
+			}
+		})
+
+		// sink(ended(it.Start.Unix()/60, it.Value))
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Windowed[struct{}, int64]](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, int64]) {
+				for i := range records {
+					// sink(ended(it.Start.Unix()/60, it.Value))
+//line flows.df:18
+					ended(records[i].Start.Unix()/60, records[i].Value)
+//line flows_df.go:329
+				}
+			}
+		})
+	})
+}
+
+// minutesGraph has the nodes of Minutes, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var minutesGraph = engine.Graph{
+	Name: "Minutes",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "flows.df:18:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "flows.df:18:96: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
+		2: {Site: "flows.df:18:106: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3, Timed: true},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@18:2.out", Depth: 1, Initial: true},
+			1: {Name: "count@18:96.in", Depth: 1},
+			2: {Name: "count@18:96.out", Depth: 1},
+			3: {Name: "count@18:96.partials", Depth: 1},
+			4: {Name: "sink@18:106.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back input@18:2.out.
+			{
+				At: 0,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@18:2.out
+				},
+			},
+			// What holds back count@18:96.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 1, Keep: 1}, // count@18:96.in
+					{From: 3, Keep: 1}, // count@18:96.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // input@18:2.out
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Minutes"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "flows.df:18:2: input", Role: "input", Call: "input(from, decode: Number, time: it, unit: time.Second, lateness: 0)", Type: "int64"},
+				{Site: "flows.df:18:74: window", Role: "stateless", Call: "window(time.Minute)", Type: "int64, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "flows.df:18:96: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "flows.df:18:106: sink", Role: "sink", Call: "sink(ended(it.Start.Unix()/60, it.Value))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
