@@ -36,6 +36,23 @@ func TestABoundedInputGivesWhatIsCommitted(t *testing.T) {
 	j.awaitOutput(append(numbers(0, 3000), "open", "behind it")...)
 }
 
+func TestOffsetsThatWereCompactedAwayAreNotLost(t *testing.T) {
+	t.Parallel()
+	from := newTopic(t, 1, "cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0")
+	put := func(key, value string) { from.Produce(kgo.KeyStringRecord(key, value)) }
+	j := newJob(t, from)
+	put("a", "read")
+	j.runUntil("read")
+	put("a", "replaced")
+	put("a", "kept")
+	from.Await("the cleaner", func() bool {
+		put("b", "filler") // which ends a segment
+		return from.Values()[0] == "kept"
+	})
+	from.Must(j.with(kafka.Brokers(from.Address), kafka.Bounded()).run(t.Context()))
+	equal(t, j.to.Values()[:3], []string{"read", "kept", "filler"})
+}
+
 func TestSince(t *testing.T) {
 	t.Parallel()
 	from, then := newTopic(t, 2), time.Now().Add(-time.Hour)

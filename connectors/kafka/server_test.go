@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 
 	"github.com/dfgen/dfgen/connectors/kafka"
+	"github.com/dfgen/dfgen/connectors/kafka/internal/broker"
 	"github.com/dfgen/dfgen/internal/kafkatest"
 	"github.com/dfgen/dfgen/internal/services"
 )
@@ -26,6 +27,22 @@ func withPassword(t *testing.T, server *services.Server, password string) kafka.
 		t.Fatal(err)
 	}
 	return kafka.Brokers(string(address), kgo.SASL(plain.Auth{User: "dfgen", Pass: password}.AsMechanism()))
+}
+
+// readFromAMissingEpoch resumes after a message of epoch 1. A restart has left the leader with none between 0 and its own.
+func readFromAMissingEpoch(t *testing.T, topic *kafkatest.Topic) error {
+	ctx, client := t.Context(), broker.Client{Client: topic.Client()}
+	topic.Ends()
+	described, err := client.Describe(ctx, topic.Name)
+	topic.Must(err)
+	reader := broker.Reader{Client: client, Topic: topic.Name, Position: broker.Position{TopicID: described.ID, Offset: 1, Epoch: 1}}
+	return broker.Retry(ctx, "reading", func() error {
+		batch, err := reader.Fetch(ctx)
+		if err == nil {
+			equal(t, string(batch.Records[0].Value), "1")
+		}
+		return err
+	})
 }
 
 // A broker takes seconds to start, so all that needs one of its own shares a restart.
@@ -62,6 +79,10 @@ func TestABrokerThatIsKilled(t *testing.T) {
 	for _, j := range []*job{durable, direct} {
 		j.from.Put(0, numbers(1, 20_000)...)
 	}
+	whole, compacted := kafkatest.New(t, server.Address, 1), kafkatest.New(t, server.Address, 1, "cleanup.policy", "compact")
+	for _, topic := range []*kafkatest.Topic{whole, compacted} {
+		topic.Produce(kgo.KeyStringRecord("a", "0"), kgo.KeyStringRecord("b", "1"))
+	}
 
 	server.Kill()
 	for _, j := range []*job{cutBack, refilled} { // as if the machine had lost power
@@ -80,6 +101,8 @@ func TestABrokerThatIsKilled(t *testing.T) {
 	failsWith(t, cutBack.run(t.Context()), "the partition was cut back")
 	refilled.from.Put(0, "a", "b", "c")
 	failsWith(t, refilled.run(t.Context()), "the partition was cut back to offset 0 after it had been read up to 2")
+	failsWith(t, readFromAMissingEpoch(t, whole), "has other messages in place of those")
+	compacted.Must(readFromAMissingEpoch(t, compacted))
 
 	logged, err := os.ReadFile(log.Name())
 	durable.from.Must(err)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -62,14 +61,15 @@ func (s *Sink) Open(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	s.batchBytes, s.compacted = int(broker.Setting[int32](client, kgo.ProducerBatchMaxBytes)), strings.Contains(settings["cleanup.policy"], "compact")
+	s.batchBytes, s.compacted = int(broker.Setting[int32](client, kgo.ProducerBatchMaxBytes)), broker.Compacted(settings)
 	if limit, err := strconv.Atoi(settings["max.message.bytes"]); err == nil {
 		s.batchBytes = min(s.batchBytes, limit)
 	}
 	if !flow.Checkpointed(ctx) {
 		return s.openDirect(ctx, options)
 	}
-	stage, err := staging.Open(ctx, options, "dfgen-"+s.name, staging.Target{Topic: s.topic, Replicas: topic.Replicas, BatchBytes: s.batchBytes})
+	target := staging.Target{Topic: s.topic, Replicas: topic.Replicas, BatchBytes: s.batchBytes, Settings: settings}
+	stage, err := staging.Open(ctx, options, "dfgen-"+s.name, target)
 	if err == nil {
 		s.to = stage
 	}

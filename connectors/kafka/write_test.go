@@ -15,6 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/dfgen/dfgen/connectors/kafka"
+	"github.com/dfgen/dfgen/connectors/kafka/internal/broker"
 	"github.com/dfgen/dfgen/internal/kafkatest"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
@@ -76,6 +77,27 @@ func TestWhatTheTopicWouldRefuseIsRefusedBeforeTheCheckpoint(t *testing.T) {
 		j := &job{t: t, from: from, to: newTopic(t, 1, settings...), state: t.TempDir()}
 		failsWith(t, j.with(kafka.Brokers(from.Address), kafka.Bounded()).run(t.Context()), want)
 	}
+}
+
+func TestTheSinksTopicIsAsSafeAsItsTarget(t *testing.T) {
+	t.Parallel()
+	j := &job{t: t, from: newTopic(t, 1), to: newTopic(t, 1, "min.insync.replicas", "2"), state: t.TempDir()}
+	j.to.Must(j.with(kafka.Brokers(j.to.Address), kafka.Bounded()).run(t.Context()))
+	settings, err := broker.Client{Client: j.to.Client()}.Settings(t.Context(), "dfgen-"+j.to.Name)
+	j.to.Must(err)
+	equal(t, settings["min.insync.replicas"], "2")
+}
+
+// A new leader refuses an offset past its high watermark, as any does one past its end.
+func TestATrimThatIsAheadOfTheLeaderIsNotFinal(t *testing.T) {
+	t.Parallel()
+	topic := newTopic(t, 1)
+	client := broker.Client{Client: topic.Client()}
+	topic.Must(broker.Retry(t.Context(), "trimming", func() error {
+		defer topic.Put(0, "0")
+		return client.Trim(t.Context(), topic.Name, 1)
+	}))
+	equal(t, topic.Starts(), []int64{1})
 }
 
 func TestStartingAfreshAndFromAnOldCopy(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,6 +19,12 @@ import (
 func Address(t testing.TB, name string) string {
 	t.Helper()
 	return Variable(t, "DFGEN_TEST_"+strings.ToUpper(name))
+}
+
+// Dir gives the directory of the shared instance of a server.
+func Dir(t testing.TB, name string) string {
+	t.Helper()
+	return filepath.Join(Variable(t, "DFGEN_TEST_ROOT"), name)
 }
 
 // Variable gives an environment variable that .ci/services exports, and fails the test without it.

@@ -6,7 +6,9 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -81,5 +83,12 @@ func isTransient(err error) bool {
 		return answer.Retriable || errors.Is(answer, kerr.FencedLeaderEpoch) || errors.Is(answer, kerr.ReplicaNotAvailable)
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	return !untrusted
+	return !untrusted && !refusedByBroker(err)
+}
+
+// refusedByBroker looks for a TLS alert about the handshake. One that is stopping may send others.
+func refusedByBroker(err error) bool {
+	alert, ok := errors.AsType[*net.OpError](err)
+	return ok && alert.Op == "remote error" && slices.ContainsFunc([]string{"certificate", "handshake failure", "protocol version"},
+		func(words string) bool { return strings.Contains(alert.Err.Error(), words) })
 }

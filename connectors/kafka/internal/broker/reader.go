@@ -163,7 +163,7 @@ func (r *Reader) ask(ctx context.Context) (*kmsg.FetchResponseTopicPartition, er
 	case errors.Is(err, kerr.CorruptMessage):
 		err = Final(err)
 	case err == nil && answer.DivergingEpoch.EndOffset >= 0:
-		err = Lost("the partition was cut back to offset %d after it had been read up to %d", answer.DivergingEpoch.EndOffset, r.Offset)
+		err = r.explainDivergence(ctx, answer.DivergingEpoch.EndOffset)
 	}
 	return answer, err
 }
@@ -192,4 +192,20 @@ func (r *Reader) explainRange(ctx context.Context) error {
 		return Lost("offsets %d to %d were removed before they were read, by retention or on request", r.Offset, start[0]-1)
 	}
 	return Lost("the partition was cut back after it had been read up to offset %d", r.Offset)
+}
+
+// explainDivergence is for a leader whose epoch at the position is not the reader's, and ends at an offset.
+func (r *Reader) explainDivergence(ctx context.Context, end int64) error {
+	if end < r.Offset {
+		return Lost("the partition was cut back to offset %d after it had been read up to %d", end, r.Offset)
+	}
+	// A replica learns epochs from the batches that it copies, so it lacks one that had been compacted away.
+	settings, err := r.Client.Settings(ctx, r.Topic)
+	if err != nil {
+		return err
+	} else if !Compacted(settings) {
+		return Lost("the partition was cut back, and has other messages in place of those that were read before offset %d", r.Offset)
+	}
+	r.Epoch = -1
+	return Transient(errors.New("the leader has none of the messages of the epoch that was last read"))
 }

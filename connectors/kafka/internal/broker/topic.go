@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -134,6 +135,11 @@ func (c Client) Settings(ctx context.Context, topic string) (map[string]string, 
 	return settings, nil
 }
 
+// Compacted reports whether a topic's settings say that it is.
+func Compacted(settings map[string]string) bool {
+	return strings.Contains(settings["cleanup.policy"], "compact")
+}
+
 // Create makes a topic. It gives kerr.TopicAlreadyExists if there is one.
 func (c Client) Create(ctx context.Context, name string, partitions, replicas int, settings map[string]string) error {
 	topic := kmsg.CreateTopicsRequestTopic{Topic: name, NumPartitions: int32(partitions), ReplicationFactor: int16(replicas)}
@@ -166,7 +172,11 @@ func (c Client) Trim(ctx context.Context, topic string, before ...int64) error {
 	}
 	for _, answer := range response.Topics {
 		for _, p := range answer.Partitions {
-			err = errors.Join(err, kerr.ErrorForCode(p.ErrorCode))
+			refusal := kerr.ErrorForCode(p.ErrorCode)
+			if errors.Is(refusal, kerr.OffsetOutOfRange) {
+				refusal = Transient(refusal) // a new leader has yet to learn how much is replicated
+			}
+			err = errors.Join(err, refusal)
 		}
 	}
 	return err

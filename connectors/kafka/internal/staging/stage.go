@@ -34,6 +34,7 @@ type Target struct {
 	Topic      string
 	Replicas   int
 	BatchBytes int
+	Settings   map[string]string // nil if they may not be seen
 }
 
 // Stage is one run's use of a sink's topic.
@@ -79,6 +80,11 @@ func Open(ctx context.Context, options []kgo.Opt, name string, target Target) (*
 func (s *Stage) findTopic(ctx context.Context) error {
 	// A disk is freed a segment at a time.
 	wanted := map[string]string{"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1", "segment.bytes": "67108864", "max.message.bytes": "1048576"}
+	// Output must be as safe here as in the target, whatever the brokers' defaults.
+	wanted["unclean.leader.election.enable"] = "false"
+	if least, known := s.target.Settings["min.insync.replicas"]; known {
+		wanted["min.insync.replicas"] = least
+	}
 	refusal := s.producer.Create(ctx, s.name, 2, s.target.Replicas, wanted)
 	if errors.Is(refusal, kerr.InvalidReplicationFactor) {
 		return broker.Transient(refusal) // the target has that many, so a broker is down
