@@ -58,7 +58,7 @@ func (in Input) Splits(ctx context.Context) ([]*Partition, error) {
 		return nil, err
 	}
 	defer client.Close()
-	r := &reading{Input: in, ctx: ctx, options: options}
+	r := &reading{Input: in, ctx: ctx}
 	err = broker.Retry(ctx, "reading "+in.topic, func() (err error) {
 		r.described, err = client.Describe(ctx, in.topic)
 		if r.count = int32(len(r.described.Leaders)); err == nil && in.bounded {
@@ -72,6 +72,7 @@ func (in Input) Splits(ctx context.Context) ([]*Partition, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.options = client.Knowing(options, r.described)
 	return r.partitions(0, r.count, unknown), nil
 }
 

@@ -29,13 +29,16 @@ func withPassword(t *testing.T, server *services.Server, password string) kafka.
 	return kafka.Brokers(string(address), kgo.SASL(plain.Auth{User: "dfgen", Pass: password}.AsMechanism()))
 }
 
-// readFromAMissingEpoch resumes after a message of epoch 1. A restart has left the leader with none between 0 and its own.
+// readFromAMissingEpoch resumes after a message of the epoch before the leader's. That was the restart, so it has none.
 func readFromAMissingEpoch(t *testing.T, topic *kafkatest.Topic) error {
 	ctx, client := t.Context(), broker.Client{Client: topic.Client()}
-	topic.Ends()
-	described, err := client.Describe(ctx, topic.Name)
-	topic.Must(err)
-	reader := broker.Reader{Client: client, Topic: topic.Name, Position: broker.Position{TopicID: described.ID, Offset: 1, Epoch: 1}}
+	var described broker.Topic
+	topic.Await("a leader", func() bool {
+		topic.Ends()
+		described, _ = client.Describe(ctx, topic.Name)
+		return len(described.Leaders) > 0 && described.Leaders[0].Broker >= 0
+	})
+	reader := broker.Reader{Client: client, Topic: topic.Name, Position: broker.Position{TopicID: described.ID, Offset: 1, Epoch: described.Leaders[0].Epoch - 1}}
 	return broker.Retry(ctx, "reading", func() error {
 		batch, err := reader.Fetch(ctx)
 		if err == nil {

@@ -61,6 +61,7 @@ func (s *Sink) Open(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
+	options = client.Knowing(options, topic)
 	s.batchBytes, s.compacted = int(broker.Setting[int32](client, kgo.ProducerBatchMaxBytes)), broker.Compacted(settings)
 	if limit, err := strconv.Atoi(settings["max.message.bytes"]); err == nil {
 		s.batchBytes = min(s.batchBytes, limit)

@@ -5,10 +5,13 @@ package kafka_test
 import (
 	"bytes"
 	"context"
+	"net"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -17,6 +20,8 @@ import (
 	"github.com/dfgen/dfgen/connectors/kafka"
 	"github.com/dfgen/dfgen/connectors/kafka/internal/broker"
 	"github.com/dfgen/dfgen/internal/kafkatest"
+	"github.com/dfgen/dfgen/runtime/checkpoint"
+	"github.com/dfgen/dfgen/runtime/checkpoint/inspect"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -98,6 +103,28 @@ func TestATrimThatIsAheadOfTheLeaderIsNotFinal(t *testing.T) {
 		return client.Trim(t.Context(), topic.Name, 1)
 	}))
 	equal(t, topic.Starts(), []int64{1})
+}
+
+func TestARunOutlastsTheBrokerThatItWasGiven(t *testing.T) {
+	t.Parallel()
+	const seed = "seed.invalid:9092"
+	var down atomic.Bool
+	j := newJob(t, newTopic(t, 1))
+	j.with(kafka.Brokers(seed, kgo.Dialer(func(ctx context.Context, network, address string) (net.Conn, error) {
+		if address == seed && down.Load() {
+			return nil, &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}
+		}
+		return new(net.Dialer).DialContext(ctx, network, j.from.Address)
+	})))
+	defer start(t, j.run)()
+	j.from.Await("a checkpoint", func() bool {
+		found, _ := inspect.List(t.Context(), checkpoint.Dir(j.state))
+		return len(found) > 0
+	})
+	down.Store(true)
+	j.from.Grow()
+	j.from.Put(1, "0")
+	j.awaitOutput("0")
 }
 
 func TestStartingAfreshAndFromAnOldCopy(t *testing.T) {

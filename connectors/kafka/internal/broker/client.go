@@ -34,6 +34,13 @@ func New(options []kgo.Opt, overrides ...kgo.Opt) (Client, error) {
 	return Client{client}, err
 }
 
+// Knowing gives options for clients that are made later in a run, and must not depend on the seeds being up.
+func (c Client) Knowing(options []kgo.Opt, topic Topic) []kgo.Opt {
+	seeds := slices.Concat(Setting[[]string](c, kgo.SeedBrokers), topic.Brokers)
+	slices.Sort(seeds)
+	return append(slices.Clip(options), kgo.SeedBrokers(slices.Compact(seeds)...))
+}
+
 // Setting gives the value of one of a client's options, such as kgo.FetchMaxWait.
 func Setting[V any](c Client, option any) V {
 	value, _ := c.OptValue(option).(V)

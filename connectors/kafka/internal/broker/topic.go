@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,6 +18,7 @@ type Topic struct {
 	ID       [16]byte // a topic that is deleted and made again has another
 	Leaders  []Leader // by partition
 	Replicas int
+	Brokers  []string // the addresses of all the cluster's
 }
 
 // Leader is the broker that serves a partition. It is -1 while there is none.
@@ -41,7 +44,7 @@ func (c Client) Describe(ctx context.Context, name string) (Topic, error) {
 			return Topic{}, errIncomplete
 		}
 		if err := kerr.ErrorForCode(response.Topics[0].ErrorCode); !errors.Is(err, kerr.UnknownTopicOrPartition) {
-			return topicOf(&response.Topics[0], err)
+			return topicOf(response, err)
 		}
 		if asked.Sub(began) > spreading {
 			return Topic{}, Final(ErrNoTopic)
@@ -56,11 +59,15 @@ func (c Client) Describe(ctx context.Context, name string) (Topic, error) {
 
 var errIncomplete = errors.New("the broker's answer leaves out what was asked for")
 
-func topicOf(answer *kmsg.MetadataResponseTopic, err error) (Topic, error) {
+func topicOf(response *kmsg.MetadataResponse, err error) (Topic, error) {
 	if err != nil {
 		return Topic{}, err
 	}
+	answer := &response.Topics[0]
 	topic := Topic{ID: answer.TopicID, Leaders: make([]Leader, len(answer.Partitions))}
+	for _, b := range response.Brokers {
+		topic.Brokers = append(topic.Brokers, net.JoinHostPort(b.Host, strconv.Itoa(int(b.Port))))
+	}
 	for _, p := range answer.Partitions {
 		if p.Partition < 0 || int(p.Partition) >= len(topic.Leaders) {
 			return Topic{}, errIncomplete
