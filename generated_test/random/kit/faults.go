@@ -86,6 +86,8 @@ func (f Faults) Number(seen *int, r Rec) (Rec, error) { return Number(seen, r), 
 
 // Timeout is for the block, or one in it.
 func (f Faults) Timeout() time.Duration {
+	f.log.mutex.Lock() // simulated processes are set up at once
+	defer f.log.mutex.Unlock()
 	f.history().mayTimeOut = true
 	return f.log.timeout
 }
