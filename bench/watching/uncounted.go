@@ -57,26 +57,41 @@ func writeOverlay(dir string) (string, error) {
 	return overlay, os.WriteFile(overlay, text, 0o600)
 }
 
+// layouts is how many orders of its functions each build is linked in. Where the linker
+// puts them moves a timing by several percent, which one pair of programs would show as a cost.
+const layouts = 8
+
 // buildBoth builds this program in a directory, without the counters and with them.
-func buildBoth(dir string) (without, with string, err error) {
+func buildBoth(dir string) (without, with []string, err error) {
 	overlay, err := writeOverlay(dir)
 	if err != nil {
-		return "", "", err
+		return nil, nil, err
 	}
-	without, with = filepath.Join(dir, "without"), filepath.Join(dir, "with")
-	for program, overlay := range map[string]string{without: overlay, with: ""} {
-		if said, err := exec.Command("go", "build", "-overlay="+overlay, "-o", program, module+"/bench/watching").CombinedOutput(); err != nil {
-			return "", "", fmt.Errorf("%w: %s", err, said)
-		}
+	if without, err = build(filepath.Join(dir, "without"), overlay); err == nil {
+		with, err = build(filepath.Join(dir, "with"), "")
 	}
-	return without, with, nil
+	return without, with, err
 }
 
-// inProcess times a workload in a new process of a program.
-func inProcess(program, workload string) paired.Work {
+func build(stem, overlay string) (programs []string, err error) {
+	for layout := range layouts {
+		seed := strconv.Itoa(layout + 1)
+		said, err := exec.Command("go", "build", "-overlay="+overlay, "-ldflags=-w -randlayout="+seed, "-o", stem+seed, module+"/bench/watching").CombinedOutput()
+		if err != nil {
+			return nil, fmt.Errorf("%w: %s", err, said)
+		}
+		programs = append(programs, stem+seed)
+	}
+	return programs, nil
+}
+
+// inProcess times a workload in a new process, of each of some programs in turn.
+func inProcess(programs []string, workload string) paired.Work {
 	return func(workers int) (paired.Trial, func() error) {
+		trials := 0
 		return func() (took time.Duration, checksum uint64, err error) {
-			said, err := exec.Command(program, "-trial", workload, "-workers", strconv.Itoa(workers)).Output()
+			trials++
+			said, err := exec.Command(programs[trials%len(programs)], "-trial", workload, "-workers", strconv.Itoa(workers)).Output()
 			if err == nil {
 				_, err = fmt.Sscan(string(said), &took, &checksum)
 			}
