@@ -3,6 +3,7 @@ package planner
 import (
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/dfgen/dfgen/planner/code"
 )
@@ -194,6 +195,36 @@ func (p *planning) comparisons(a, b code.Expr, t types.Type) []code.Expr {
 		list = append(list, p.comparisons(part.of(a), part.of(b), part.typ)...)
 	}
 	return list
+}
+
+// lead tells a sort the part of a value that [planning.comparer] goes by first, if a radix can order that.
+func (p *planning) lead(sort code.Expr, whole types.Type) steps {
+	by := typed("by", whole)
+	x, t := code.Expr(by), whole
+	for {
+		parts, _ := p.parts(t)
+		first := slices.IndexFunc(parts, func(part part) bool { return p.hasOrder(part.typ) })
+		if first < 0 {
+			break
+		}
+		x, t = parts[first].of(x), parts[first].typ
+	}
+	name, result := "LeadNumber", types.Type(uint64Type)
+	switch {
+	case isBasic(t, types.IsUnsigned|types.IsBoolean):
+		x = p.words(x, t)[0]
+	case isBasic(t, types.IsInteger):
+		x = p.runtime.ops.call("IntLead", convert(x, t, int64Type))
+	case isBasic(t, types.IsFloat):
+		x = p.runtime.ops.call("FloatLead", convert(x, t, types.Typ[types.Float64]))
+	case p.runtime.time.names(t, "Time"):
+		x = p.runtime.ops.call("TimeLead", x)
+	case isBasic(t, types.IsString):
+		name, result, x = "LeadText", stringType, convert(x, t, stringType)
+	default:
+		return nil
+	}
+	return steps{assign(lambda(vars(by), result, code.Return{Value: x}), field(sort, name))}
 }
 
 func isStruct(t types.Type) bool {

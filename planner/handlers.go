@@ -138,6 +138,9 @@ func (w *customWiring) wireInput(n *node, in *input) {
 		}
 		return steps{code.Range{Value: each, Over: records, Body: append(prepare, invoke(instance, value)...)}}
 	})
+	if w.keyed {
+		body = append(steps{code.Do{Call: w.runtime.ops.call("Prefetch", n.self, records)}}, body...)
+	}
 	n.build = append(n.build, assign(lambda(vars(at, records), nil, body...), field(queue, "Read")))
 }
 

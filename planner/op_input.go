@@ -37,6 +37,8 @@ type body struct {
 	typ, record types.Type
 	// add gives the step that makes a value one of a source's splits.
 	add func(source, value code.Expr) code.Step
+	// drawn says that the input's loop calls its Next method.
+	drawn bool
 }
 
 func checkInput(p *planning, op *operator) bool {
@@ -46,10 +48,11 @@ func checkInput(p *planning, op *operator) bool {
 	if e == nil {
 		return false
 	}
-	record, adding := p.splitsOf(op, e, source)
-	if record == nil {
+	b, adding := p.splitsOf(op, e, source)
+	if b == nil {
 		return false
 	}
+	record := b.record
 	op.setup = slices.Concat(steps{bind(call(p.runtime.ops.name("NewSource", record), p.fused.run, op.site()), source)}, op.setup, adding)
 	reading := p.checkReading(op, record, source)
 	if reading == nil || !p.checkPace(op, source) {
@@ -69,24 +72,24 @@ func checkInput(p *planning, op *operator) bool {
 		}
 		n.build = steps{bind(p.runtime.ops.call("NewInput", args...), n.self)}
 		p.keep(n, p.runtime.ops.call("KeepInput", n.self))
-		p.addLoop(n, n.outputs[0], n.self, record, whatReads(op.outputs[0]), reading.lower(op))
+		p.addLoop(n, n.outputs[0], n.self, record, whatReads(op.outputs[0]), reading.lower(op, b))
 		failed := op.output("failed")
 		p.readOutput(failed, n.outputs[0], field(n.self, "Rejected"), failed.record)
 	}
 	return true
 }
 
-// splitsOf gives the record type of an input's argument, and the steps that add its splits.
-func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (types.Type, steps) {
+// splitsOf gives the kind of body that an input's argument has, and the steps that add its splits.
+func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (*body, steps) {
 	value, each := p.pasteOnce(e), variable("split")
 	if !p.checkClose(e, e.Type) {
 		return nil, nil
 	}
-	several := func(b *body, list code.Expr) (types.Type, steps) {
+	several := func(b *body, list code.Expr) (*body, steps) {
 		if !p.checkClose(e, b.typ) || !p.checkGrowth(e, b) || !p.checkCursor(op, e, b) {
 			return nil, nil
 		}
-		return b.record, steps{code.Range{Value: each, Over: list, Body: p.addSplit(b, source, each)}}
+		return b, steps{code.Range{Value: each, Over: list, Body: p.addSplit(b, source, each)}}
 	}
 	if signature := signatureOf(e.Type); signature != nil && signature.TypeParams().Len() > 0 {
 		p.errorf(e.Pos, "input cannot tell the record type of the generic function %s", e.subject()).Note("give its type arguments")
@@ -123,7 +126,7 @@ func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (types.Ty
 	if !p.isDirect(e) {
 		value = p.value(op, e, op.hint()+"Body")
 	}
-	return b.record, p.addSplit(b, source, value)
+	return b, p.addSplit(b, source, value)
 }
 
 // checkGrowth refuses a NewSplits method that the runtime could not use.
@@ -168,7 +171,7 @@ func (p *planning) bodyOf(t types.Type) *body {
 		return b
 	}
 	with := func(adder string, record types.Type) *body {
-		return &body{t, record, func(source, value code.Expr) code.Step {
+		return &body{typ: t, record: record, add: func(source, value code.Expr) code.Step {
 			return code.Do{Call: call(p.runtime.ops.name(adder, record), source, value)}
 		}}
 	}
@@ -205,7 +208,10 @@ func (p *planning) callBody(t types.Type) *body {
 	if _, ok := p.runtime.flow.pointsTo(params[len(params)-1], "Control"); !ok {
 		return nil
 	}
-	return &body{t, results[0], func(source, value code.Expr) code.Step {
+	if isMethod && !blocks && !fails && isBasic(results[0], types.IsNumeric) && !p.decl.Durable && unnameable(t, p.Types) == nil {
+		return p.drawnBody(t, results[0])
+	}
+	return &body{typ: t, record: results[0], add: func(source, value code.Expr) code.Step {
 		ask := value
 		if isMethod {
 			ask = field(value, "Next")

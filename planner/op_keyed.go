@@ -218,6 +218,8 @@ func (p *planning) checkRank(op *operator, top ...code.Expr) bool {
 		}
 		if len(top) > 0 {
 			n.build = append(n.build, do(n.self, "Top", top...))
+		} else {
+			n.build = append(n.build, p.lead(n.self, f.result())...)
 		}
 	}
 	return fits

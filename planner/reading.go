@@ -105,8 +105,33 @@ func (p *planning) checkEventTime(op *operator, stamps *function, source *code.V
 	return lateness != nil && idle != nil
 }
 
-func (r *reading) lower(op *operator) func(*loop, record) steps {
-	return func(l *loop, raw record) steps { return r.read(l, op, raw) }
+func (r *reading) lower(op *operator, b *body) func(*loop, record) steps {
+	return func(l *loop, raw record) steps {
+		if !b.drawn {
+			return r.read(l, op, raw)
+		}
+		drawing, value := l.draw(op, b, raw.value)
+		return append(drawing, r.read(l, op, raw.with(value))...)
+	}
+}
+
+// drawnBody is a body that gives numbers. Its Next method is likely to be cheap, so the loop calls it.
+func (p *planning) drawnBody(t, record types.Type) *body {
+	return &body{typ: t, record: record, drawn: true, add: func(source, value code.Expr) code.Step {
+		return code.Do{Call: p.runtime.ops.call("AddDrawn", source, value)}
+	}}
+}
+
+// draw gives the steps that ask such a body for the record that a batch has room for.
+func (l *loop) draw(op *operator, b *body, next code.Expr) (steps, code.Expr) {
+	// The copy is never assigned to, so a closure of the user's can capture it for nothing.
+	split, c, given, drawn := variable("split"), variable("c"), variable("given"), variable("drawn")
+	l.before = append(l.before, bind(call(l.runtime.ops.name("Drawing", b.typ), op.node.self), split, c, given))
+	return steps{
+		when(binary(l.index, token.GEQ, given), assign(method(split, "Next", c), next),
+			when(l.runtime.ops.call("Signalled", c), do(op.node.self, "Interrupt", l.index, next), code.Break{})),
+		let(next, drawn),
+	}, drawn
 }
 
 // read gives the steps that decode and stamp a record of an input's.

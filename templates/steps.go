@@ -61,6 +61,8 @@ func (p *printer) simple(step code.Step) jen.Code {
 			return jen.Return(p.expr(s.Value), p.expr(s.Err))
 		}
 		return jen.Return(p.expr(s.Value))
+	case code.Break:
+		return jen.Break()
 	case code.Comment:
 		return jen.Comment("// " + string(s))
 	case code.Gap:

@@ -23,16 +23,7 @@ func keyedLarge(workers int, add func(uint64)) *flow.Dataflow {
 //line cluster.df:7
 		for _, split := range deal(workload.KeyedRecords, workers) {
 //line cluster_df.go:26
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -41,14 +32,23 @@ func keyedLarge(workers int, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewCombiner[uint32, uint64, uint64](node, 1, 3, nil)
 			keyed.Summing(&toSum.Groups)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*hand](input)
 				toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(uint32(workload.Mix(it) % workload.LargeKeys))
 //line cluster.df:8
-					key := uint32(workload.Mix(record) % workload.LargeKeys)
+					key := uint32(workload.Mix(drawn) % workload.LargeKeys)
 					// sum(it & 255)
 //line cluster.df:9
-					value := record & 255
+					value := drawn & 255
 //line cluster_df.go:53
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
@@ -238,24 +238,15 @@ func epochs(workers int, add func(uint64)) *flow.Dataflow {
 //line cluster.df:16
 		for _, split := range deal(uint64(workers)*epochCount, workers) {
 //line cluster_df.go:241
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 //line cluster.df:16
 		inputEvery := uint64(1)
-//line cluster_df.go:255
+//line cluster_df.go:246
 		inputSource.Every = inputEvery
 //line cluster.df:16
 		inputAhead := uint64(1)
-//line cluster_df.go:259
+//line cluster_df.go:250
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -263,11 +254,20 @@ func epochs(workers int, add func(uint64)) *flow.Dataflow {
 			// What reads the output of input.
 			toSum := ops.NewTotal[uint64](node, 3)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*hand](input)
 				total, started := toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// map(func(uint64) uint64 { return 1 })
 //line cluster.df:17
-					mapped := func(uint64) uint64 { return 1 }(record)
+					mapped := func(uint64) uint64 { return 1 }(drawn)
 					// map(it + 1)
 //line cluster.df:18
 					mapped2 := mapped + 1

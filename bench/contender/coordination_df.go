@@ -124,24 +124,15 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line coordination.df:19
 		for _, split := range onesForEach(args.Workers, workload.EpochCount) {
 //line coordination_df.go:127
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 //line coordination.df:19
 		inputEvery := uint64(1)
-//line coordination_df.go:141
+//line coordination_df.go:132
 		inputSource.Every = inputEvery
 //line coordination.df:19
 		inputAhead := uint64(1)
-//line coordination_df.go:145
+//line coordination_df.go:136
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -149,11 +140,20 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 			// What reads the output of input.
 			toSum := ops.NewTotal[uint64](node, 3)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*ones](input)
 				total, started := toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// map(it + 1)
 //line coordination.df:20
-					mapped := record + 1
+					mapped := drawn + 1
 					// map(it + 1)
 //line coordination.df:20
 					mapped2 := mapped + 1

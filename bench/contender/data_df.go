@@ -26,20 +26,11 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line data.df:12
 		for _, split := range below(args.Part(workload.ChainRecords), args.Workers) {
 //line data_df.go:29
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 //line data.df:12
 		inputEvery := ops.AtLeast(run, "data.df:12:2: input", "every", workload.ChainRecordsPerEpoch/args.Workers, 1)
-//line data_df.go:43
+//line data_df.go:34
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -47,11 +38,20 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 			// What reads the output of input.
 			toSum := ops.NewTotal[uint64](node, 3)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](input)
 				total, started := toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// map(it*3 + 1)
 //line data.df:13
-					mapped := record*3 + 1
+					mapped := drawn*3 + 1
 					// filter(it&7 != 0)
 //line data.df:14
 					keep := mapped&7 != 0
@@ -208,16 +208,7 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line data.df:27
 		for _, split := range below(workload.KeyedRecords, args.Workers) {
 //line data_df.go:211
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -226,14 +217,23 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewCombiner[uint32, uint64, uint64](node, 1, 3, nil)
 			keyed.Summing(&toSum.Groups)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](input)
 				toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(uint32(workload.Mix(it) % workload.SmallKeys))
 //line data.df:28
-					key := uint32(workload.Mix(record) % workload.SmallKeys)
+					key := uint32(workload.Mix(drawn) % workload.SmallKeys)
 					// sum(it & 255)
 //line data.df:29
-					value := record & 255
+					value := drawn & 255
 //line data_df.go:238
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
@@ -423,16 +423,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line data.df:36
 		for _, split := range below(workload.KeyedRecords, args.Workers) {
 //line data_df.go:426
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -441,14 +432,23 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewCombiner[uint32, uint64, uint64](node, 1, 3, nil)
 			keyed.Summing(&toSum.Groups)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](input)
 				toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(uint32(workload.Mix(it) % workload.LargeKeys))
 //line data.df:37
-					key := uint32(workload.Mix(record) % workload.LargeKeys)
+					key := uint32(workload.Mix(drawn) % workload.LargeKeys)
 					// sum(it & 255)
 //line data.df:38
-					value := record & 255
+					value := drawn & 255
 //line data_df.go:453
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
@@ -638,16 +638,7 @@ func keyedInt(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line data.df:45
 		for _, split := range below(workload.TypedRecords, args.Workers) {
 //line data_df.go:641
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -656,14 +647,23 @@ func keyedInt(args workload.Args, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewCombiner[uint64, uint64, uint64](node, 1, 3, nil)
 			keyed.Summing(&toSum.Groups)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](input)
 				toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(workload.IntKey(it))
 //line data.df:46
-					key := workload.IntKey(record)
+					key := workload.IntKey(drawn)
 					// sum(it & 255)
 //line data.df:47
-					value := record & 255
+					value := drawn & 255
 //line data_df.go:668
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
@@ -853,16 +853,7 @@ func keyedString(args workload.Args, add func(uint64), names workload.Names) *fl
 //line data.df:54
 		for _, split := range below(workload.TypedRecords, args.Workers) {
 //line data_df.go:856
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -870,14 +861,23 @@ func keyedString(args workload.Args, add func(uint64), names workload.Names) *fl
 			// What reads the output of input.
 			toSum := ops.NewCombiner[string, uint64, uint64](node, 1, 3, strings.Clone)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](input)
 				toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(names.Key(it))
 //line data.df:55
-					key := names.Key(record)
+					key := names.Key(drawn)
 					// sum(it & 255)
 //line data.df:56
-					value := record & 255
+					value := drawn & 255
 //line data_df.go:882
 					hash := keyed.String(key)
 					if !toSum.On {
@@ -1058,16 +1058,7 @@ func keyedStruct(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line data.df:63
 		for _, split := range below(workload.TypedRecords, args.Workers) {
 //line data_df.go:1061
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1075,14 +1066,23 @@ func keyedStruct(args workload.Args, add func(uint64)) *flow.Dataflow {
 			// What reads the output of input.
 			toSum := ops.NewCombiner[workload.Shelf, uint64, uint64](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](input)
 				toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(workload.StructKey(it))
 //line data.df:64
-					key := workload.StructKey(record)
+					key := workload.StructKey(drawn)
 					// sum(it & 255)
 //line data.df:65
-					value := record & 255
+					value := drawn & 255
 //line data_df.go:1087
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(0, key.Shop), uint64(key.Aisle)), uint64(key.Level))
 					if !toSum.On {

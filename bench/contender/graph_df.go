@@ -23,16 +23,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line graph.df:7
 		for _, split := range below(workload.Edges, args.Workers) {
 //line graph_df.go:26
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -40,11 +31,20 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 			// What reads the output of input.
 			toJoinRight := engine.NewSender[keyed.Entry[uint32, uint32]](node, 5)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](input)
 				toJoinRight.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// map(edgeAt)
 //line graph.df:7
-					mapped := edgeAt(record)
+					mapped := edgeAt(drawn)
 					// graph = key(it.from)
 //line graph.df:7
 					key := mapped.from
@@ -320,16 +320,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line graph.df:25
 		for _, split := range below(workload.Edges, args.Workers) {
 //line graph_df.go:323
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -337,11 +328,20 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 			// What reads the output of input.
 			toSearchEdges := engine.NewSender[edge](node, 2)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](input)
 				toSearchEdges.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// map(edgeAt)
 //line graph.df:25
-					mapped := edgeAt(record)
+					mapped := edgeAt(drawn)
 					// graph = exchange(it.from / blockNodes)
 //line graph.df:25
 					target := mapped.from / blockNodes
@@ -556,16 +556,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line graph.df:37
 		for _, split := range below(workload.Edges, args.Workers) {
 //line graph_df.go:559
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -573,11 +564,20 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 			// What reads the output of input.
 			toFold := engine.NewSender[keyed.Entry[uint32, edge]](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](input)
 				toFold.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// map(edgeAt)
 //line graph.df:37
-					mapped := edgeAt(record)
+					mapped := edgeAt(drawn)
 					// key(it.from)
 //line graph.df:37
 					key := mapped.from
@@ -636,16 +636,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line graph.df:38
 		for _, split := range below(workload.Nodes, args.Workers) {
 //line graph_df.go:639
-			ops.AddBody(inputSource2, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource2, split)
 		}
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -655,12 +646,21 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 			keyed.Summing(&toSum.Groups)
 			toJoinLeft := engine.NewSender[keyed.Entry[uint32, uint32]](node, 4)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](input)
 				toSum.Begin(at)
 				toJoinLeft.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// initial = map(rank{Key: uint32(it), Value: workload.InitialRank})
 //line graph.df:38
-					initial := rank{Key: uint32(record), Value: workload.InitialRank}
+					initial := rank{Key: uint32(drawn), Value: workload.InitialRank}
 					// ranks = merge(initial, next)
 					// base = map(rank{Key: it.Key, Value: workload.BaseRank})
 //line graph.df:41

@@ -23,16 +23,7 @@ func paced(splits []*pacer, arrive func(flow.Time, uint64)) *flow.Dataflow {
 //line latency.df:7
 		for _, split := range splits {
 //line latency_df.go:26
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -41,14 +32,23 @@ func paced(splits []*pacer, arrive func(flow.Time, uint64)) *flow.Dataflow {
 			toSum := ops.NewCombiner[uint32, uint64, uint64](node, 1, 3, nil)
 			keyed.Summing(&toSum.Groups)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*pacer](input)
 				toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(uint32(workload.Mix(it) % workload.PacedKeys))
 //line latency.df:8
-					key := uint32(workload.Mix(record) % workload.PacedKeys)
+					key := uint32(workload.Mix(drawn) % workload.PacedKeys)
 					// sum(it & 255)
 //line latency.df:9
-					value := record & 255
+					value := drawn & 255
 //line latency_df.go:53
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)

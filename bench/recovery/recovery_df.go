@@ -682,20 +682,11 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 //line recovery.df:37
 		for _, split := range numbers {
 //line recovery_df.go:685
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 //line recovery.df:37
 		inputEvery := ops.AtLeast(run, "recovery.df:37:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:699
+//line recovery_df.go:690
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -704,14 +695,23 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewCombiner[uint32, uint64, uint64](node, 1, 3, nil)
 			keyed.Summing(&toSum.Groups)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](input)
 				toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(uint32(workload.Mix(it) % workload.LargeKeys))
 //line recovery.df:38
-					key := uint32(workload.Mix(record) % workload.LargeKeys)
+					key := uint32(workload.Mix(drawn) % workload.LargeKeys)
 					// sum(it & 255)
 //line recovery.df:39
-					value := record & 255
+					value := drawn & 255
 //line recovery_df.go:716
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
@@ -901,20 +901,11 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 //line recovery.df:45
 		for _, split := range numbers {
 //line recovery_df.go:904
-			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(enteredSource, split)
 		}
 //line recovery.df:45
 		enteredEvery := ops.AtLeast(run, "recovery.df:45:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:918
+//line recovery_df.go:909
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -922,8 +913,19 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 			// What reads entered.
 			toStable := engine.NewSender[uint64](node, 1)
 			entered.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](entered)
 				toStable.Begin(at)
-				engine.PushAll(toStable.First(), records)
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							entered.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toStable.First().Push(drawn)
+				}
 			}
 		})
 
@@ -944,7 +946,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line recovery.df:49
 					value := record & 255
-//line recovery_df.go:948
+//line recovery_df.go:950
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1002,7 +1004,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:50
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1006
+//line recovery_df.go:1008
 					total += value
 					started = true
 				}
@@ -1063,7 +1065,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:52
 					add(record)
-//line recovery_df.go:1067
+//line recovery_df.go:1069
 				}
 			}
 		})
@@ -1214,21 +1216,12 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:57:2: input")
 //line recovery.df:57
 		for _, split := range numbers {
-//line recovery_df.go:1218
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line recovery_df.go:1220
+			ops.AddDrawn(inputSource, split)
 		}
 //line recovery.df:57
 		inputEvery := ops.AtLeast(run, "recovery.df:57:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1232
+//line recovery_df.go:1225
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1237,15 +1230,24 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewCombiner[uint32, uint64, uint64](node, 1, 3, nil)
 			keyed.Summing(&toSum.Groups)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](input)
 				toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(uint32(workload.Mix(it) % workload.LargeKeys))
 //line recovery.df:58
-					key := uint32(workload.Mix(record) % workload.LargeKeys)
+					key := uint32(workload.Mix(drawn) % workload.LargeKeys)
 					// sum(it&255, over: all)
 //line recovery.df:59
-					value := record & 255
-//line recovery_df.go:1249
+					value := drawn & 255
+//line recovery_df.go:1251
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1297,7 +1299,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:60
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1301
+//line recovery_df.go:1303
 					total += value
 					started = true
 				}
@@ -1339,7 +1341,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:61
 					add(record)
-//line recovery_df.go:1343
+//line recovery_df.go:1345
 				}
 			}
 		})
@@ -1435,21 +1437,12 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:65:12: input")
 //line recovery.df:65
 		for _, split := range numbers {
-//line recovery_df.go:1439
-			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line recovery_df.go:1441
+			ops.AddDrawn(enteredSource, split)
 		}
 //line recovery.df:65
 		enteredEvery := ops.AtLeast(run, "recovery.df:65:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1453
+//line recovery_df.go:1446
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -1457,8 +1450,19 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 			// What reads entered.
 			toStable := engine.NewSender[uint64](node, 1)
 			entered.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](entered)
 				toStable.Begin(at)
-				engine.PushAll(toStable.First(), records)
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							entered.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toStable.First().Push(drawn)
+				}
 			}
 		})
 
@@ -1479,7 +1483,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:69
 					value := record & 255
-//line recovery_df.go:1483
+//line recovery_df.go:1487
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1538,7 +1542,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:70
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1542
+//line recovery_df.go:1546
 					total += value
 					started = true
 				}
@@ -1599,7 +1603,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:72
 					add(record)
-//line recovery_df.go:1603
+//line recovery_df.go:1607
 				}
 			}
 		})
@@ -1751,21 +1755,12 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:77:2: input")
 //line recovery.df:77
 		for _, split := range numbers {
-//line recovery_df.go:1755
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line recovery_df.go:1759
+			ops.AddDrawn(inputSource, split)
 		}
 //line recovery.df:77
 		inputEvery := ops.AtLeast(run, "recovery.df:77:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1769
+//line recovery_df.go:1764
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1774,15 +1769,24 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewCombiner[uint64, uint64, uint64](node, 1, 3, nil)
 			keyed.Summing(&toSum.Groups)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](input)
 				toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(hotKey(it))
 //line recovery.df:78
-					key := hotKey(record)
+					key := hotKey(drawn)
 					// sum(it&255, over: all)
 //line recovery.df:79
-					value := record & 255
-//line recovery_df.go:1786
+					value := drawn & 255
+//line recovery_df.go:1790
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -1834,7 +1838,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:80
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:1838
+//line recovery_df.go:1842
 					total += value
 					started = true
 				}
@@ -1876,7 +1880,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:81
 					add(record)
-//line recovery_df.go:1880
+//line recovery_df.go:1884
 				}
 			}
 		})
@@ -1972,7 +1976,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:85:2: input")
 //line recovery.df:85
 		for _, split := range numbers {
-//line recovery_df.go:1976
+//line recovery_df.go:1980
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1987,7 +1991,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:85
 		inputEvery := ops.AtLeast(run, "recovery.df:85:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1991
+//line recovery_df.go:1995
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2005,7 +2009,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:87
 					value := record & 255
-//line recovery_df.go:2009
+//line recovery_df.go:2013
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -2059,7 +2063,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:88
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:2063
+//line recovery_df.go:2067
 					total += value
 					started = true
 				}
@@ -2105,7 +2109,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:89
 					add(record)
-//line recovery_df.go:2109
+//line recovery_df.go:2113
 				}
 			}
 		})
@@ -2201,27 +2205,27 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 		// entered = input(keys)
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:94:12: input")
 //line recovery.df:94
-		ops.AddBody(enteredSource, keys, func(c *flow.Control, into []uint64) int {
-			for i := range into {
-//line recovery.df:94
-				record := keys.Next(c)
-//line recovery_df.go:2209
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
-//line recovery_df.go:2217
+		ops.AddDrawn(enteredSource, keys)
+//line recovery_df.go:2210
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
 
 			// What reads entered.
 			toStable := engine.NewSender[uint64](node, 1)
 			entered.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*loader](entered)
 				toStable.Begin(at)
-				engine.PushAll(toStable.First(), records)
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							entered.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toStable.First().Push(drawn)
+				}
 			}
 		})
 
@@ -2239,7 +2243,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// key(it)
 //line recovery.df:96
 					key := record
-//line recovery_df.go:2243
+//line recovery_df.go:2247
 					// count(over: all)
 					if key < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -2329,7 +2333,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// written = map(check)
 //line recovery.df:96
 					written, err := check(flow.Time(at.In(1)), record.Value)
-//line recovery_df.go:2333
+//line recovery_df.go:2337
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:96:62: map", err)
 						if !dropped {
@@ -2368,7 +2372,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// sink(done)
 //line recovery.df:98
 					done(flow.Time(at.In(1)), record)
-//line recovery_df.go:2372
+//line recovery_df.go:2376
 				}
 			}
 		})

@@ -438,6 +438,9 @@ func sorted(d *data, add func(uint64)) *flow.Dataflow {
 				}
 				return cmp.Compare(a.At, b.At)
 			})
+			sort.LeadNumber = func(by uint32) uint64 {
+				return uint64(by)
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[row](node, 3)
@@ -452,7 +455,7 @@ func sorted(d *data, add func(uint64)) *flow.Dataflow {
 		// sink(byPlace(add, func(r row) uint64 { return uint64(r.Value) }))
 //line order.df:12
 		sinkFunc := byPlace(add, func(r row) uint64 { return uint64(r.Value) })
-//line order_df.go:456
+//line order_df.go:459
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[row](node, 0)
 			queue.Read = func(at lattice.Time, records []row) {
@@ -460,7 +463,7 @@ func sorted(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(byPlace(add, func(r row) uint64 { return uint64(r.Value) }))
 //line order.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:464
+//line order_df.go:467
 				}
 			}
 		})
@@ -530,7 +533,7 @@ func sortedByString(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "order.df:16:2: input")
 //line order.df:16
 		inputBody := d.records
-//line order_df.go:534
+//line order_df.go:537
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -543,7 +546,7 @@ func sortedByString(d *data, add func(uint64)) *flow.Dataflow {
 					// sort(d.names[it.ID])
 //line order.df:16
 					by := d.names[record.ID]
-//line order_df.go:547
+//line order_df.go:550
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -563,6 +566,9 @@ func sortedByString(d *data, add func(uint64)) *flow.Dataflow {
 				}
 				return cmp.Compare(a.At, b.At)
 			})
+			sort.LeadText = func(by string) string {
+				return by
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[row](node, 3)
@@ -577,7 +583,7 @@ func sortedByString(d *data, add func(uint64)) *flow.Dataflow {
 		// sink(byPlace(add, func(r row) uint64 { return r.Key }))
 //line order.df:16
 		sinkFunc := byPlace(add, func(r row) uint64 { return r.Key })
-//line order_df.go:581
+//line order_df.go:587
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[row](node, 0)
 			queue.Read = func(at lattice.Time, records []row) {
@@ -585,7 +591,7 @@ func sortedByString(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(byPlace(add, func(r row) uint64 { return r.Key }))
 //line order.df:16
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:589
+//line order_df.go:595
 				}
 			}
 		})
@@ -655,7 +661,7 @@ func joined(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "order.df:20:10: input")
 //line order.df:20
 		inputBody := d.table
-//line order_df.go:659
+//line order_df.go:665
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -668,7 +674,7 @@ func joined(d *data, add func(uint64)) *flow.Dataflow {
 					// table = key(it.Key)
 //line order.df:20
 					key := record.Key
-//line order_df.go:672
+//line order_df.go:678
 					// join(table)
 					hash := keyed2.Integer(key)
 					lane := toJoinRight.Owner(hash)
@@ -685,7 +691,7 @@ func joined(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[row](run, "order.df:21:2: input")
 //line order.df:21
 		inputBody2 := d.records
-//line order_df.go:689
+//line order_df.go:695
 		ops.AddSlice[row](inputSource2, inputBody2)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -698,7 +704,7 @@ func joined(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line order.df:21
 					key := record.Key
-//line order_df.go:702
+//line order_df.go:708
 					// join(table)
 					hash := keyed2.Integer(key)
 					lane := toJoinLeft.Owner(hash)
@@ -723,7 +729,7 @@ func joined(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(match(it.Left, it.Right))
 //line order.df:21
 					value := match(records[i].Left, records[i].Right)
-//line order_df.go:727
+//line order_df.go:733
 					total += value
 					started = true
 				}
@@ -765,7 +771,7 @@ func joined(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line order.df:21
 					add(record)
-//line order_df.go:769
+//line order_df.go:775
 				}
 			}
 		})
@@ -874,7 +880,7 @@ func joinedByString(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "order.df:25:10: input")
 //line order.df:25
 		inputBody := d.table
-//line order_df.go:878
+//line order_df.go:884
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -887,7 +893,7 @@ func joinedByString(d *data, add func(uint64)) *flow.Dataflow {
 					// table = key(d.names[it.ID])
 //line order.df:25
 					key := d.names[record.ID]
-//line order_df.go:891
+//line order_df.go:897
 					// join(table)
 					hash := keyed2.String(key)
 					lane := toJoinRight.Owner(hash)
@@ -904,7 +910,7 @@ func joinedByString(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[row](run, "order.df:26:2: input")
 //line order.df:26
 		inputBody2 := d.records
-//line order_df.go:908
+//line order_df.go:914
 		ops.AddSlice[row](inputSource2, inputBody2)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -917,7 +923,7 @@ func joinedByString(d *data, add func(uint64)) *flow.Dataflow {
 					// key(d.names[it.ID])
 //line order.df:26
 					key := d.names[record.ID]
-//line order_df.go:921
+//line order_df.go:927
 					// join(table)
 					hash := keyed2.String(key)
 					lane := toJoinLeft.Owner(hash)
@@ -943,7 +949,7 @@ func joinedByString(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(match(it.Left, it.Right))
 //line order.df:26
 					value := match(records[i].Left, records[i].Right)
-//line order_df.go:947
+//line order_df.go:953
 					total += value
 					started = true
 				}
@@ -985,7 +991,7 @@ func joinedByString(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line order.df:26
 					add(record)
-//line order_df.go:989
+//line order_df.go:995
 				}
 			}
 		})
@@ -1094,7 +1100,7 @@ func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "order.df:30:10: input")
 //line order.df:30
 		inputBody := d.table
-//line order_df.go:1098
+//line order_df.go:1104
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1107,7 +1113,7 @@ func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 					// table = key(it.Key)
 //line order.df:30
 					key := record.Key
-//line order_df.go:1111
+//line order_df.go:1117
 					// join(table)
 					hash := keyed2.Integer(key)
 					lane := toJoinRight.Owner(hash)
@@ -1124,7 +1130,7 @@ func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[wideRow](run, "order.df:31:2: input")
 //line order.df:31
 		inputBody2 := d.wide
-//line order_df.go:1128
+//line order_df.go:1134
 		ops.AddSlice[wideRow](inputSource2, inputBody2)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1137,7 +1143,7 @@ func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line order.df:31
 					key := records[i].Key
-//line order_df.go:1141
+//line order_df.go:1147
 					// join(table)
 					hash := keyed2.Integer(key)
 					lane := toJoinLeft.Owner(hash)
@@ -1163,7 +1169,7 @@ func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 					copied := records[i]
 //line order.df:31
 					value := copied.Left.term() * copied.Right.term()
-//line order_df.go:1167
+//line order_df.go:1173
 					total += value
 					started = true
 				}
@@ -1205,7 +1211,7 @@ func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line order.df:31
 					add(record)
-//line order_df.go:1209
+//line order_df.go:1215
 				}
 			}
 		})
@@ -1314,7 +1320,7 @@ func unmatched(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "order.df:35:10: input")
 //line order.df:35
 		inputBody := d.table
-//line order_df.go:1318
+//line order_df.go:1324
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1327,7 +1333,7 @@ func unmatched(d *data, add func(uint64)) *flow.Dataflow {
 					// table = key(it.Key)
 //line order.df:35
 					key := record.Key
-//line order_df.go:1331
+//line order_df.go:1337
 					// both = join(table)
 					hash := keyed2.Integer(key)
 					lane := toBothRight.Owner(hash)
@@ -1344,7 +1350,7 @@ func unmatched(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[row](run, "order.df:36:9: input")
 //line order.df:36
 		inputBody2 := d.records
-//line order_df.go:1348
+//line order_df.go:1354
 		ops.AddSlice[row](inputSource2, inputBody2)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1357,7 +1363,7 @@ func unmatched(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line order.df:36
 					key := record.Key
-//line order_df.go:1361
+//line order_df.go:1367
 					// both = join(table)
 					hash := keyed2.Integer(key)
 					lane := toBothLeft.Owner(hash)
@@ -1389,7 +1395,7 @@ func unmatched(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line order.df:38
 					value := record.term()
-//line order_df.go:1393
+//line order_df.go:1399
 					total += value
 					started = true
 				}
@@ -1431,7 +1437,7 @@ func unmatched(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line order.df:38
 					add(record)
-//line order_df.go:1435
+//line order_df.go:1441
 				}
 			}
 		})

@@ -1977,6 +1977,7 @@ func customKeyed(d *data, add func(uint64)) *flow.Dataflow {
 			termsPort := ops.NewOutput[uint64](tally, 0)
 			rowsQueue := engine.NewQueue[keyed2.Entry[uint64, row]](node, 0)
 			rowsQueue.Read = func(at lattice.Time, records []keyed2.Entry[uint64, row]) {
+				ops.Prefetch(tally, records)
 				op := tally.Enter(at, false)
 				terms := termsPort.Allow(ops.SameTime)
 				for _, record := range records {
@@ -1994,7 +1995,7 @@ func customKeyed(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line records.df:70
 					value := record
-//line records_df.go:1998
+//line records_df.go:1999
 					total += value
 					started = true
 				}
@@ -2036,7 +2037,7 @@ func customKeyed(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line records.df:70
 					add(record)
-//line records_df.go:2040
+//line records_df.go:2041
 				}
 			}
 		})

@@ -263,6 +263,9 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 				}
 				return cmp.Compare(a.Value, b.Value)
 			})
+			sort.LeadNumber = func(by uint64) uint64 {
+				return by
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[flow.Keyed[uint64, uint64]](node, 10)
@@ -282,7 +285,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// sink(found(it.Key, it.Value))
 //line components.df:21
 					found(record.Key, record.Value)
-//line components_df.go:286
+//line components_df.go:289
 				}
 			}
 		})

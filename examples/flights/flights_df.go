@@ -259,6 +259,9 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 				}
 				return cmp.Compare(a.Delays.Minutes, b.Delays.Minutes)
 			})
+			out.LeadText = func(by string) string {
+				return by
+			}
 
 			// What reads out.
 			toSink := engine.NewSender[Row](node, 10)
@@ -440,7 +443,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		inputSource := ops.NewSource[Flight](run, "flights.df:17:2: input")
 //line flights.df:17
 		for _, split := range ops.Splits(run, "flights.df:17:2: input", file.CSV[Flight](flights)) {
-//line flights_df.go:444
+//line flights_df.go:447
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Flight) int {
 				for i := range into {
 					record := split.Next(c)
@@ -454,13 +457,13 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		}
 //line flights.df:17
 		inputLateness := ops.Span(run, "flights.df:17:2: input", "lateness", 24*time.Hour, 0)
-//line flights_df.go:458
+//line flights_df.go:461
 		inputSource.EventTime(inputLateness, 0)
 //line flights.df:18
 		dailyDelaysPath := ops.Argument[string](airports)
 //line flights.df:23
 		windowSize := ops.Span(run, "flights.df:23:31: window", "size", 24*time.Hour, 1)
-//line flights_df.go:464
+//line flights_df.go:467
 		windows := ops.NewWindows(run, "flights.df:23:31: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -474,7 +477,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 				for i := range records {
 //line flights.df:17
 					instant := records[i].Date
-//line flights_df.go:478
+//line flights_df.go:481
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -490,7 +493,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// key(it.Origin)
 //line flights.df:23
 					key := records[i].Origin
-//line flights_df.go:494
+//line flights_df.go:497
 					// window(24 * time.Hour)
 					// fold((*Delays).Add, merge: (*Delays).Merge)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -513,7 +516,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					}
 //line flights.df:23
 					(*Delays).Add(total, records[i])
-//line flights_df.go:517
+//line flights_df.go:520
 				}
 			}
 		})
@@ -530,13 +533,13 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					}
 //line flights.df:23
 					(*Delays).Add(total, entries[i].Value)
-//line flights_df.go:534
+//line flights_df.go:537
 				}
 			}
 			fold.Merge = func(into *Delays, from Delays) {
 //line flights.df:23
 				(*Delays).Merge(into, from)
-//line flights_df.go:540
+//line flights_df.go:543
 			}
 
 			// What reads the output of fold.
@@ -549,7 +552,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// key(it.Key)
 //line flights.df:24
 					key := records[i].Key
-//line flights_df.go:553
+//line flights_df.go:556
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysLeft.Owner(hash)
@@ -566,7 +569,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		inputSource2 := ops.NewSource[Airport](run, "flights.df:22:13: input")
 //line flights.df:22
 		for _, split := range ops.Splits(run, "flights.df:22:13: input", file.CSV[Airport](dailyDelaysPath)) {
-//line flights_df.go:570
+//line flights_df.go:573
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []Airport) int {
 				for i := range into {
 					record := split.Next(c)
@@ -589,7 +592,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// airports = key(it.IATA)
 //line flights.df:22
 					key := records[i].IATA
-//line flights_df.go:593
+//line flights_df.go:596
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysRight.Owner(hash)
@@ -620,7 +623,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := known.IATA
-//line flights_df.go:624
+//line flights_df.go:627
 					toOut.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, known)))
 				}
 			}
@@ -638,7 +641,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := unknown.IATA
-//line flights_df.go:642
+//line flights_df.go:645
 					toOut2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, unknown)))
 				}
 			}
@@ -647,7 +650,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		// out = sort(it.IATA)
 //line flights.df:18
 		sinkWriter := ops.OpenWriter[Row](run, "flights.df:18:29: sink", file.WriteCSV[Row](report))
-//line flights_df.go:651
+//line flights_df.go:654
 		run.Define(4, func(node *engine.Node) {
 			out := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Row, b Row) int {
 				if order := cmp.Compare(a.Day, b.Day); order != 0 {
@@ -673,6 +676,9 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 				}
 				return cmp.Compare(a.Delays.Minutes, b.Delays.Minutes)
 			})
+			out.LeadText = func(by string) string {
+				return by
+			}
 
 			// What reads out.
 			toSink := engine.NewSender[Row](node, 10)

@@ -94,6 +94,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 			reportPort := ops.NewOutput[string](gate, 1)
 			dataQueue := engine.NewQueue[keyed.Entry[string, Reading]](node, 0)
 			dataQueue.Read = func(at lattice.Time, records []keyed.Entry[string, Reading]) {
+				ops.Prefetch(gate, records)
 				op := gate.Enter(at, true)
 				result := resultPort.Allow(ops.SameTime)
 				report := reportPort.Allow(ops.SameTime)
@@ -106,6 +107,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 			}
 			diagQueue := engine.NewQueue[keyed.Entry[string, string]](node, 1)
 			diagQueue.Read = func(at lattice.Time, records []keyed.Entry[string, string]) {
+				ops.Prefetch(gate, records)
 				op := gate.Enter(at, false)
 				report := reportPort.Allow(ops.SameTime)
 				for _, record := range records {
@@ -130,7 +132,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// sort(it.Sensor)
 //line gate.df:15
 					by := record.Sensor
-//line gate_df.go:134
+//line gate_df.go:136
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -143,7 +145,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// sort(it)
 //line gate.df:16
 					by := record
-//line gate_df.go:147
+//line gate_df.go:149
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -152,7 +154,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 		// sort(it.Sensor)
 //line gate.df:15
 		sinkProbe := ops.OpenProbe(run, "gate.df:15:66: sink", &m.totalled)
-//line gate_df.go:156
+//line gate_df.go:158
 		run.Define(3, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Reading, b Reading) int {
 				if order := cmp.Compare(a.Sensor, b.Sensor); order != 0 {
@@ -160,6 +162,9 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 				}
 				return cmp.Compare(a.Value, b.Value)
 			})
+			sort.LeadText = func(by string) string {
+				return by
+			}
 
 			// What reads the output of sort.
 			sort.Out.Read = func(at lattice.Time, records []Reading) {
@@ -167,7 +172,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// inspect(m.showTotal(now, it))
 //line gate.df:15
 					err := m.showTotal(flow.Time(at.In(1)), record)
-//line gate_df.go:171
+//line gate_df.go:176
 					if err != nil {
 						run.Fail("gate.df:15:34: inspect", err)
 					}
@@ -183,6 +188,9 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 		// sort(it)
 		run.Define(5, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[string], cmp.Compare[string])
+			sort.LeadText = func(by string) string {
+				return by
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[string](node, 12)
@@ -197,7 +205,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 		// sink(m.showReport)
 //line gate.df:16
 		sinkFunc := m.showReport
-//line gate_df.go:201
+//line gate_df.go:209
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -205,7 +213,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// sink(m.showReport)
 //line gate.df:16
 					err := sinkFunc(flow.Time(at.In(1)), record)
-//line gate_df.go:209
+//line gate_df.go:217
 					if err != nil {
 						run.Fail("gate.df:16:27: sink", err)
 					}

@@ -171,6 +171,9 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 				}
 				return cmp.Compare(a.Hops, b.Hops)
 			})
+			sort.LeadNumber = func(by uint64) uint64 {
+				return by
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[Visit](node, 9)
@@ -190,7 +193,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// sink(found)
 //line hops.df:18
 					found(record)
-//line hops_df.go:194
+//line hops_df.go:197
 				}
 			}
 		})

@@ -254,6 +254,9 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 				}
 				return cmp.Compare(a.Links, b.Links)
 			})
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[Dependent](node, 13)
@@ -273,7 +276,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// sink(found)
 //line packages.df:22
 					found(record)
-//line packages_df.go:277
+//line packages_df.go:280
 				}
 			}
 		})
@@ -484,7 +487,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 		inputSource := ops.NewSource[string](run, "packages.df:27:10: input")
 //line packages.df:27
 		for _, split := range ops.Splits(run, "packages.df:27:10: input", file.Paragraphs(index)) {
-//line packages_df.go:488
+//line packages_df.go:491
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -509,7 +512,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// map(Parse)
 //line packages.df:27
 					mapped, err := Parse(record)
-//line packages_df.go:513
+//line packages_df.go:516
 					if err != nil {
 						run.Fail("packages.df:27:42: map", err)
 						continue
@@ -518,12 +521,12 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// flatmap(it.Offers())
 //line packages.df:7
 					for _, element := range mapped.Offers() {
-//line packages_df.go:522
+//line packages_df.go:525
 						node.Tick()
 						// offers = key(it.Name)
 //line packages.df:7
 						key := element.Name
-//line packages_df.go:527
+//line packages_df.go:530
 						// join(offers)
 						hash := keyed.String(key)
 						lane := toJoinRight.Owner(hash)
@@ -536,12 +539,12 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// flatmap(it.Needs())
 //line packages.df:8
 					for _, element := range mapped.Needs() {
-//line packages_df.go:540
+//line packages_df.go:543
 						node.Tick()
 						// key(it.Name)
 //line packages.df:8
 						key := element.Name
-//line packages_df.go:545
+//line packages_df.go:548
 						// join(offers)
 						hash := keyed.String(key)
 						lane := toJoinLeft.Owner(hash)
@@ -568,7 +571,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// map(Link{User: it.Left.By, Used: it.Right.By})
 //line packages.df:9
 					mapped := Link{User: records[i].Left, Used: records[i].Right}
-//line packages_df.go:572
+//line packages_df.go:575
 					// out = distinct()
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(mapped.User)), keyed.String(mapped.Used))
 					lane := toOut.Owner(hash)
@@ -601,7 +604,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// users = key(it.Used)
 //line packages.df:28
 					key := records[i].Key.Used
-//line packages_df.go:605
+//line packages_df.go:608
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					lane := toJoinRight.Owner(hash)
@@ -643,7 +646,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// key(it.User)
 //line packages.df:31
 					key := records[i].Key.User
-//line packages_df.go:647
+//line packages_df.go:650
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					lane := toJoinLeft.Owner(hash)
@@ -655,14 +658,14 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// filter(it.User != it.Used)
 //line packages.df:34
 					keep := records[i].Key.User != records[i].Key.Used
-//line packages_df.go:659
+//line packages_df.go:662
 					if !keep {
 						continue
 					}
 					// key(it.Used)
 //line packages.df:34
 					key2 := records[i].Key.Used
-//line packages_df.go:666
+//line packages_df.go:669
 					// count()
 					hash2 := keyed.String(key2)
 					if !toCount.On {
@@ -694,7 +697,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// map(Link{User: it.Right.User, Used: it.Left.Used})
 //line packages.df:32
 					mapped := Link{User: records[i].Right, Used: records[i].Left}
-//line packages_df.go:698
+//line packages_df.go:701
 					// next = feedback()
 					if !advanced {
 						run.Fail("packages.df:32:59: feedback", ops.ErrLastRound)
@@ -715,7 +718,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 		// count()
 //line packages.df:34
 		topN := ops.AtLeast(run, "packages.df:34:64: top", "n", n, 0)
-//line packages_df.go:719
+//line packages_df.go:722
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -741,7 +744,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// top(n, it.Value)
 //line packages.df:34
 					by := record.Value
-//line packages_df.go:745
+//line packages_df.go:748
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -779,7 +782,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// sink(show(it.Key, it.Value))
 //line packages.df:34
 					show(record.Key, record.Value)
-//line packages_df.go:783
+//line packages_df.go:786
 				}
 			}
 		})

@@ -431,6 +431,9 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 				}
 				return cmp.Compare(a.Right, b.Right)
 			})
+			sort.LeadNumber = func(by float64) uint64 {
+				return ops.FloatLead(by)
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[flow.Joined[int, flow.Keyed[uint64, float64], float64]](node, 21)
@@ -450,7 +453,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sink(show(it.Left.Key, it.Left.Value/it.Right))
 //line pagerank.df:23
 					show(record.Left.Key, record.Left.Value/record.Right)
-//line pagerank_df.go:454
+//line pagerank_df.go:457
 				}
 			}
 		})

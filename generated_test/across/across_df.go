@@ -717,33 +717,33 @@ func Paced(splits []*Counter, take func(int) error) *flow.Dataflow {
 //line across.df:32
 		for _, split := range splits {
 //line across_df.go:720
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 //line across.df:32
 		exchangeValue := uint64(1)
-//line across_df.go:734
+//line across_df.go:725
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toExchange := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*Counter](input)
 				toExchange.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// exchange(uint64(1))
 //line across.df:32
 					target := exchangeValue
 //line across_df.go:746
-					toExchange.Modulo(target).Push(record)
+					toExchange.Modulo(target).Push(drawn)
 				}
 			}
 		})
@@ -816,16 +816,7 @@ func Limited(splits []*List[int], call func(context.Context, int) int) *flow.Dat
 //line across.df:36
 		for _, split := range splits {
 //line across_df.go:819
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -833,10 +824,19 @@ func Limited(splits []*List[int], call func(context.Context, int) int) *flow.Dat
 			// What reads the output of input.
 			toSpread := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*List[int]](input)
 				toSpread.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// spread()
-					toSpread.InTurn().Push(record)
+					toSpread.InTurn().Push(drawn)
 				}
 			}
 		})
@@ -1121,27 +1121,26 @@ func Counted(splits []*Counter) *flow.Dataflow {
 //line across.df:44
 		for _, split := range splits {
 //line across_df.go:1124
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 //line across.df:44
 		inputEvery := uint64(1000)
-//line across_df.go:1138
+//line across_df.go:1129
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			input.Read = func(_ lattice.Time, records []int) {
-				for range records {
+				split, c, given := ops.Drawing[*Counter](input)
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
 					// discard()
 				}
 			}
@@ -1190,7 +1189,7 @@ func Heavy(pages func(*flow.Control) string, take func(string) error) *flow.Data
 			for i := range into {
 //line across.df:48
 				record := pages(c)
-//line across_df.go:1194
+//line across_df.go:1193
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1200,7 +1199,7 @@ func Heavy(pages func(*flow.Control) string, take func(string) error) *flow.Data
 		})
 //line across.df:48
 		exchangeValue := uint64(1)
-//line across_df.go:1204
+//line across_df.go:1203
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1212,7 +1211,7 @@ func Heavy(pages func(*flow.Control) string, take func(string) error) *flow.Data
 					// exchange(uint64(1))
 //line across.df:48
 					target := exchangeValue
-//line across_df.go:1216
+//line across_df.go:1215
 					toExchange.Modulo(target).Push(record)
 				}
 			}
@@ -1226,7 +1225,7 @@ func Heavy(pages func(*flow.Control) string, take func(string) error) *flow.Data
 					// inspect(take)
 //line across.df:48
 					err := take(record)
-//line across_df.go:1230
+//line across_df.go:1229
 					if err != nil {
 						run.Fail("across.df:48:39: inspect", err)
 					}
@@ -1285,7 +1284,7 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 		numbersSource := ops.NewSource[int](run, "across.df:53:12: input")
 //line across.df:53
 		numbersBody := []int{0}
-//line across_df.go:1289
+//line across_df.go:1288
 		ops.AddSlice[int](numbersSource, numbersBody)
 		run.Define(0, func(node *engine.Node) {
 			numbers2 := ops.NewInput(node, numbersSource)
@@ -1299,7 +1298,7 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 					// sum(it)
 //line across.df:54
 					value := record
-//line across_df.go:1303
+//line across_df.go:1302
 					total += value
 					started = true
 				}
@@ -1310,32 +1309,30 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 		// input(body)
 		inputSource := ops.NewSource[int](run, "across.df:54:2: input")
 //line across.df:54
-		ops.AddBody(inputSource, body, func(c *flow.Control, into []int) int {
-			for i := range into {
-//line across.df:54
-				record := body.Next(c)
-//line across_df.go:1318
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
-//line across_df.go:1326
+		ops.AddDrawn(inputSource, body)
+//line across_df.go:1314
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toSum := ops.NewTotal[int](node, 4)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*Counter](input)
 				total, started := toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// merge(numbers)
 					// sum(it)
 //line across.df:54
-					value := record
-//line across_df.go:1339
+					value := drawn
+//line across_df.go:1336
 					total += value
 					started = true
 				}
@@ -1377,7 +1374,7 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 					// sink(sink)
 //line across.df:54
 					sink(record)
-//line across_df.go:1381
+//line across_df.go:1378
 				}
 			}
 		})
@@ -1463,7 +1460,7 @@ func Hoarded(numbers []int) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, numbers)
 //line across.df:62
 		exchangeValue := uint64(1)
-//line across_df.go:1467
+//line across_df.go:1464
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1475,7 +1472,7 @@ func Hoarded(numbers []int) *flow.Dataflow {
 					// exchange(uint64(1))
 //line across.df:62
 					target := exchangeValue
-//line across_df.go:1479
+//line across_df.go:1476
 					// Hoarder()
 					toHoarder.Modulo(target).Push(record)
 				}
@@ -1619,7 +1616,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 			for i := range into {
 //line across.df:66
 				record := body.Next(c)
-//line across_df.go:1623
+//line across_df.go:1620
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1629,7 +1626,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 		})
 //line across.df:66
 		ops.KeepCursor(inputSource, body)
-//line across_df.go:1633
+//line across_df.go:1630
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1658,7 +1655,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 					// total = sum(it)
 //line across.df:66
 					value := record
-//line across_df.go:1662
+//line across_df.go:1659
 					if !toTotal.On {
 						toTotal.Raw.First().Push(ops.Ungrouped(value))
 						continue
@@ -1677,7 +1674,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 		// total = sum(it)
 //line across.df:68
 		sinkProbe := ops.OpenProbe(run, "across.df:68:10: sink", probe)
-//line across_df.go:1681
+//line across_df.go:1678
 		run.Define(2, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1716,7 +1713,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 					// sink(sink)
 //line across.df:67
 					sink(record)
-//line across_df.go:1720
+//line across_df.go:1717
 				}
 			}
 		})
@@ -1820,7 +1817,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "across.df:76:2: input")
 //line across.df:76
 		inputBody := []int{last}
-//line across_df.go:1824
+//line across_df.go:1821
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1840,7 +1837,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 		// Fountain()
 //line across.df:76
 		exchangeValue := uint64(1)
-//line across_df.go:1844
+//line across_df.go:1841
 		run.Define(1, func(node *engine.Node) {
 			fountain := ops.NewOperator[ops.Whole](node, ops.Zero[Fountain], "in")
 			outPort := ops.NewOutput[int](fountain, 0)
@@ -1865,7 +1862,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 					// exchange(uint64(1))
 //line across.df:76
 					target := exchangeValue
-//line across_df.go:1869
+//line across_df.go:1866
 					toExchange.Modulo(target).Push(record)
 				}
 			}
@@ -1884,7 +1881,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 					// sum(it)
 //line across.df:76
 					value := record
-//line across_df.go:1888
+//line across_df.go:1885
 					if !toSum.On {
 						toSum.Raw.First().Push(ops.Ungrouped(value))
 						continue
@@ -1938,7 +1935,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 					// sink(sink)
 //line across.df:76
 					sink(record)
-//line across_df.go:1942
+//line across_df.go:1939
 				}
 			}
 		})

@@ -87,3 +87,13 @@ type Entry struct {
 	Place struct{ Row, seat uint8 }
 	Marks [2]float64
 }
+
+// Mixed is ordered by its first field that has an order.
+type Mixed struct {
+	_    int
+	Tag  *int
+	Int  int64
+	Text string
+	Real float64
+	When time.Time
+}

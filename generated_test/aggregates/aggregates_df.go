@@ -27,16 +27,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line aggregates.df:13
 		for _, split := range ops.Splits(run, "aggregates.df:13:8: input", in) {
 //line aggregates_df.go:30
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -51,6 +42,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			toFold2 := ops.NewCombiner[ops.Whole, int, int](node, 24, 26, nil)
 			toCount2 := ops.NewTotal[int64](node, 30)
 			all.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				total, started := toCount.Begin(at)
 				total2, started2 := toSum.Begin(at)
 				total3, started3 := toMin.Begin(at)
@@ -59,19 +51,27 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 				toFold.Begin(at)
 				toFold2.Begin(at)
 				total6, started6 := toCount2.Begin(at)
-				for _, record := range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// count()
 					total++
 					started = true
 					// sum(it)
 //line aggregates.df:15
-					value := record
+					value := drawn
 //line aggregates_df.go:70
 					total2 += value
 					started2 = true
 					// min(it + 1)
 //line aggregates.df:16
-					value2 := record + 1
+					value2 := drawn + 1
 //line aggregates_df.go:76
 					if started3 {
 						total3 = ops.Min(total3, value2)
@@ -81,7 +81,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					started3 = true
 					// max(-it - 1)
 //line aggregates.df:17
-					value3 := -record - 1
+					value3 := -drawn - 1
 //line aggregates_df.go:86
 					if started4 {
 						total4 = ops.Max(total4, value3)
@@ -92,17 +92,17 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// reduce(plus)
 					if started5 {
 //line aggregates.df:18
-						total5 = plus(total5, record)
+						total5 = plus(total5, drawn)
 //line aggregates_df.go:97
 					} else {
-						total5 = record
+						total5 = drawn
 					}
 					started5 = true
 					// fold(addTo)
-					toFold.First().Push(ops.Ungrouped(record))
+					toFold.First().Push(ops.Ungrouped(drawn))
 					// fold(addTo, merge: addTo)
 					if !toFold2.On {
-						toFold2.Raw.First().Push(ops.Ungrouped(record))
+						toFold2.Raw.First().Push(ops.Ungrouped(drawn))
 					} else {
 						total7 := toFold2.Groups.Find(ops.WholeHash, ops.Whole{})
 						if total7 == nil {
@@ -111,12 +111,12 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 							toFold2.Hits++
 						}
 //line aggregates.df:20
-						addTo(total7, record)
+						addTo(total7, drawn)
 //line aggregates_df.go:116
 					}
 					// filter(it < 0)
 //line aggregates.df:21
-					keep := record < 0
+					keep := drawn < 0
 //line aggregates_df.go:121
 					if !keep {
 						continue
@@ -747,16 +747,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 //line aggregates.df:26
 		for _, split := range ops.Splits(run, "aggregates.df:26:8: input", in) {
 //line aggregates_df.go:750
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -772,6 +763,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			toFold := engine.NewSender[keyed.Entry[int, int]](node, 21)
 			toFold2 := ops.NewCombiner[int, int, int](node, 24, 26, nil)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toCount.Begin(at)
 				toSum.Begin(at)
 				toMin.Begin(at)
@@ -779,10 +771,18 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 				toReduce.Begin(at)
 				toFold.Begin(at)
 				toFold2.Begin(at)
-				for _, record := range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// all = key(lastDigit)
 //line aggregates.df:26
-					key := lastDigit(record)
+					key := lastDigit(drawn)
 //line aggregates_df.go:787
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
@@ -805,7 +805,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 					// sum(it)
 //line aggregates.df:28
-					value := record
+					value := drawn
 //line aggregates_df.go:810
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
@@ -827,7 +827,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 					// min(it + 1)
 //line aggregates.df:29
-					value2 := record + 1
+					value2 := drawn + 1
 //line aggregates_df.go:832
 					if total := toMin.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value2)
@@ -852,7 +852,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 					// max(-it - 1)
 //line aggregates.df:30
-					value3 := -record - 1
+					value3 := -drawn - 1
 //line aggregates_df.go:857
 					if total := toMax.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Max(*total, value3)
@@ -878,12 +878,12 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// reduce(plus)
 					if total := toReduce.Groups.Index(uint64(key)); total != nil {
 //line aggregates.df:31
-						*total = plus(*total, record)
+						*total = plus(*total, drawn)
 //line aggregates_df.go:883
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce.On {
-							toReduce.Raw.Owner(hash).Push(keyed.Pair(hash, key, record))
+							toReduce.Raw.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 						} else {
 							total2 := toReduce.Groups.Find(hash, key)
 							first2 := false
@@ -893,27 +893,27 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 								toReduce.Hits++
 							}
 							if first2 {
-								*total2 = record
+								*total2 = drawn
 							} else {
 //line aggregates.df:31
-								*total2 = plus(*total2, record)
+								*total2 = plus(*total2, drawn)
 //line aggregates_df.go:901
 							}
 						}
 					}
 					// fold(addTo)
 					hash := keyed.Integer(uint64(key))
-					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toFold.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 					// fold(addTo, merge: addTo)
 					if total := toFold2.Groups.Index(uint64(key)); total != nil {
 //line aggregates.df:33
-						addTo(total, record)
+						addTo(total, drawn)
 //line aggregates_df.go:912
 						continue
 					}
 					hash2 := keyed.Integer(uint64(key))
 					if !toFold2.On {
-						toFold2.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, record))
+						toFold2.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, drawn))
 						continue
 					}
 					total := toFold2.Groups.Find(hash2, key)
@@ -923,7 +923,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 						toFold2.Hits++
 					}
 //line aggregates.df:33
-					addTo(total, record)
+					addTo(total, drawn)
 //line aggregates_df.go:928
 				}
 			}
@@ -1515,16 +1515,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 //line aggregates.df:38
 		for _, split := range ops.Splits(run, "aggregates.df:38:8: input", in) {
 //line aggregates_df.go:1518
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -1540,26 +1531,35 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			toSum4 := ops.NewCombiner[int, int, int](node, 14, 16, nil)
 			keyed.Summing(&toSum4.Groups)
 			all.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toSum.Begin(at)
 				toSum2.Begin(at)
 				toSum3.Begin(at)
 				toSpread.Begin(at)
 				toSum4.Begin(at)
-				for _, record := range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(lastDigit)
 //line aggregates.df:39
-					key := lastDigit(record)
+					key := lastDigit(drawn)
 					// inspect(func(int) {})
 //line aggregates.df:39
-					func(int) {}(record)
+					func(int) {}(drawn)
 					// small = filter(it < 500)
 //line aggregates.df:39
-					keep := record < 500
+					keep := drawn < 500
 //line aggregates_df.go:1559
 					if !keep {
 						// sum(it)
 //line aggregates.df:42
-						value := record
+						value := drawn
 //line aggregates_df.go:1564
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
@@ -1582,7 +1582,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					} else {
 						// sum(it)
 //line aggregates.df:41
-						value := record
+						value := drawn
 //line aggregates_df.go:1587
 						if uint64(key) < toSum2.Groups.Postponed {
 							toSum2.Groups.Postpone(uint32(key), value)
@@ -1605,7 +1605,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 						// merge(small, large)
 						// sum(it)
 //line aggregates.df:43
-						value2 := record
+						value2 := drawn
 //line aggregates_df.go:1610
 						if uint64(key) < toSum3.Groups.Postponed {
 							toSum3.Groups.Postpone(uint32(key), value2)
@@ -1628,18 +1628,18 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 					// filter(it >= 500)
 //line aggregates.df:40
-					keep2 := record >= 500
+					keep2 := drawn >= 500
 //line aggregates_df.go:1633
 					if keep2 {
 						// spread()
-						toSpread.InTurn().Push(record)
+						toSpread.InTurn().Push(drawn)
 					}
 					// key(it % 100)
 //line aggregates.df:44
-					key2 := record % 100
+					key2 := drawn % 100
 					// sum(it)
 //line aggregates.df:44
-					value := record
+					value := drawn
 //line aggregates_df.go:1644
 					if uint64(key2) < toSum4.Groups.Postponed {
 						toSum4.Groups.Postpone(uint32(key2), value)
@@ -2142,16 +2142,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 //line aggregates.df:50
 		for _, split := range ops.Splits(run, "aggregates.df:50:8: input", in) {
 //line aggregates_df.go:2145
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -2163,30 +2154,39 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 			toMax := ops.NewTotal[time.Duration](node, 15)
 			toMin := ops.NewTotal[string](node, 19)
 			all.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				total, started := toCount.Begin(at)
 				total2, started2 := toSum.Begin(at)
 				total3, started3 := toSum2.Begin(at)
 				total4, started4 := toMax.Begin(at)
 				total5, started5 := toMin.Begin(at)
-				for _, record := range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// count()
 					total++
 					started = true
 					// sum(uint8(it))
 //line aggregates.df:52
-					value := uint8(record)
+					value := uint8(drawn)
 //line aggregates_df.go:2179
 					total2 += value
 					started2 = true
 					// sum(float64(it) / 2)
 //line aggregates.df:53
-					value2 := float64(record) / 2
+					value2 := float64(drawn) / 2
 //line aggregates_df.go:2185
 					total3 += value2
 					started3 = true
 					// max(time.Duration(it))
 //line aggregates.df:54
-					value3 := time.Duration(record)
+					value3 := time.Duration(drawn)
 //line aggregates_df.go:2191
 					if started4 {
 						total4 = ops.Max(total4, value3)
@@ -2196,7 +2196,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					started4 = true
 					// min(strconv.Itoa)
 //line aggregates.df:55
-					value4 := strconv.Itoa(record)
+					value4 := strconv.Itoa(drawn)
 //line aggregates_df.go:2201
 					if started5 {
 						total5 = ops.Min(total5, value4)
@@ -2587,16 +2587,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 //line aggregates.df:60
 		for _, split := range ops.Splits(run, "aggregates.df:60:8: input", in) {
 //line aggregates_df.go:2590
-			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -2606,13 +2597,22 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 			toMax := ops.NewTotal[float64](node, 7)
 			toMax2 := ops.NewTotal[float64](node, 11)
 			all.Read = func(at lattice.Time, records2 []float64) {
+				split, c, given := ops.Drawing[*fixture.Cursor[float64]](all)
 				total, started := toMin.Begin(at)
 				total2, started2 := toMax.Begin(at)
 				total3, started3 := toMax2.Begin(at)
-				for _, record := range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// min(it)
 //line aggregates.df:61
-					value := record
+					value := drawn
 //line aggregates_df.go:2617
 					if started {
 						total = ops.Min(total, value)
@@ -2622,7 +2622,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					started = true
 					// max(it)
 //line aggregates.df:62
-					value2 := record
+					value2 := drawn
 //line aggregates_df.go:2627
 					if started2 {
 						total2 = ops.Max(total2, value2)
@@ -2632,7 +2632,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					started2 = true
 					// max(it, over: all)
 //line aggregates.df:63
-					value3 := record
+					value3 := drawn
 //line aggregates_df.go:2637
 					if started3 {
 						total3 = ops.Max(total3, value3)
@@ -2909,31 +2909,31 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 //line aggregates.df:68
 		inputBody := in.OneSplit()
 //line aggregates_df.go:2912
-		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
-			for i := range into {
-				record := inputBody.Next(c)
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toFold := engine.NewSender[keyed.Entry[int, int]](node, 1)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toFold.Begin(at)
-				for _, record := range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(lastDigit)
 //line aggregates.df:68
-					key := lastDigit(record)
+					key := lastDigit(drawn)
 //line aggregates_df.go:2934
 					// fold(func(list *[]int, n int) { *list = append(*list, n) })
 					hash := keyed.Integer(uint64(key))
-					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toFold.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 				}
 			}
 		})

@@ -30,16 +30,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:16
 		for _, split := range ops.Splits(run, "keys.df:16:8: input", in) {
 //line keys_df.go:33
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -80,6 +71,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			toSum15 := ops.NewCombiner[flow.Time, int, int](node, 57, 59, nil)
 			toSum16 := ops.NewCombiner[flow.Keyed[int, bool], int, int](node, 61, 63, nil)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toSum.Begin(at)
 				toSum2.Begin(at)
 				toSum3.Begin(at)
@@ -96,13 +88,21 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 				toSum14.Begin(at)
 				toSum15.Begin(at)
 				toSum16.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(int8(-lastDigit(it)))
 //line keys.df:17
-					key := int8(-lastDigit(record))
+					key := int8(-lastDigit(drawn))
 					// sum(it)
 //line keys.df:17
-					value := record
+					value := drawn
 //line keys_df.go:107
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
@@ -124,10 +124,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 					// key(uint64(lastDigit(it)) << 60)
 //line keys.df:18
-					key2 := uint64(lastDigit(record)) << 60
+					key2 := uint64(lastDigit(drawn)) << 60
 					// sum(it)
 //line keys.df:18
-					value2 := record
+					value2 := drawn
 //line keys_df.go:132
 					if key2 < toSum2.Groups.Postponed {
 						toSum2.Groups.Postpone(uint32(key2), value2)
@@ -149,10 +149,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 					// key(strings.Repeat("a", lastDigit(it)*lastDigit(it)))
 //line keys.df:19
-					key3 := strings.Repeat("a", lastDigit(record)*lastDigit(record))
+					key3 := strings.Repeat("a", lastDigit(drawn)*lastDigit(drawn))
 					// sum(it)
 //line keys.df:19
-					value3 := record
+					value3 := drawn
 //line keys_df.go:157
 					hash := keyed.String(key3)
 					if !toSum3.On {
@@ -168,10 +168,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 					// key(label(strconv.Itoa(it % 10)))
 //line keys.df:20
-					key4 := label(strconv.Itoa(record % 10))
+					key4 := label(strconv.Itoa(drawn % 10))
 					// sum(it)
 //line keys.df:20
-					value4 := record
+					value4 := drawn
 //line keys_df.go:176
 					hash2 := keyed.String(string(key4))
 					if !toSum4.On {
@@ -187,10 +187,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 					// key(point{X: int8(it % 2), y: int8(it % 5), name: strconv.Itoa(it % 2)})
 //line keys.df:21
-					key5 := point{X: int8(record % 2), y: int8(record % 5), name: strconv.Itoa(record % 2)}
+					key5 := point{X: int8(drawn % 2), y: int8(drawn % 5), name: strconv.Itoa(drawn % 2)}
 					// sum(it)
 //line keys.df:21
-					value5 := record
+					value5 := drawn
 //line keys_df.go:195
 					hash3 := keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key5.X)), uint64(key5.y)), keyed.String(key5.name))
 					if !toSum5.On {
@@ -214,10 +214,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					key6 := struct {
 						Odd   bool
 						Fifth int
-					}{record%2 == 1, record % 5}
+					}{drawn%2 == 1, drawn % 5}
 					// sum(it)
 //line keys.df:25
-					value6 := record
+					value6 := drawn
 //line keys_df.go:222
 					hash4 := keyed.Hash(keyed.Hash(0, keyed.Bool(key6.Odd)), uint64(key6.Fifth))
 					if !toSum6.On {
@@ -233,10 +233,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 					// key([2]string{strconv.Itoa(it % 2), strconv.Itoa(it % 5)})
 //line keys.df:26
-					key7 := [2]string{strconv.Itoa(record % 2), strconv.Itoa(record % 5)}
+					key7 := [2]string{strconv.Itoa(drawn % 2), strconv.Itoa(drawn % 5)}
 					// sum(it)
 //line keys.df:26
-					value7 := record
+					value7 := drawn
 //line keys_df.go:241
 					hash5 := keyed.Hash(keyed.Hash(0, keyed.String(key7[0])), keyed.String(key7[1]))
 					if !toSum7.On {
@@ -257,10 +257,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 					// key([100]byte{99: byte(it % 10)})
 //line keys.df:27
-					key8 := [100]byte{99: byte(record % 10)}
+					key8 := [100]byte{99: byte(drawn % 10)}
 					// sum(it)
 //line keys.df:27
-					value8 := record
+					value8 := drawn
 //line keys_df.go:265
 					hash6 := keyed.Hash(0, keyed.Bytes(key8[:]))
 					if !toSum8.On {
@@ -281,10 +281,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 					// key(nested{point{y: int8(it % 2)}, [2]float32{1: float32(math.NaN())}, it...)
 //line keys.df:28
-					key9 := nested{point{y: int8(record % 2)}, [2]float32{1: float32(math.NaN())}, record % 5}
+					key9 := nested{point{y: int8(drawn % 2)}, [2]float32{1: float32(math.NaN())}, drawn % 5}
 					// sum(it)
 //line keys.df:28
-					value9 := record
+					value9 := drawn
 //line keys_df.go:289
 					hash7 := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key9.at.X)), uint64(key9.at.y)), keyed.String(key9.at.name)), keyed.Float(float64(key9.weight[0]))), keyed.Float(float64(key9.weight[1]))), keyed.Opaque(key9.tag))
 					if !toSum9.On {
@@ -305,10 +305,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 					// key(complex(float64(it%2), float64(it%5)))
 //line keys.df:29
-					key10 := complex(float64(record%2), float64(record%5))
+					key10 := complex(float64(drawn%2), float64(drawn%5))
 					// sum(it)
 //line keys.df:29
-					value10 := record
+					value10 := drawn
 //line keys_df.go:313
 					hash8 := keyed.Hash(0, keyed.Opaque(key10))
 					if !toSum10.On {
@@ -324,10 +324,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 					// key(&places[it%10])
 //line keys.df:30
-					key11 := &places[record%10]
+					key11 := &places[drawn%10]
 					// sum(it)
 //line keys.df:30
-					value11 := record
+					value11 := drawn
 //line keys_df.go:332
 					hash9 := keyed.Hash(0, keyed.Opaque(key11))
 					if !toSum11.On {
@@ -343,10 +343,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 					// key(image.Pt(it%2, it%5))
 //line keys.df:31
-					key12 := image.Pt(record%2, record%5)
+					key12 := image.Pt(drawn%2, drawn%5)
 					// sum(it)
 //line keys.df:31
-					value12 := record
+					value12 := drawn
 //line keys_df.go:351
 					hash10 := keyed.Hash(keyed.Hash(0, uint64(key12.X)), uint64(key12.Y))
 					if !toSum12.On {
@@ -362,10 +362,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 					// key(netip.AddrFrom4([4]byte{3: byte(it % 10)}))
 //line keys.df:32
-					key13 := netip.AddrFrom4([4]byte{3: byte(record % 10)})
+					key13 := netip.AddrFrom4([4]byte{3: byte(drawn % 10)})
 					// sum(it)
 //line keys.df:32
-					value13 := record
+					value13 := drawn
 //line keys_df.go:370
 					hash11 := keyed.Hash(0, keyed.Opaque(key13))
 					if !toSum13.On {
@@ -386,10 +386,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 					// key(time.Unix(int64(it%10), 0).UTC())
 //line keys.df:33
-					key14 := time.Unix(int64(record%10), 0).UTC()
+					key14 := time.Unix(int64(drawn%10), 0).UTC()
 					// sum(it)
 //line keys.df:33
-					value14 := record
+					value14 := drawn
 //line keys_df.go:394
 					hash12 := keyed.Hash(0, uint64(key14.UnixNano()))
 					if !toSum14.On {
@@ -410,10 +410,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 					// key(flow.At(uint64(it%2), uint64(it%5)))
 //line keys.df:34
-					key15 := flow.At(uint64(record%2), uint64(record%5))
+					key15 := flow.At(uint64(drawn%2), uint64(drawn%5))
 					// sum(it)
 //line keys.df:34
-					value15 := record
+					value15 := drawn
 //line keys_df.go:418
 					hash13 := keyed.Hash(0, keyed.Opaque(key15))
 					if !toSum15.On {
@@ -434,10 +434,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 					// key(flow.Keyed[int, bool]{Key: it % 5, Value: it%2 == 0})
 //line keys.df:35
-					key16 := flow.Keyed[int, bool]{Key: record % 5, Value: record%2 == 0}
+					key16 := flow.Keyed[int, bool]{Key: drawn % 5, Value: drawn%2 == 0}
 					// sum(it)
 //line keys.df:35
-					value16 := record
+					value16 := drawn
 //line keys_df.go:442
 					hash14 := keyed.Hash(keyed.Hash(0, uint64(key16.Key)), keyed.Bool(key16.Value))
 					if !toSum16.On {
@@ -1785,16 +1785,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 //line keys.df:40
 		for _, split := range ops.Splits(run, "keys.df:40:8: input", in) {
 //line keys_df.go:1788
-			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -1812,6 +1803,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 			toCount6 := ops.NewCombiner[complex128, int64, int64](node, 28, 30, nil)
 			toDistinct := engine.NewSender[keyed.Entry[float64, struct{}]](node, 32)
 			all.Read = func(at lattice.Time, records []float64) {
+				split, c, given := ops.Drawing[*fixture.Cursor[float64]](all)
 				toCount.Begin(at)
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
@@ -1821,10 +1813,18 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 				toCount5.Begin(at)
 				toCount6.Begin(at)
 				toDistinct.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// floats = key(it)
 //line keys.df:41
-					key := record
+					key := drawn
 //line keys_df.go:1829
 					// count()
 					hash := keyed.Hash(0, keyed.Float(key))
@@ -1847,7 +1847,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					toJoinLeft.Owner(hash3).Push(keyed.Pair(hash3, key, struct{}{}))
 					// key(float32(it))
 //line keys.df:43
-					key2 := float32(record)
+					key2 := float32(drawn)
 //line keys_df.go:1852
 					// count()
 					hash4 := keyed.Hash(0, keyed.Float(float64(key2)))
@@ -1864,7 +1864,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					}
 					// key(struct{ f float64 }{it})
 //line keys.df:44
-					key3 := struct{ f float64 }{record}
+					key3 := struct{ f float64 }{drawn}
 //line keys_df.go:1869
 					// count()
 					hash5 := keyed.Hash(0, keyed.Float(key3.f))
@@ -1881,7 +1881,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					}
 					// key([1]float64{it})
 //line keys.df:45
-					key4 := [1]float64{record}
+					key4 := [1]float64{drawn}
 //line keys_df.go:1886
 					// count()
 					hash6 := keyed.Hash(0, keyed.Float(key4[0]))
@@ -1898,7 +1898,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					}
 					// key(any(it))
 //line keys.df:46
-					key5 := any(record)
+					key5 := any(drawn)
 //line keys_df.go:1903
 					// count()
 					hash7 := keyed.Hash(0, keyed.Opaque(key5))
@@ -1915,7 +1915,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					}
 					// key(complex(0, it))
 //line keys.df:47
-					key6 := complex(0, record)
+					key6 := complex(0, drawn)
 //line keys_df.go:1920
 					// count()
 					hash8 := keyed.Hash(0, keyed.Opaque(key6))
@@ -1931,8 +1931,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 						*total++
 					}
 					// distinct()
-					hash9 := keyed.Hash(0, keyed.Float(record))
-					toDistinct.Owner(hash9).Push(keyed.Pair(hash9, record, struct{}{}))
+					hash9 := keyed.Hash(0, keyed.Float(drawn))
+					toDistinct.Owner(hash9).Push(keyed.Pair(hash9, drawn, struct{}{}))
 				}
 			}
 		})

@@ -28,16 +28,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line order.df:7
 		for _, split := range ops.Splits(run, "order.df:7:8: input", in) {
 //line order_df.go:31
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 //line order.df:10
 		topN := uint64(0)
@@ -57,7 +48,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		topN6 := uint64(70)
 //line order.df:15
 		topTies3 := true
-//line order_df.go:61
+//line order_df.go:52
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -77,6 +68,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			shortlist6 := ops.NewShortlist(topN6, cmp.Compare[int])
 			toTop6 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 22)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toSort.Begin(at)
 				toSort2.Begin(at)
 				toTop.Begin(at)
@@ -85,70 +77,78 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 				toTop4.Begin(at)
 				toTop5.Begin(at)
 				toTop6.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// sort(lastDigit)
 //line order.df:8
-					by := lastDigit(record)
+					by := lastDigit(drawn)
 //line order_df.go:93
-					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, drawn)))
 					// sort(lastDigit)
 //line order.df:9
-					by2 := lastDigit(record)
+					by2 := lastDigit(drawn)
 //line order_df.go:98
-					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
+					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, drawn)))
 					// top(0, lastDigit)
 //line order.df:10
-					by3 := lastDigit(record)
+					by3 := lastDigit(drawn)
 //line order_df.go:103
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by3, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by3)
-						toTop.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by3, drawn)))
 					}
 					// top(1, lastDigit)
 //line order.df:11
-					by4 := lastDigit(record)
+					by4 := lastDigit(drawn)
 //line order_df.go:112
 					floor2 := shortlist2.Floor(at.Epoch())
 					if (floor2 == nil) || (cmp.Compare[int](by4, *floor2) >= 0) {
 						shortlist2.Add(at.Epoch(), by4)
-						toTop2.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
+						toTop2.First().Push(ops.Ungrouped(ops.RankBy(by4, drawn)))
 					}
 					// top(70, lastDigit, ties: false)
 //line order.df:12
-					by5 := lastDigit(record)
+					by5 := lastDigit(drawn)
 //line order_df.go:121
 					floor3 := shortlist3.Floor(at.Epoch())
 					if (floor3 == nil) || (cmp.Compare[int](by5, *floor3) >= 0) {
 						shortlist3.Add(at.Epoch(), by5)
-						toTop3.First().Push(ops.Ungrouped(ops.RankBy(by5, record)))
+						toTop3.First().Push(ops.Ungrouped(ops.RankBy(by5, drawn)))
 					}
 					// top(1<<62, lastDigit)
 //line order.df:13
-					by6 := lastDigit(record)
+					by6 := lastDigit(drawn)
 //line order_df.go:130
 					floor4 := shortlist4.Floor(at.Epoch())
 					if (floor4 == nil) || (cmp.Compare[int](by6, *floor4) >= 0) {
 						shortlist4.Add(at.Epoch(), by6)
-						toTop4.First().Push(ops.Ungrouped(ops.RankBy(by6, record)))
+						toTop4.First().Push(ops.Ungrouped(ops.RankBy(by6, drawn)))
 					}
 					// top(1, lastDigit, ties: true)
 //line order.df:14
-					by7 := lastDigit(record)
+					by7 := lastDigit(drawn)
 //line order_df.go:139
 					floor5 := shortlist5.Floor(at.Epoch())
 					if (floor5 == nil) || (cmp.Compare[int](by7, *floor5) >= 0) {
 						shortlist5.Add(at.Epoch(), by7)
-						toTop5.First().Push(ops.Ungrouped(ops.RankBy(by7, record)))
+						toTop5.First().Push(ops.Ungrouped(ops.RankBy(by7, drawn)))
 					}
 					// top(70, lastDigit, ties: true)
 //line order.df:15
-					by8 := lastDigit(record)
+					by8 := lastDigit(drawn)
 //line order_df.go:148
 					floor6 := shortlist6.Floor(at.Epoch())
 					if (floor6 == nil) || (cmp.Compare[int](by8, *floor6) >= 0) {
 						shortlist6.Add(at.Epoch(), by8)
-						toTop6.First().Push(ops.Ungrouped(ops.RankBy(by8, record)))
+						toTop6.First().Push(ops.Ungrouped(ops.RankBy(by8, drawn)))
 					}
 				}
 			}
@@ -157,6 +157,9 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sort(lastDigit)
 		run.Define(1, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[int], cmp.Compare[int])
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[int](node, 3)
@@ -171,7 +174,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort"))
 //line order.df:8
 		sinkFunc := out("sort")
-//line order_df.go:175
+//line order_df.go:178
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -179,7 +182,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort"))
 //line order.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:183
+//line order_df.go:186
 				}
 			}
 		})
@@ -187,6 +190,9 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sort(lastDigit)
 		run.Define(3, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[int], cmp.Compare[int])
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[int](node, 6)
@@ -199,7 +205,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// filter(it <= 0)
 //line order.df:9
 					keep := mapped <= 0
-//line order_df.go:203
+//line order_df.go:209
 					if keep {
 						toSink.First().Push(mapped)
 					}
@@ -210,7 +216,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort and map"))
 //line order.df:9
 		sinkFunc2 := out("sort and map")
-//line order_df.go:214
+//line order_df.go:220
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -218,7 +224,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort and map"))
 //line order.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:222
+//line order_df.go:228
 				}
 			}
 		})
@@ -241,7 +247,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 0"))
 //line order.df:10
 		sinkFunc3 := out("top 0")
-//line order_df.go:245
+//line order_df.go:251
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -249,7 +255,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 0"))
 //line order.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line order_df.go:253
+//line order_df.go:259
 				}
 			}
 		})
@@ -272,7 +278,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 1"))
 //line order.df:11
 		sinkFunc4 := out("top 1")
-//line order_df.go:276
+//line order_df.go:282
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -280,7 +286,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 1"))
 //line order.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line order_df.go:284
+//line order_df.go:290
 				}
 			}
 		})
@@ -303,7 +309,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 70"))
 //line order.df:12
 		sinkFunc5 := out("top 70")
-//line order_df.go:307
+//line order_df.go:313
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -311,7 +317,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 70"))
 //line order.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line order_df.go:315
+//line order_df.go:321
 				}
 			}
 		})
@@ -334,7 +340,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top of more than there are"))
 //line order.df:13
 		sinkFunc6 := out("top of more than there are")
-//line order_df.go:338
+//line order_df.go:344
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -342,7 +348,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top of more than there are"))
 //line order.df:13
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line order_df.go:346
+//line order_df.go:352
 				}
 			}
 		})
@@ -365,7 +371,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 1 with ties"))
 //line order.df:14
 		sinkFunc7 := out("top 1 with ties")
-//line order_df.go:369
+//line order_df.go:375
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -373,7 +379,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 1 with ties"))
 //line order.df:14
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line order_df.go:377
+//line order_df.go:383
 				}
 			}
 		})
@@ -396,7 +402,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 70 with ties"))
 //line order.df:15
 		sinkFunc8 := out("top 70 with ties")
-//line order_df.go:400
+//line order_df.go:406
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -404,7 +410,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 70 with ties"))
 //line order.df:15
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line order_df.go:408
+//line order_df.go:414
 				}
 			}
 		})
@@ -630,21 +636,12 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "order.df:20:13: input")
 //line order.df:20
 		for _, split := range ops.Splits(run, "order.df:20:13: input", in) {
-//line order_df.go:634
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line order_df.go:640
+			ops.AddDrawn(inputSource, split)
 		}
 //line order.df:22
 		topN := ops.AtLeast(run, "order.df:22:13: top", "n", n, 0)
-//line order_df.go:648
+//line order_df.go:645
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -652,24 +649,33 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 			toSort := engine.NewSender[keyed.Entry[int, ops.Ranked[int, int]]](node, 1)
 			toTop := engine.NewSender[keyed.Entry[int, ops.Ranked[int, int]]](node, 4)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toSort.Begin(at)
 				toTop.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// hundreds = key(it / 100)
 //line order.df:20
-					key := record / 100
+					key := drawn / 100
 					// sort(lastDigit)
 //line order.df:21
-					by := lastDigit(record)
-//line order_df.go:665
+					by := lastDigit(drawn)
+//line order_df.go:671
 					hash := keyed.Integer(uint64(key))
-					toSort.Owner(hash).Push(keyed.Pair(hash, key, ops.RankBy(by, record)))
+					toSort.Owner(hash).Push(keyed.Pair(hash, key, ops.RankBy(by, drawn)))
 					// top(n, lastDigit)
 //line order.df:22
-					by2 := lastDigit(record)
-//line order_df.go:671
+					by2 := lastDigit(drawn)
+//line order_df.go:677
 					hash2 := keyed.Integer(uint64(key))
-					toTop.Owner(hash2).Push(keyed.Pair(hash2, key, ops.RankBy(by2, record)))
+					toTop.Owner(hash2).Push(keyed.Pair(hash2, key, ops.RankBy(by2, drawn)))
 				}
 			}
 		})
@@ -677,6 +683,9 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sort(lastDigit)
 		run.Define(1, func(node *engine.Node) {
 			sort := ops.NewRank[int](node, cmp.Compare[int], cmp.Compare[int])
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[int](node, 3)
@@ -691,7 +700,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort"))
 //line order.df:21
 		sinkFunc := out("sort")
-//line order_df.go:695
+//line order_df.go:704
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -700,7 +709,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort"))
 //line order.df:21
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:704
+//line order_df.go:713
 				}
 				node.EndTurn()
 			}
@@ -724,7 +733,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top"))
 //line order.df:22
 		sinkFunc2 := out("top")
-//line order_df.go:728
+//line order_df.go:737
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -733,7 +742,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top"))
 //line order.df:22
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:737
+//line order_df.go:746
 				}
 				node.EndTurn()
 			}
@@ -827,7 +836,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		allSource := ops.NewSource[Entry](run, "order.df:27:8: input")
 //line order.df:27
 		for _, split := range ops.Splits(run, "order.df:27:8: input", in) {
-//line order_df.go:831
+//line order_df.go:840
 			ops.AddBody(allSource, split, func(c *flow.Control, into []Entry) int {
 				for i := range into {
 					record := split.Next(c)
@@ -841,7 +850,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		}
 //line order.df:31
 		topN := uint64(20)
-//line order_df.go:845
+//line order_df.go:854
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -860,22 +869,22 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sort(it.Score)
 //line order.df:28
 					by := records[i].Score
-//line order_df.go:864
+//line order_df.go:873
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, records[i])))
 					// sort(it.When)
 //line order.df:29
 					by2 := records[i].When
-//line order_df.go:869
+//line order_df.go:878
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, records[i])))
 					// sort(it.Team)
 //line order.df:30
 					by3 := records[i].Team
-//line order_df.go:874
+//line order_df.go:883
 					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, records[i])))
 					// top(20, it.Score)
 //line order.df:31
 					by4 := records[i].Score
-//line order_df.go:879
+//line order_df.go:888
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by4, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by4)
@@ -905,6 +914,9 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 				}
 				return slices.CompareFunc(a.Marks[:], b.Marks[:], cmp.Compare[float64])
 			})
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[Entry](node, 3)
@@ -919,7 +931,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by score"))
 //line order.df:28
 		sinkFunc := out("by score")
-//line order_df.go:923
+//line order_df.go:935
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -927,7 +939,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by score"))
 //line order.df:28
 					sinkFunc(flow.Time(at.In(1)), records[i])
-//line order_df.go:931
+//line order_df.go:943
 				}
 			}
 		})
@@ -954,6 +966,9 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 				}
 				return slices.CompareFunc(a.Marks[:], b.Marks[:], cmp.Compare[float64])
 			})
+			sort.LeadNumber = func(by time.Time) uint64 {
+				return ops.TimeLead(by)
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[Entry](node, 6)
@@ -968,7 +983,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by instant"))
 //line order.df:29
 		sinkFunc2 := out("by instant")
-//line order_df.go:972
+//line order_df.go:987
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -976,7 +991,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by instant"))
 //line order.df:29
 					sinkFunc2(flow.Time(at.In(1)), records[i])
-//line order_df.go:980
+//line order_df.go:995
 				}
 			}
 		})
@@ -1001,6 +1016,9 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 				}
 				return slices.CompareFunc(a.Marks[:], b.Marks[:], cmp.Compare[float64])
 			})
+			sort.LeadText = func(by string) string {
+				return by
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[Entry](node, 9)
@@ -1015,7 +1033,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by team"))
 //line order.df:30
 		sinkFunc3 := out("by team")
-//line order_df.go:1019
+//line order_df.go:1037
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -1023,7 +1041,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by team"))
 //line order.df:30
 					sinkFunc3(flow.Time(at.In(1)), records[i])
-//line order_df.go:1027
+//line order_df.go:1045
 				}
 			}
 		})
@@ -1063,7 +1081,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("top"))
 //line order.df:31
 		sinkFunc4 := out("top")
-//line order_df.go:1067
+//line order_df.go:1085
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -1071,7 +1089,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("top"))
 //line order.df:31
 					sinkFunc4(flow.Time(at.In(1)), records[i])
-//line order_df.go:1075
+//line order_df.go:1093
 				}
 			}
 		})
@@ -1207,7 +1225,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		inputSource := ops.NewSource[string](run, "order.df:36:2: input")
 //line order.df:36
 		ops.AddSlice[string](inputSource, words)
-//line order_df.go:1211
+//line order_df.go:1229
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1232,7 +1250,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// key(it)
 //line order.df:36
 					key := record
-//line order_df.go:1236
+//line order_df.go:1254
 					// count()
 					hash := keyed.String(key)
 					if !toCount.On {
@@ -1253,7 +1271,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		// count()
 //line order.df:36
 		topN := uint64(3)
-//line order_df.go:1257
+//line order_df.go:1275
 		run.Define(2, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -1279,7 +1297,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// top(3, it.Value)
 //line order.df:36
 					by := record.Value
-//line order_df.go:1283
+//line order_df.go:1301
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1317,7 +1335,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// sink(out)
 //line order.df:36
 					out(flow.Time(at.In(1)), record)
-//line order_df.go:1321
+//line order_df.go:1339
 				}
 			}
 		})
@@ -1417,21 +1435,12 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		allSource := ops.NewSource[float64](run, "order.df:41:8: input")
 //line order.df:41
 		for _, split := range ops.Splits(run, "order.df:41:8: input", in) {
-//line order_df.go:1421
-			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line order_df.go:1439
+			ops.AddDrawn(allSource, split)
 		}
 //line order.df:43
 		topN := uint64(2)
-//line order_df.go:1435
+//line order_df.go:1444
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -1440,22 +1449,31 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 			shortlist := ops.NewShortlist(topN, cmp.Compare[float64])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[float64, float64]]](node, 4)
 			all.Read = func(at lattice.Time, records []float64) {
+				split, c, given := ops.Drawing[*fixture.Cursor[float64]](all)
 				toSort.Begin(at)
 				toTop.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// sort(it)
 //line order.df:42
-					by := record
-//line order_df.go:1450
-					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					by := drawn
+//line order_df.go:1468
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, drawn)))
 					// top(2, it)
 //line order.df:43
-					by2 := record
-//line order_df.go:1455
+					by2 := drawn
+//line order_df.go:1473
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[float64](by2, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by2)
-						toTop.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by2, drawn)))
 					}
 				}
 			}
@@ -1464,6 +1482,9 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sort(it)
 		run.Define(1, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[float64], cmp.Compare[float64])
+			sort.LeadNumber = func(by float64) uint64 {
+				return ops.FloatLead(by)
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[float64](node, 3)
@@ -1478,7 +1499,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("sort"))
 //line order.df:42
 		sinkFunc := out("sort")
-//line order_df.go:1482
+//line order_df.go:1503
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1486,7 +1507,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("sort"))
 //line order.df:42
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:1490
+//line order_df.go:1511
 				}
 			}
 		})
@@ -1509,7 +1530,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("top"))
 //line order.df:43
 		sinkFunc2 := out("top")
-//line order_df.go:1513
+//line order_df.go:1534
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1517,7 +1538,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("top"))
 //line order.df:43
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:1521
+//line order_df.go:1542
 				}
 			}
 		})
@@ -1596,6 +1617,389 @@ var sortedFloatsGraph = engine.Graph{
 			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
 			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
 			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
+// LongSorts has each kind of value that a long sort orders without comparing.
+//
+//go:noinline
+func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
+	return ops.Dataflow(&longSortsGraph, func(run *engine.Run) {
+		// input(in)
+		inputSource := ops.NewSource[Mixed](run, "order.df:48:8: input")
+//line order.df:48
+		ops.AddSlice[Mixed](inputSource, in)
+//line order_df.go:1634
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toAll := engine.NewSender[Mixed](node, 1)
+			input.Read = func(at lattice.Time, records []Mixed) {
+				toAll.Begin(at)
+				for i := range records {
+					// all = spread()
+					toAll.InTurn().Push(records[i])
+				}
+			}
+		})
+
+		// all = spread()
+		run.Define(1, func(node *engine.Node) {
+			all := engine.NewQueue[Mixed](node, 0)
+			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[Mixed, Mixed]]](node, 2)
+			toSort2 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[string, Mixed]]](node, 5)
+			toSort3 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[float64, Mixed]]](node, 8)
+			toSort4 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[time.Time, Mixed]]](node, 11)
+			all.Read = func(at lattice.Time, records []Mixed) {
+				toSort.Begin(at)
+				toSort2.Begin(at)
+				toSort3.Begin(at)
+				toSort4.Begin(at)
+				for i := range records {
+					// sort(it)
+//line order.df:49
+					by := records[i]
+//line order_df.go:1665
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, records[i])))
+					// sort(it.Text)
+//line order.df:50
+					by2 := records[i].Text
+//line order_df.go:1670
+					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, records[i])))
+					// sort(it.Real)
+//line order.df:51
+					by3 := records[i].Real
+//line order_df.go:1675
+					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, records[i])))
+					// sort(it.When)
+//line order.df:52
+					by4 := records[i].When
+//line order_df.go:1680
+					toSort4.First().Push(ops.Ungrouped(ops.RankBy(by4, records[i])))
+				}
+			}
+		})
+
+		// sort(it)
+		run.Define(2, func(node *engine.Node) {
+			sort := ops.NewRank[ops.Whole](node, func(a Mixed, b Mixed) int {
+				if order := cmp.Compare(a.Int, b.Int); order != 0 {
+					return order
+				}
+				if order := cmp.Compare(a.Text, b.Text); order != 0 {
+					return order
+				}
+				if order := cmp.Compare(a.Real, b.Real); order != 0 {
+					return order
+				}
+				return a.When.Compare(b.When)
+			}, func(a Mixed, b Mixed) int {
+				if order := cmp.Compare(a.Int, b.Int); order != 0 {
+					return order
+				}
+				if order := cmp.Compare(a.Text, b.Text); order != 0 {
+					return order
+				}
+				if order := cmp.Compare(a.Real, b.Real); order != 0 {
+					return order
+				}
+				return a.When.Compare(b.When)
+			})
+			sort.LeadNumber = func(by Mixed) uint64 {
+				return ops.IntLead(by.Int)
+			}
+
+			// What reads the output of sort.
+			toSink := engine.NewSender[Mixed](node, 4)
+			sort.Out.Read = func(at lattice.Time, records []Mixed) {
+				toSink.Begin(at)
+				for i := range records {
+					toSink.First().Push(records[i])
+				}
+			}
+		})
+
+		// sink(out("struct"))
+//line order.df:49
+		sinkFunc := out("struct")
+//line order_df.go:1728
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[Mixed](node, 0)
+			queue.Read = func(at lattice.Time, records []Mixed) {
+				for i := range records {
+					// sink(out("struct"))
+//line order.df:49
+					sinkFunc(flow.Time(at.In(1)), records[i])
+//line order_df.go:1736
+				}
+			}
+		})
+
+		// sort(it.Text)
+		run.Define(4, func(node *engine.Node) {
+			sort := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Mixed, b Mixed) int {
+				if order := cmp.Compare(a.Int, b.Int); order != 0 {
+					return order
+				}
+				if order := cmp.Compare(a.Text, b.Text); order != 0 {
+					return order
+				}
+				if order := cmp.Compare(a.Real, b.Real); order != 0 {
+					return order
+				}
+				return a.When.Compare(b.When)
+			})
+			sort.LeadText = func(by string) string {
+				return by
+			}
+
+			// What reads the output of sort.
+			toSink := engine.NewSender[Mixed](node, 7)
+			sort.Out.Read = func(at lattice.Time, records []Mixed) {
+				toSink.Begin(at)
+				for i := range records {
+					toSink.First().Push(records[i])
+				}
+			}
+		})
+
+		// sink(out("text"))
+//line order.df:50
+		sinkFunc2 := out("text")
+//line order_df.go:1772
+		run.Define(5, func(node *engine.Node) {
+			queue := engine.NewQueue[Mixed](node, 0)
+			queue.Read = func(at lattice.Time, records []Mixed) {
+				for i := range records {
+					// sink(out("text"))
+//line order.df:50
+					sinkFunc2(flow.Time(at.In(1)), records[i])
+//line order_df.go:1780
+				}
+			}
+		})
+
+		// sort(it.Real)
+		run.Define(6, func(node *engine.Node) {
+			sort := ops.NewRank[ops.Whole](node, cmp.Compare[float64], func(a Mixed, b Mixed) int {
+				if order := cmp.Compare(a.Int, b.Int); order != 0 {
+					return order
+				}
+				if order := cmp.Compare(a.Text, b.Text); order != 0 {
+					return order
+				}
+				if order := cmp.Compare(a.Real, b.Real); order != 0 {
+					return order
+				}
+				return a.When.Compare(b.When)
+			})
+			sort.LeadNumber = func(by float64) uint64 {
+				return ops.FloatLead(by)
+			}
+
+			// What reads the output of sort.
+			toSink := engine.NewSender[Mixed](node, 10)
+			sort.Out.Read = func(at lattice.Time, records []Mixed) {
+				toSink.Begin(at)
+				for i := range records {
+					toSink.First().Push(records[i])
+				}
+			}
+		})
+
+		// sink(out("float"))
+//line order.df:51
+		sinkFunc3 := out("float")
+//line order_df.go:1816
+		run.Define(7, func(node *engine.Node) {
+			queue := engine.NewQueue[Mixed](node, 0)
+			queue.Read = func(at lattice.Time, records []Mixed) {
+				for i := range records {
+					// sink(out("float"))
+//line order.df:51
+					sinkFunc3(flow.Time(at.In(1)), records[i])
+//line order_df.go:1824
+				}
+			}
+		})
+
+		// sort(it.When)
+		run.Define(8, func(node *engine.Node) {
+			sort := ops.NewRank[ops.Whole](node, func(a time.Time, b time.Time) int {
+				return a.Compare(b)
+			}, func(a Mixed, b Mixed) int {
+				if order := cmp.Compare(a.Int, b.Int); order != 0 {
+					return order
+				}
+				if order := cmp.Compare(a.Text, b.Text); order != 0 {
+					return order
+				}
+				if order := cmp.Compare(a.Real, b.Real); order != 0 {
+					return order
+				}
+				return a.When.Compare(b.When)
+			})
+			sort.LeadNumber = func(by time.Time) uint64 {
+				return ops.TimeLead(by)
+			}
+
+			// What reads the output of sort.
+			toSink := engine.NewSender[Mixed](node, 13)
+			sort.Out.Read = func(at lattice.Time, records []Mixed) {
+				toSink.Begin(at)
+				for i := range records {
+					toSink.First().Push(records[i])
+				}
+			}
+		})
+
+		// sink(out("time"))
+//line order.df:52
+		sinkFunc4 := out("time")
+//line order_df.go:1862
+		run.Define(9, func(node *engine.Node) {
+			queue := engine.NewQueue[Mixed](node, 0)
+			queue.Read = func(at lattice.Time, records []Mixed) {
+				for i := range records {
+					// sink(out("time"))
+//line order.df:52
+					sinkFunc4(flow.Time(at.In(1)), records[i])
+//line order_df.go:1870
+				}
+			}
+		})
+	})
+}
+
+// longSortsGraph has the nodes of LongSorts, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var longSortsGraph = engine.Graph{
+	Name: "LongSorts",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "order.df:48:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "order.df:48:20: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "order.df:49:8: sort", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "order.df:49:19: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
+		4: {Site: "order.df:50:8: sort", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 4},
+		5: {Site: "order.df:50:24: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 5},
+		6: {Site: "order.df:51:8: sort", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}, Step: 6},
+		7: {Site: "order.df:51:24: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 7},
+		8: {Site: "order.df:52:8: sort", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Step: 8},
+		9: {Site: "order.df:52:24: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 9},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0:  {Name: "input@48:8.out", Depth: 1, Initial: true},
+			1:  {Name: "all.in", Depth: 1},
+			2:  {Name: "sort@49:8.in", Depth: 1},
+			3:  {Name: "sort@49:8.out", Depth: 1},
+			4:  {Name: "sink@49:19.in", Depth: 1},
+			5:  {Name: "sort@50:8.in", Depth: 1},
+			6:  {Name: "sort@50:8.out", Depth: 1},
+			7:  {Name: "sink@50:24.in", Depth: 1},
+			8:  {Name: "sort@51:8.in", Depth: 1},
+			9:  {Name: "sort@51:8.out", Depth: 1},
+			10: {Name: "sink@51:24.in", Depth: 1},
+			11: {Name: "sort@52:8.in", Depth: 1},
+			12: {Name: "sort@52:8.out", Depth: 1},
+			13: {Name: "sink@52:24.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sort@49:8.in.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@48:8.out
+					{From: 1, Keep: 1}, // all.in
+					{From: 2, Keep: 1}, // sort@49:8.in
+				},
+			},
+			// What holds back sort@50:8.in.
+			{
+				At: 5,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@48:8.out
+					{From: 1, Keep: 1}, // all.in
+					{From: 5, Keep: 1}, // sort@50:8.in
+				},
+			},
+			// What holds back sort@51:8.in.
+			{
+				At: 8,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@48:8.out
+					{From: 1, Keep: 1}, // all.in
+					{From: 8, Keep: 1}, // sort@51:8.in
+				},
+			},
+			// What holds back sort@52:8.in.
+			{
+				At: 11,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1},  // input@48:8.out
+					{From: 1, Keep: 1},  // all.in
+					{From: 11, Keep: 1}, // sort@52:8.in
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 9, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 12, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 11, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow LongSorts"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "order.df:48:8: input", Role: "input", Call: "input(in)", Type: "Mixed"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:48:20: spread", Role: "stateless", Stream: "all", Call: "spread()", Type: "Mixed"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:49:8: sort", Role: "stateful", Call: "sort(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:49:19: sink", Role: "sink", Call: "sink(out(\"struct\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:50:8: sort", Role: "stateful", Call: "sort(it.Text)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:50:24: sink", Role: "sink", Call: "sink(out(\"text\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:51:8: sort", Role: "stateful", Call: "sort(it.Real)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:51:24: sink", Role: "sink", Call: "sink(out(\"float\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:52:8: sort", Role: "stateful", Call: "sort(it.When)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:52:24: sink", Role: "sink", Call: "sink(out(\"time\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

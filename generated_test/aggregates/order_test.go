@@ -108,3 +108,36 @@ func TestNaNSortsFirst(t *testing.T) {
 		"sort": fixture.In(0, nan, nan, -inf, 1, 2, inf), "top": fixture.In(0, inf, 2),
 	})
 }
+
+func TestLongSorts(t *testing.T) {
+	random, start := rand.New(rand.NewPCG(1, 2)), time.Now()
+	oddFloats := []float64{math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), math.SmallestNonzeroFloat64}
+	in := make([]Mixed, 3000)
+	for i := range in {
+		m := &in[i]
+		m.Int = int64(random.Uint64()) >> random.IntN(64)
+		m.Text = strings.Repeat("é-", random.IntN(30)) + strings.Repeat("\x00", random.IntN(3)) + strconv.Itoa(random.IntN(99))[:random.IntN(2)]
+		if m.Real = float64(m.Int) / 8; i%4 == 0 {
+			m.Real = oddFloats[random.IntN(len(oddFloats))]
+		}
+		if m.When = start.Add(time.Duration(m.Int >> 8)); i%4 == 1 {
+			m.When = time.Date(random.IntN(9999), 1, 1, 0, 0, 0, 0, time.UTC) // beyond a count of nanoseconds
+		}
+	}
+	whole := func(a, b Mixed) int {
+		return cmp.Or(cmp.Compare(a.Int, b.Int), cmp.Compare(a.Text, b.Text), cmp.Compare(a.Real, b.Real), a.When.Compare(b.When))
+	}
+	got := fixture.Outputs[Mixed]{}
+	harness.With(t, 3).Run(LongSorts(in, got.Named))
+	for name, first := range map[string]func(a, b Mixed) int{
+		"struct": whole,
+		"text":   func(a, b Mixed) int { return cmp.Compare(a.Text, b.Text) },
+		"float":  func(a, b Mixed) int { return cmp.Compare(a.Real, b.Real) },
+		"time":   func(a, b Mixed) int { return a.When.Compare(b.When) },
+	} {
+		want := slices.SortedFunc(slices.Values(in), func(a, b Mixed) int { return cmp.Or(first(a, b), whole(a, b)) })
+		if !slices.EqualFunc(*got[name], want, func(a fixture.Timed[Mixed], b Mixed) bool { return whole(a.Record, b) == 0 }) {
+			t.Errorf("the records are out of order by %s", name)
+		}
+	}
+}

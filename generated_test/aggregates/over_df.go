@@ -25,16 +25,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 //line over.df:11
 		for _, split := range ops.Splits(run, "over.df:11:11: input", in) {
 //line over_df.go:28
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -50,6 +41,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			toFold := engine.NewSender[keyed.Entry[int, int]](node, 26)
 			toFold2 := ops.NewCombiner[int, int, int](node, 30, 32, nil)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toCount.Begin(at)
 				toSum.Begin(at)
 				toMin.Begin(at)
@@ -57,10 +49,18 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 				toReduce.Begin(at)
 				toFold.Begin(at)
 				toFold2.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// digits = key(lastDigit)
 //line over.df:11
-					key := lastDigit(record)
+					key := lastDigit(drawn)
 //line over_df.go:65
 					// count(over: all)
 					if uint64(key) < toCount.Groups.Postponed {
@@ -83,7 +83,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 					// sum(it, over: all)
 //line over.df:13
-					value := record
+					value := drawn
 //line over_df.go:88
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
@@ -105,7 +105,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 					// min(it+1, over: all)
 //line over.df:14
-					value2 := record + 1
+					value2 := drawn + 1
 //line over_df.go:110
 					if total := toMin.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value2)
@@ -130,7 +130,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 					// max(-it-1, over: all)
 //line over.df:15
-					value3 := -record - 1
+					value3 := -drawn - 1
 //line over_df.go:135
 					if total := toMax.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Max(*total, value3)
@@ -156,12 +156,12 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// reduce(plus, over: all)
 					if total := toReduce.Groups.Index(uint64(key)); total != nil {
 //line over.df:16
-						*total = plus(*total, record)
+						*total = plus(*total, drawn)
 //line over_df.go:161
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce.On {
-							toReduce.Raw.Owner(hash).Push(keyed.Pair(hash, key, record))
+							toReduce.Raw.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 						} else {
 							total2 := toReduce.Groups.Find(hash, key)
 							first := false
@@ -171,27 +171,27 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 								toReduce.Hits++
 							}
 							if first {
-								*total2 = record
+								*total2 = drawn
 							} else {
 //line over.df:16
-								*total2 = plus(*total2, record)
+								*total2 = plus(*total2, drawn)
 //line over_df.go:179
 							}
 						}
 					}
 					// fold(addTo, over: all)
 					hash := keyed.Integer(uint64(key))
-					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toFold.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 					// fold(addTo, merge: addTo, over: all)
 					if total := toFold2.Groups.Index(uint64(key)); total != nil {
 //line over.df:18
-						addTo(total, record)
+						addTo(total, drawn)
 //line over_df.go:190
 						continue
 					}
 					hash2 := keyed.Integer(uint64(key))
 					if !toFold2.On {
-						toFold2.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, record))
+						toFold2.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, drawn))
 						continue
 					}
 					total := toFold2.Groups.Find(hash2, key)
@@ -201,7 +201,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 						toFold2.Hits++
 					}
 //line over.df:18
-					addTo(total, record)
+					addTo(total, drawn)
 //line over_df.go:206
 				}
 			}
@@ -807,16 +807,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 //line over.df:23
 		for _, split := range ops.Splits(run, "over.df:23:2: input", in) {
 //line over_df.go:810
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -824,11 +815,20 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			// What reads the output of input.
 			toSum := ops.NewTotal[int](node, 3)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				total, started := toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// sum(it, over: all)
 //line over.df:23
-					value := record
+					value := drawn
 //line over_df.go:833
 					total += value
 					started = true
@@ -1077,16 +1077,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 //line over.df:33
 		for _, split := range ops.Splits(run, "over.df:33:8: input", in) {
 //line over_df.go:1080
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -1095,14 +1086,23 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 			toFold := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 1)
 			toFold2 := ops.NewCombiner[ops.Whole, int, set](node, 5, 7, nil)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toFold.Begin(at)
 				toFold2.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// fold((*set).add, over: all)
-					toFold.First().Push(ops.Ungrouped(record))
+					toFold.First().Push(ops.Ungrouped(drawn))
 					// fold((*set).add, merge: (*set).union, over: all)
 					if !toFold2.On {
-						toFold2.Raw.First().Push(ops.Ungrouped(record))
+						toFold2.Raw.First().Push(ops.Ungrouped(drawn))
 						continue
 					}
 					total := toFold2.Groups.Find(ops.WholeHash, ops.Whole{})
@@ -1112,7 +1112,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 						toFold2.Hits++
 					}
 //line over.df:35
-					(*set).add(total, record)
+					(*set).add(total, drawn)
 //line over_df.go:1117
 				}
 			}
@@ -1300,16 +1300,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 //line over.df:40
 		for _, split := range ops.Splits(run, "over.df:40:8: input", in) {
 //line over_df.go:1303
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -1318,14 +1309,23 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 			toFold := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 1)
 			toFold2 := ops.NewCombiner[ops.Whole, int, histogram](node, 5, 7, nil)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toFold.Begin(at)
 				toFold2.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// fold((*histogram).add, over: all)
-					toFold.First().Push(ops.Ungrouped(record))
+					toFold.First().Push(ops.Ungrouped(drawn))
 					// fold((*histogram).add, merge: (*histogram).merge, over: all)
 					if !toFold2.On {
-						toFold2.Raw.First().Push(ops.Ungrouped(record))
+						toFold2.Raw.First().Push(ops.Ungrouped(drawn))
 						continue
 					}
 					total := toFold2.Groups.Find(ops.WholeHash, ops.Whole{})
@@ -1335,7 +1335,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 						toFold2.Hits++
 					}
 //line over.df:42
-					(*histogram).add(total, record)
+					(*histogram).add(total, drawn)
 //line over_df.go:1340
 				}
 			}

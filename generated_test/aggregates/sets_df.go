@@ -23,16 +23,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line sets.df:7
 		for _, split := range ops.Splits(run, "sets.df:7:8: input", in) {
 //line sets_df.go:26
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -49,6 +40,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			toDistinct5 := engine.NewSender[keyed.Entry[int, []int]](node, 13)
 			var distinctSieve5 ops.Sieve
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toDistinct.Begin(at)
 				distinctSieve.Begin(at, 1)
 				toDistinct2.Begin(at)
@@ -59,38 +51,46 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 				distinctSieve4.Begin(at, 0)
 				toDistinct5.Begin(at)
 				distinctSieve5.Begin(at, 1)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// distinct()
-					if distinctSieve.Passes(uint64(record)) {
-						hash := keyed.Integer(uint64(record))
-						toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if distinctSieve.Passes(uint64(drawn)) {
+						hash := keyed.Integer(uint64(drawn))
+						toDistinct.Owner(hash).Push(keyed.Pair(hash, drawn, struct{}{}))
 					}
 					// distinct(over: all)
-					if distinctSieve2.Passes(uint64(record)) {
-						hash := keyed.Integer(uint64(record))
-						toDistinct2.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if distinctSieve2.Passes(uint64(drawn)) {
+						hash := keyed.Integer(uint64(drawn))
+						toDistinct2.Owner(hash).Push(keyed.Pair(hash, drawn, struct{}{}))
 					}
 					// key(lastDigit)
 //line sets.df:10
-					key := lastDigit(record)
+					key := lastDigit(drawn)
 //line sets_df.go:77
 					// distinct()
 					if distinctSieve3.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
-						toDistinct3.Owner(hash).Push(keyed.Pair(hash, key, record))
+						toDistinct3.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 					}
 					// key(lastDigit)
 //line sets.df:11
-					key2 := lastDigit(record)
+					key2 := lastDigit(drawn)
 //line sets_df.go:86
 					// distinct(over: all)
 					if distinctSieve4.Passes(uint64(key2)) {
 						hash := keyed.Integer(uint64(key2))
-						toDistinct4.Owner(hash).Push(keyed.Pair(hash, key2, record))
+						toDistinct4.Owner(hash).Push(keyed.Pair(hash, key2, drawn))
 					}
 					// map([]int{it})
 //line sets.df:12
-					mapped := []int{record}
+					mapped := []int{drawn}
 					// key(it[0])
 //line sets.df:12
 					key3 := mapped[0]
@@ -451,16 +451,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 //line sets.df:17
 		for _, split := range ops.Splits(run, "sets.df:17:8: input", in) {
 //line sets_df.go:454
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -474,6 +465,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 			toJoinLeft4 := engine.NewSender[keyed.Entry[int, int]](node, 1)
 			toJoinLeft5 := engine.NewSender[keyed.Entry[int, int]](node, 18)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
 				toJoinLeft2.Begin(at)
@@ -481,38 +473,46 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 				toJoinRight2.Begin(at)
 				toJoinLeft4.Begin(at)
 				toJoinLeft5.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(it % 50)
 //line sets.df:17
-					key := record % 50
+					key := drawn % 50
 					// low = filter(it < 500)
 //line sets.df:17
-					keep := record < 500
+					keep := drawn < 500
 //line sets_df.go:492
 					if !keep {
 						// join(low.rest)
 						hash := keyed.Integer(uint64(key))
-						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 						continue
 					}
 					// join(high)
 					hash := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 					// join(high, over: all)
 					hash2 := keyed.Integer(uint64(key))
-					toJoinLeft2.Owner(hash2).Push(keyed.Pair(hash2, key, record))
+					toJoinLeft2.Owner(hash2).Push(keyed.Pair(hash2, key, drawn))
 					// join(low.rest)
 					hash3 := keyed.Integer(uint64(key))
-					toJoinLeft3.Owner(hash3).Push(keyed.Pair(hash3, key, record))
+					toJoinLeft3.Owner(hash3).Push(keyed.Pair(hash3, key, drawn))
 					// join(low, over: all)
 					hash4 := keyed.Integer(uint64(key))
-					toJoinRight2.Owner(hash4).Push(keyed.Pair(hash4, key, record))
+					toJoinRight2.Owner(hash4).Push(keyed.Pair(hash4, key, drawn))
 					// join(low, over: all)
 					hash5 := keyed.Integer(uint64(key))
-					toJoinLeft4.Owner(hash5).Push(keyed.Pair(hash5, key, record))
+					toJoinLeft4.Owner(hash5).Push(keyed.Pair(hash5, key, drawn))
 					// join(none)
 					hash6 := keyed.Integer(uint64(key))
-					toJoinLeft5.Owner(hash6).Push(keyed.Pair(hash6, key, record))
+					toJoinLeft5.Owner(hash6).Push(keyed.Pair(hash6, key, drawn))
 				}
 			}
 		})
@@ -586,16 +586,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 //line sets.df:18
 		for _, split := range ops.Splits(run, "sets.df:18:9: input", in) {
 //line sets_df.go:589
-			ops.AddBody(inputSource2, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource2, split)
 		}
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -605,37 +596,46 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 			toJoinRight2 := engine.NewSender[keyed.Entry[int, int]](node, 15)
 			toJoinRight3 := engine.NewSender[keyed.Entry[int, int]](node, 19)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toJoinRight.Begin(at)
 				toJoinRight2.Begin(at)
 				toJoinRight3.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// filter(it >= 500)
 //line sets.df:18
-					keep := record >= 500
+					keep := drawn >= 500
 //line sets_df.go:616
 					if !keep {
 						continue
 					}
 					// high = key(it % 50)
 //line sets.df:18
-					key := record % 50
+					key := drawn % 50
 //line sets_df.go:623
 					// join(high)
 					hash := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 					// join(high, over: all)
 					hash2 := keyed.Integer(uint64(key))
-					toJoinRight2.Owner(hash2).Push(keyed.Pair(hash2, key, record))
+					toJoinRight2.Owner(hash2).Push(keyed.Pair(hash2, key, drawn))
 					// none = filter(it < 0)
 //line sets.df:23
-					keep2 := record < 0
+					keep2 := drawn < 0
 //line sets_df.go:633
 					if !keep2 {
 						continue
 					}
 					// join(none)
 					hash3 := keyed.Integer(uint64(key))
-					toJoinRight3.Owner(hash3).Push(keyed.Pair(hash3, key, record))
+					toJoinRight3.Owner(hash3).Push(keyed.Pair(hash3, key, drawn))
 				}
 			}
 		})

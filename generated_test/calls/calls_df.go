@@ -274,28 +274,19 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 //line calls.df:22
 		for _, split := range ops.Splits(run, "calls.df:22:8: input", in) {
 //line calls_df.go:277
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 //line calls.df:23
 		calledConcurrency := uint64(3)
-//line calls_df.go:291
+//line calls_df.go:282
 		calledPolicy := ops.NewPolicy(calledConcurrency)
 //line calls.df:27
 		inspectConcurrency := uint64(2)
-//line calls_df.go:295
+//line calls_df.go:286
 		inspectPolicy := ops.NewPolicy(inspectConcurrency)
 //line calls.df:28
 		mapConcurrency := uint64(2)
-//line calls_df.go:299
+//line calls_df.go:290
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -305,16 +296,25 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			toInspect := engine.NewSender[int](node, 12)
 			toMap := engine.NewSender[int](node, 15)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toCalled.Begin(at)
 				toInspect.Begin(at)
 				toMap.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// called = map(call, concurrency: 3)
-					toCalled.Local().Push(record)
+					toCalled.Local().Push(drawn)
 					// inspect(func(int) {}, concurrency: 2)
-					toInspect.Local().Push(record)
+					toInspect.Local().Push(drawn)
 					// map(int(now.Epoch()), concurrency: 2)
-					toMap.Local().Push(record)
+					toMap.Local().Push(drawn)
 				}
 			}
 		})
@@ -713,20 +713,11 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 //line calls.df:33
 		for _, split := range ops.Splits(run, "calls.df:33:10: input", in) {
 //line calls_df.go:716
-			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(startSource, split)
 		}
 //line calls.df:35
 		halvesConcurrency := uint64(4)
-//line calls_df.go:730
+//line calls_df.go:721
 		halvesPolicy := ops.NewPolicy(halvesConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -734,11 +725,20 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 			// What reads start.
 			toHalves := engine.NewSender[int](node, 1)
 			start.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](start)
 				toHalves.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							start.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// merge(start, again)
 					// halves = map(it/2, concurrency: 4)
-					toHalves.Local().Push(record)
+					toHalves.Local().Push(drawn)
 				}
 			}
 		})
@@ -1249,20 +1249,11 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 //line calls.df:56
 		for _, split := range ops.Splits(run, "calls.df:56:2: input", in) {
 //line calls_df.go:1252
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 //line calls.df:56
 		mapConcurrency := uint64(64)
-//line calls_df.go:1266
+//line calls_df.go:1257
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1270,10 +1261,19 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 			// What reads the output of input.
 			toMap := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toMap.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// map([1024]int{it}, concurrency: 64)
-					toMap.Local().Push(record)
+					toMap.Local().Push(drawn)
 				}
 			}
 		})

@@ -44,16 +44,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 //line custom.df:8
 		for _, split := range ops.Splits(run, "custom.df:8:6: input", in) {
 //line custom_df.go:47
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -61,14 +52,23 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 			// What reads the output of input.
 			toGData := engine.NewSender[int](node, 2)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toGData.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// exchange(it)
 //line custom.df:8
-					target := record
+					target := drawn
 //line custom_df.go:70
 					// g = Gate(&Gate{Limit: 900}, diag: asked)
-					toGData.Modulo(uint64(target)).Push(record)
+					toGData.Modulo(uint64(target)).Push(drawn)
 				}
 			}
 		})
@@ -360,16 +360,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 //line custom.df:18
 		for _, split := range ops.Splits(run, "custom.df:18:13: input", in) {
 //line custom_df.go:363
-			ops.AddBody(readingsSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(readingsSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
@@ -377,10 +368,19 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 			// What reads readings.
 			toGData := engine.NewSender[int](node, 2)
 			readings.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](readings)
 				toGData.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							readings.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// g = Gate(&Gate{Limit: 1000}, diag: none, data: readings)
-					toGData.Local().Push(record)
+					toGData.Local().Push(drawn)
 				}
 			}
 		})
@@ -619,16 +619,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 //line custom.df:27
 		for _, split := range ops.Splits(run, "custom.df:27:8: input", in) {
 //line custom_df.go:622
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -637,22 +628,31 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			toBatches := engine.NewSender[int](node, 1)
 			toBatches2 := engine.NewSender[keyed.Entry[int, int]](node, 5)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toBatches.Begin(at)
 				toBatches2.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// exchange(it)
 //line custom.df:28
-					target := record
+					target := drawn
 //line custom_df.go:647
 					// batches = Batches(newBatches[int])
-					toBatches.Modulo(uint64(target)).Push(record)
+					toBatches.Modulo(uint64(target)).Push(drawn)
 					// key(it % 10)
 //line custom.df:30
-					key := record % 10
+					key := drawn % 10
 //line custom_df.go:653
 					// Batches(newBatches[int]())
 					hash := keyed.Integer(uint64(key))
-					toBatches2.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toBatches2.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 				}
 			}
 		})
@@ -729,6 +729,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			dataQueue := engine.NewQueue[keyed.Entry[int, int]](node, 0)
 			var batchesBatch [1]int
 			dataQueue.Read = func(at lattice.Time, records []keyed.Entry[int, int]) {
+				ops.Prefetch(batches, records)
 				op := batches.Enter(at, true)
 				for _, record := range records {
 					batchesBatch[0] = record.Value
@@ -785,7 +786,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		// sink(out("sizes by key"))
 //line custom.df:30
 		sinkFunc2 := out("sizes by key")
-//line custom_df.go:789
+//line custom_df.go:790
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -794,7 +795,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// sink(out("sizes by key"))
 //line custom.df:30
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:798
+//line custom_df.go:799
 				}
 				node.EndTurn()
 			}
@@ -918,17 +919,8 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "custom.df:35:8: input")
 //line custom.df:35
 		for _, split := range ops.Splits(run, "custom.df:35:8: input", in) {
-//line custom_df.go:922
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line custom_df.go:923
+			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -938,29 +930,38 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			toCounter := engine.NewSender[keyed.Entry[int, int]](node, 18)
 			toCounter2 := engine.NewSender[keyed.Entry[int, int]](node, 22)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toSpreadOut.Begin(at)
 				toCounter.Begin(at)
 				toCounter2.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// spreadOut = exchange(it)
 //line custom.df:36
-					target := record
-//line custom_df.go:949
-					toSpreadOut.Modulo(uint64(target)).Push(record)
+					target := drawn
+//line custom_df.go:950
+					toSpreadOut.Modulo(uint64(target)).Push(drawn)
 					// key(it % 10)
 //line custom.df:41
-					key := record % 10
-//line custom_df.go:954
+					key := drawn % 10
+//line custom_df.go:955
 					// Counter()
 					hash := keyed.Integer(uint64(key))
-					toCounter.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toCounter.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 					// key(it % 10)
 //line custom.df:42
-					key2 := record % 10
-//line custom_df.go:961
+					key2 := drawn % 10
+//line custom_df.go:962
 					// Counter(build())
 					hash2 := keyed.Integer(uint64(key2))
-					toCounter2.Owner(hash2).Push(keyed.Pair(hash2, key2, record))
+					toCounter2.Owner(hash2).Push(keyed.Pair(hash2, key2, drawn))
 				}
 			}
 		})
@@ -1018,7 +1019,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("zero value"))
 //line custom.df:37
 		sinkFunc := out("zero value")
-//line custom_df.go:1022
+//line custom_df.go:1023
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1027,7 +1028,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("zero value"))
 //line custom.df:37
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:1031
+//line custom_df.go:1032
 				}
 				node.EndTurn()
 			}
@@ -1038,7 +1039,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() *Counter {
 //line custom.df:38
 				return &Counter{}
-//line custom_df.go:1042
+//line custom_df.go:1043
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -1065,7 +1066,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("pointer"))
 //line custom.df:38
 		sinkFunc2 := out("pointer")
-//line custom_df.go:1069
+//line custom_df.go:1070
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1074,7 +1075,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("pointer"))
 //line custom.df:38
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:1078
+//line custom_df.go:1079
 				}
 				node.EndTurn()
 			}
@@ -1085,7 +1086,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() Counter {
 //line custom.df:39
 				return Counter{}
-//line custom_df.go:1089
+//line custom_df.go:1090
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -1112,7 +1113,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("value"))
 //line custom.df:39
 		sinkFunc3 := out("value")
-//line custom_df.go:1116
+//line custom_df.go:1117
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1121,7 +1122,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("value"))
 //line custom.df:39
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line custom_df.go:1125
+//line custom_df.go:1126
 				}
 				node.EndTurn()
 			}
@@ -1132,7 +1133,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() *Counter {
 //line custom.df:40
 				return build()
-//line custom_df.go:1136
+//line custom_df.go:1137
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -1159,7 +1160,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("function"))
 //line custom.df:40
 		sinkFunc4 := out("function")
-//line custom_df.go:1163
+//line custom_df.go:1164
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1168,7 +1169,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("function"))
 //line custom.df:40
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line custom_df.go:1172
+//line custom_df.go:1173
 				}
 				node.EndTurn()
 			}
@@ -1181,6 +1182,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[keyed.Entry[int, int]](node, 0)
 			dataQueue.Read = func(at lattice.Time, records []keyed.Entry[int, int]) {
+				ops.Prefetch(counter, records)
 				op := counter.Enter(at, false)
 				count := countPort.Allow(ops.SameTime)
 				for _, record := range records {
@@ -1203,7 +1205,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("zero value by key"))
 //line custom.df:41
 		sinkFunc5 := out("zero value by key")
-//line custom_df.go:1207
+//line custom_df.go:1209
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1212,7 +1214,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("zero value by key"))
 //line custom.df:41
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line custom_df.go:1216
+//line custom_df.go:1218
 				}
 				node.EndTurn()
 			}
@@ -1223,12 +1225,13 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[int](node, func() *Counter {
 //line custom.df:42
 				return build()
-//line custom_df.go:1227
+//line custom_df.go:1229
 			}, "data")
 			counter.PerKey(nil)
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[keyed.Entry[int, int]](node, 0)
 			dataQueue.Read = func(at lattice.Time, records []keyed.Entry[int, int]) {
+				ops.Prefetch(counter, records)
 				op := counter.Enter(at, false)
 				count := countPort.Allow(ops.SameTime)
 				for _, record := range records {
@@ -1251,7 +1254,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("call by key"))
 //line custom.df:42
 		sinkFunc6 := out("call by key")
-//line custom_df.go:1255
+//line custom_df.go:1258
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1260,7 +1263,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("call by key"))
 //line custom.df:42
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line custom_df.go:1264
+//line custom_df.go:1267
 				}
 				node.EndTurn()
 			}
@@ -1466,7 +1469,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 		inputSource := ops.NewSource[string](run, "custom.df:47:10: input")
 //line custom.df:47
 		ops.AddSlice[string](inputSource, right)
-//line custom_df.go:1470
+//line custom_df.go:1473
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1478,7 +1481,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// words = key(len(it))
 //line custom.df:47
 					key := len(record)
-//line custom_df.go:1482
+//line custom_df.go:1485
 					// Pairs(right: words)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1490,7 +1493,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 		inputSource2 := ops.NewSource[int](run, "custom.df:48:2: input")
 //line custom.df:48
 		ops.AddSlice[int](inputSource2, left)
-//line custom_df.go:1494
+//line custom_df.go:1497
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1502,7 +1505,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// key(it % 10)
 //line custom.df:48
 					key := record % 10
-//line custom_df.go:1506
+//line custom_df.go:1509
 					// Pairs(right: words)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1518,6 +1521,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 			productPort := ops.NewOutput[int](pairs, 0)
 			leftQueue := engine.NewQueue[keyed.Entry[int, int]](node, 0)
 			leftQueue.Read = func(at lattice.Time, records []keyed.Entry[int, int]) {
+				ops.Prefetch(pairs, records)
 				op := pairs.Enter(at, true)
 				for _, record := range records {
 					pairs.For(record.Hash, record.Key).State.Left(op, record.Value)
@@ -1526,6 +1530,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 			}
 			rightQueue := engine.NewQueue[keyed.Entry[int, string]](node, 1)
 			rightQueue.Read = func(at lattice.Time, records []keyed.Entry[int, string]) {
+				ops.Prefetch(pairs, records)
 				op := pairs.Enter(at, true)
 				for _, record := range records {
 					pairs.For(record.Hash, record.Key).State.Right(op, record.Value)
@@ -1560,7 +1565,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// sink(out)
 //line custom.df:48
 					out(flow.Time(at.In(1)), record)
-//line custom_df.go:1564
+//line custom_df.go:1569
 				}
 				node.EndTurn()
 			}
@@ -1649,7 +1654,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		inputSource := ops.NewSource[int](run, "custom.df:53:10: input")
 //line custom.df:53
 		ops.AddFeed[int](inputSource, side)
-//line custom_df.go:1653
+//line custom_df.go:1658
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1661,7 +1666,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// aside = exchange(it)
 //line custom.df:53
 					target := record
-//line custom_df.go:1665
+//line custom_df.go:1670
 					// p = Puppet(build, side: aside)
 					toPSide.Modulo(uint64(target)).Push(record)
 				}
@@ -1672,17 +1677,8 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		inputSource2 := ops.NewSource[int](run, "custom.df:54:6: input")
 //line custom.df:54
 		for _, split := range ops.Splits(run, "custom.df:54:6: input", in) {
-//line custom_df.go:1676
-			ops.AddBody(inputSource2, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line custom_df.go:1681
+			ops.AddDrawn(inputSource2, split)
 		}
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1690,14 +1686,23 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 			// What reads the output of input.
 			toPData := engine.NewSender[int](node, 2)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toPData.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// exchange(it)
 //line custom.df:54
-					target := record
-//line custom_df.go:1699
+					target := drawn
+//line custom_df.go:1704
 					// p = Puppet(build, side: aside)
-					toPData.Modulo(uint64(target)).Push(record)
+					toPData.Modulo(uint64(target)).Push(drawn)
 				}
 			}
 		})
@@ -1707,7 +1712,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 			p := ops.NewOperator[ops.Whole](node, func() *Puppet {
 //line custom.df:54
 				return build()
-//line custom_df.go:1711
+//line custom_df.go:1716
 			}, "data", "side")
 			p.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](p, 0)
@@ -1766,7 +1771,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sum(it)
 //line custom.df:56
 					value := record
-//line custom_df.go:1770
+//line custom_df.go:1775
 					total += value
 					started = true
 				}
@@ -1795,7 +1800,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("result"))
 //line custom.df:55
 		sinkFunc := out("result")
-//line custom_df.go:1799
+//line custom_df.go:1804
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1804,7 +1809,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("result"))
 //line custom.df:55
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:1808
+//line custom_df.go:1813
 				}
 				node.EndTurn()
 			}
@@ -1839,7 +1844,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("sum"))
 //line custom.df:56
 		sinkFunc2 := out("sum")
-//line custom_df.go:1843
+//line custom_df.go:1848
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1848,7 +1853,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("sum"))
 //line custom.df:56
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:1852
+//line custom_df.go:1857
 				}
 				node.EndTurn()
 			}
@@ -1857,7 +1862,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("later"))
 //line custom.df:57
 		sinkFunc3 := out("later")
-//line custom_df.go:1861
+//line custom_df.go:1866
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1866,7 +1871,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("later"))
 //line custom.df:57
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line custom_df.go:1870
+//line custom_df.go:1875
 				}
 				node.EndTurn()
 			}
@@ -1875,7 +1880,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("note"))
 //line custom.df:58
 		sinkFunc4 := out("note")
-//line custom_df.go:1879
+//line custom_df.go:1884
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1884,7 +1889,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("note"))
 //line custom.df:58
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line custom_df.go:1888
+//line custom_df.go:1893
 				}
 				node.EndTurn()
 			}
@@ -2018,7 +2023,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		inputSource := ops.NewSource[int](run, "custom.df:63:10: input")
 //line custom.df:63
 		inputBody := []int{}
-//line custom_df.go:2022
+//line custom_df.go:2027
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2031,7 +2036,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// aside = key(it % 10)
 //line custom.df:63
 					key := record % 10
-//line custom_df.go:2035
+//line custom_df.go:2040
 					// p = Puppet(build, side: aside)
 					hash := keyed.Integer(uint64(key))
 					toPSide.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -2043,32 +2048,32 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		inputSource2 := ops.NewSource[int](run, "custom.df:64:6: input")
 //line custom.df:64
 		inputBody2 := in.OneSplit()
-//line custom_df.go:2047
-		ops.AddBody(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
-			for i := range into {
-				record := inputBody2.Next(c)
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+//line custom_df.go:2052
+		ops.AddDrawn(inputSource2, inputBody2)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
 			// What reads the output of input.
 			toPData := engine.NewSender[keyed.Entry[int, int]](node, 2)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toPData.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(it % 10)
 //line custom.df:64
-					key := record % 10
-//line custom_df.go:2069
+					key := drawn % 10
+//line custom_df.go:2074
 					// p = Puppet(build, side: aside)
 					hash := keyed.Integer(uint64(key))
-					toPData.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toPData.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 				}
 			}
 		})
@@ -2078,7 +2083,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 			p := ops.NewOperator[int](node, func() *Puppet {
 //line custom.df:64
 				return build()
-//line custom_df.go:2082
+//line custom_df.go:2087
 			}, "data", "side")
 			p.PerKey(nil)
 			p.NotifyAfter(0)
@@ -2088,6 +2093,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 			dataQueue := engine.NewQueue[keyed.Entry[int, int]](node, 0)
 			dataToLater := []lattice.Time{lattice.Of(2)}
 			dataQueue.Read = func(at lattice.Time, records []keyed.Entry[int, int]) {
+				ops.Prefetch(p, records)
 				op := p.Enter(at, true)
 				result := resultPort.Allow(ops.SameTime)
 				later := laterPort.Allow(dataToLater)
@@ -2100,6 +2106,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 			}
 			sideQueue := engine.NewQueue[keyed.Entry[int, int]](node, 1)
 			sideQueue.Read = func(at lattice.Time, records []keyed.Entry[int, int]) {
+				ops.Prefetch(p, records)
 				op := p.Enter(at, false)
 				note := notePort.Allow(ops.SameTime)
 				for _, record := range records {
@@ -2156,7 +2163,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		// sink(out("result"))
 //line custom.df:65
 		sinkFunc := out("result")
-//line custom_df.go:2160
+//line custom_df.go:2167
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2165,7 +2172,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// sink(out("result"))
 //line custom.df:65
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:2169
+//line custom_df.go:2176
 				}
 				node.EndTurn()
 			}
@@ -2262,17 +2269,8 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		startSource := ops.NewSource[int](run, "custom.df:71:10: input")
 //line custom.df:71
 		for _, split := range ops.Splits(run, "custom.df:71:10: input", in) {
-//line custom_df.go:2266
-			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line custom_df.go:2273
+			ops.AddDrawn(startSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -2280,11 +2278,20 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 			// What reads start.
 			toPData := engine.NewSender[int](node, 2)
 			start.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](start)
 				toPData.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							start.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// merge(start, back)
 					// p = Puppet(build, side: aside)
-					toPData.Local().Push(record)
+					toPData.Local().Push(drawn)
 				}
 			}
 		})
@@ -2293,7 +2300,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		inputSource := ops.NewSource[int](run, "custom.df:72:10: input")
 //line custom.df:72
 		ops.AddFeed[int](inputSource, side)
-//line custom_df.go:2297
+//line custom_df.go:2304
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2314,7 +2321,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 			p := ops.NewOperator[ops.Whole](node, func() *Puppet {
 //line custom.df:73
 				return build()
-//line custom_df.go:2318
+//line custom_df.go:2325
 			}, "data", "side")
 			p.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](p, 0)
@@ -2394,7 +2401,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		backLimit := uint64(20)
 //line custom.df:75
 		sinkProbe := ops.OpenProbe(run, "custom.df:75:9: sink", probe)
-//line custom_df.go:2398
+//line custom_df.go:2405
 		run.Define(3, func(node *engine.Node) {
 			counter := ops.NewOperator[ops.Whole](node, ops.Zero[Counter], "data")
 			countPort := ops.NewOutput[int](counter, 0)
@@ -2563,17 +2570,8 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:81:2: input")
 //line custom.df:81
 		for _, split := range ops.Splits(run, "custom.df:81:2: input", in) {
-//line custom_df.go:2567
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line custom_df.go:2574
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2581,10 +2579,19 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 			// What reads the output of input.
 			toFork := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toFork.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// Fork(fork)
-					toFork.Local().Push(record)
+					toFork.Local().Push(drawn)
 				}
 			}
 		})
@@ -2594,7 +2601,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 			fork2 := ops.NewOperator[ops.Whole](node, func() Fork {
 //line custom.df:81
 				return fork
-//line custom_df.go:2598
+//line custom_df.go:2605
 			}, "data")
 			movedPort := ops.NewOutput[int](fork2, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -2617,7 +2624,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line custom.df:81
 					value := record
-//line custom_df.go:2621
+//line custom_df.go:2628
 					total += value
 					started = true
 				}
@@ -2659,7 +2666,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:81
 					out(flow.Time(at.In(2)), record)
-//line custom_df.go:2663
+//line custom_df.go:2670
 				}
 			}
 		})
@@ -2771,7 +2778,7 @@ func Ticks(rounds uint64, out fixture.Sink[int64]) *flow.Dataflow {
 			ticks := ops.NewOperator[ops.Whole](node, func() *Ticker {
 //line custom.df:87
 				return &Ticker{Rounds: rounds}
-//line custom_df.go:2775
+//line custom_df.go:2782
 			}, "back")
 			ticks.NotifyAfter(0)
 			tickPort := ops.NewOutput[int](ticks, 0)
@@ -2849,7 +2856,7 @@ func Ticks(rounds uint64, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:88
 					out(flow.Time(at.In(2)), record)
-//line custom_df.go:2853
+//line custom_df.go:2860
 				}
 			}
 		})
@@ -2948,35 +2955,35 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:94:2: input")
 //line custom.df:94
 		for _, split := range ops.Splits(run, "custom.df:94:2: input", in) {
-//line custom_df.go:2952
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line custom_df.go:2959
+			ops.AddDrawn(inputSource, split)
 		}
 //line custom.df:94
 		exchangeValue := 0
-//line custom_df.go:2966
+//line custom_df.go:2964
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toDrain := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toDrain.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// exchange(0)
 //line custom.df:94
 					target := exchangeValue
-//line custom_df.go:2978
+//line custom_df.go:2985
 					// Drain(Drain{seen})
-					toDrain.Modulo(uint64(target)).Push(record)
+					toDrain.Modulo(uint64(target)).Push(drawn)
 				}
 			}
 		})
@@ -2986,7 +2993,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 			drain := ops.NewOperator[ops.Whole](node, func() Drain {
 //line custom.df:94
 				return Drain{seen}
-//line custom_df.go:2990
+//line custom_df.go:2997
 			}, "data")
 			drain.NotifyAfter(0)
 			drain.NotifiesNoOutput()
@@ -3062,35 +3069,35 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:99:2: input")
 //line custom.df:99
 		for _, split := range ops.Splits(run, "custom.df:99:2: input", in) {
-//line custom_df.go:3066
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line custom_df.go:3073
+			ops.AddDrawn(inputSource, split)
 		}
 //line custom.df:99
 		exchangeValue := 0
-//line custom_df.go:3080
+//line custom_df.go:3078
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toDrain := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toDrain.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// exchange(0)
 //line custom.df:99
 					target := exchangeValue
-//line custom_df.go:3092
+//line custom_df.go:3099
 					// Drain(Drain{seen})
-					toDrain.Modulo(uint64(target)).Push(record)
+					toDrain.Modulo(uint64(target)).Push(drawn)
 				}
 			}
 		})
@@ -3100,7 +3107,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 			drain := ops.NewOperator[ops.Whole](node, func() Drain {
 //line custom.df:99
 				return Drain{seen}
-//line custom_df.go:3104
+//line custom_df.go:3111
 			}, "data")
 			drain.NotifyAfter(0)
 			drain.NotifiesNoOutput()
@@ -3176,35 +3183,35 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:104:2: input")
 //line custom.df:104
 		for _, split := range ops.Splits(run, "custom.df:104:2: input", in) {
-//line custom_df.go:3180
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line custom_df.go:3187
+			ops.AddDrawn(inputSource, split)
 		}
 //line custom.df:104
 		exchangeValue := 0
-//line custom_df.go:3194
+//line custom_df.go:3192
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toEcho := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toEcho.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// exchange(0)
 //line custom.df:104
 					target := exchangeValue
-//line custom_df.go:3206
+//line custom_df.go:3213
 					// Echo()
-					toEcho.Modulo(uint64(target)).Push(record)
+					toEcho.Modulo(uint64(target)).Push(drawn)
 				}
 			}
 		})
@@ -3270,7 +3277,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:104
 					out(flow.Time(at.In(1)), record)
-//line custom_df.go:3274
+//line custom_df.go:3281
 				}
 				node.EndTurn()
 			}

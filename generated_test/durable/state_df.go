@@ -486,6 +486,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			outPort := ops.NewOutput[int](holder, 0)
 			inQueue := engine.NewQueue[keyed.Entry[int, event]](node, 0)
 			inQueue.Read = func(at lattice.Time, records []keyed.Entry[int, event]) {
+				ops.Prefetch(holder, records)
 				op := holder.Enter(at, true)
 				out2 := outPort.Allow(ops.SameTime)
 				for _, record := range records {
@@ -519,7 +520,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// held = map(say("held", now, it))
 //line state.df:42
 					held := say("held", flow.Time(at.In(1)), record)
-//line state_df.go:523
+//line state_df.go:524
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(held)
@@ -552,7 +553,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// whole = map(say("sum of all", now, it))
 //line state.df:28
 					whole := say("sum of all", flow.Time(at.In(1)), record.Value)
-//line state_df.go:556
+//line state_df.go:557
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(whole)
@@ -576,7 +577,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// firsts = map(say("first", now, it))
 //line state.df:32
 					firsts := say("first", flow.Time(at.In(1)), records[i].Value)
-//line state_df.go:580
+//line state_df.go:581
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(firsts)
@@ -598,6 +599,9 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
 			}
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 			ops.KeepRank(sort)
 
 			// What reads the output of sort.
@@ -608,7 +612,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:34
 					key := record.Key
-//line state_df.go:612
+//line state_df.go:616
 					// scan(chain)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash)
@@ -630,7 +634,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:34
 				result := chain(state, record)
-//line state_df.go:634
+//line state_df.go:638
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -648,7 +652,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sorted = map(say("sort", now, it))
 //line state.df:34
 					sorted := say("sort", flow.Time(own.In(1)), records[i].Record.Value)
-//line state_df.go:652
+//line state_df.go:656
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(sorted)
@@ -684,14 +688,14 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// flatmap(repeat)
 //line state.df:43
 					for element := range repeat(record) {
-//line state_df.go:688
+//line state_df.go:692
 						if node.Repeats() {
 							continue
 						}
 						// exchange(it.ID)
 //line state.df:43
 						target := element.ID
-//line state_df.go:695
+//line state_df.go:699
 						// Above(&Above{least: 9})
 						toAbove.Modulo(uint64(target)).Push(element)
 					}
@@ -702,13 +706,13 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		// Above(&Above{least: 9})
 //line state.df:44
 		mapConcurrency := uint64(3)
-//line state_df.go:706
+//line state_df.go:710
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(13, func(node *engine.Node) {
 			above := ops.NewOperator[ops.Whole](node, func() *Above {
 //line state.df:43
 				return &Above{least: 9}
-//line state_df.go:712
+//line state_df.go:716
 			}, "in")
 			outPort := ops.NewOutput[event](above, 0)
 			inQueue := engine.NewQueue[event](node, 0)
@@ -740,7 +744,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record event) (event, error) {
 //line state.df:44
 				result, err := dawdle(ctx, record)
-//line state_df.go:744
+//line state_df.go:748
 				return result, err
 			})
 			engine.KeepQueue[event](node, 0)
@@ -775,7 +779,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					node.Await(func() {
 //line state.df:44
 						keep = run.Context().Err() == nil
-//line state_df.go:779
+//line state_df.go:783
 					})
 					if !keep {
 						continue
@@ -783,7 +787,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// moved = map(say("moved", now, it))
 //line state.df:44
 					moved := say("moved", flow.Time(at.In(1)), record)
-//line state_df.go:787
+//line state_df.go:791
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(moved)
@@ -795,7 +799,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		block := run.Stable(0, "state.df:53:2: stable", 1)
 //line state.df:53
 		stableRetries := uint64(1000)
-//line state_df.go:799
+//line state_df.go:803
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -809,7 +813,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// inspect(flake)
 //line state.df:54
 					err := flake(record)
-//line state_df.go:813
+//line state_df.go:817
 					if err != nil {
 						dropped := node.Stabilize("state.df:54:20: inspect", err)
 						if !dropped {
@@ -823,7 +827,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// steady = sum(it.ID, over: all)
 //line state.df:54
 					value := record.ID
-//line state_df.go:827
+//line state_df.go:831
 					if uint64(key) < toSteady.Groups.Postponed {
 						toSteady.Groups.Postpone(uint32(key), value)
 					} else if total := toSteady.Groups.Index(uint64(key)); total != nil {
@@ -907,7 +911,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// stabilized = map(say("stable", now, it))
 //line state.df:59
 					stabilized := say("stable", flow.Time(at.In(1)), record)
-//line state_df.go:911
+//line state_df.go:915
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(stabilized)
@@ -919,11 +923,11 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		block2 := run.Stable(1, "state.df:56:2: stable", 1)
 //line state.df:56
 		stableRetries2 := uint64(1000)
-//line state_df.go:923
+//line state_df.go:927
 		block2.Retries = stableRetries2
 //line state.df:56
 		stableConcurrency := uint64(3)
-//line state_df.go:927
+//line state_df.go:931
 		block2.Concurrency = stableConcurrency
 		block2.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -937,7 +941,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// inspect(flake)
 //line state.df:57
 					err := flake(record)
-//line state_df.go:941
+//line state_df.go:945
 					if err != nil {
 						dropped := node.Stabilize("state.df:57:19: inspect", err)
 						if !dropped {
@@ -951,7 +955,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// apart = sum(it.ID)
 //line state.df:57
 					value := record.ID
-//line state_df.go:955
+//line state_df.go:959
 					if uint64(key) < toApart.Groups.Postponed {
 						toApart.Groups.Postpone(uint32(key), value)
 					} else if total := toApart.Groups.Index(uint64(key)); total != nil {
@@ -1034,7 +1038,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// stabilized = map(say("stable", now, it))
 //line state.df:59
 					stabilized := say("stable", flow.Time(at.In(1)), record)
-//line state_df.go:1038
+//line state_df.go:1042
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(stabilized)
@@ -1046,7 +1050,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		rightsSource := ops.NewSource[event](run, "state.df:22:11: input")
 //line state.df:22
 		for _, split := range right {
-//line state_df.go:1050
+//line state_df.go:1054
 			ops.AddBody(rightsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1075,7 +1079,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// others = key(it.Key)
 //line state.df:25
 					key := record.Key
-//line state_df.go:1079
+//line state_df.go:1083
 					// joined = join(others)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinedRight.Owner(hash)
@@ -1095,7 +1099,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// byID = key(it.ID / 2)
 //line state.df:40
 					key2 := record.ID / 2
-//line state_df.go:1099
+//line state_df.go:1103
 					// join(byID, over: all)
 					hash3 := keyed.Integer(uint64(key2))
 					lane3 := toJoinRight2.Owner(hash3)
@@ -1117,7 +1121,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// rejected = map(say("rejected", now, it))
 //line state.df:23
 					rejected := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:1121
+//line state_df.go:1125
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(rejected)
@@ -1141,7 +1145,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// pairs = map(say("pair", now, it))
 //line state.df:37
 					pairs := say("pair", flow.Time(at.In(1)), records[i])
-//line state_df.go:1145
+//line state_df.go:1149
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(pairs)
@@ -1157,7 +1161,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// alone = map(say("alone", now, it))
 //line state.df:38
 					alone := say("alone", flow.Time(at.In(1)), record)
-//line state_df.go:1161
+//line state_df.go:1165
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink2.First().Push(alone)
@@ -1173,7 +1177,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// alone = map(say("alone", now, it))
 //line state.df:38
 					alone := say("alone", flow.Time(at.In(1)), record)
-//line state_df.go:1177
+//line state_df.go:1181
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink3.First().Push(alone)
@@ -1200,7 +1204,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// map(event{Key: it.Right.ID % 23})
 //line state.df:48
 					mapped := event{Key: records[i].Right.ID % 23}
-//line state_df.go:1204
+//line state_df.go:1208
 					// next = feedback()
 					if !advanced {
 						run.Fail("state.df:48:98: feedback", ops.ErrLastRound)
@@ -1212,7 +1216,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:47
 					key := mapped2.Key
-//line state_df.go:1216
+//line state_df.go:1220
 					// reached = distinct(over: epoch)
 					if reachedSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -1246,7 +1250,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:48
 					key := records[i].Value.Key
-//line state_df.go:1250
+//line state_df.go:1254
 					// join(others, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinLeft.Owner(hash)
@@ -1261,7 +1265,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// size = sum(it.Key, over: epoch)
 //line state.df:49
 					value := records[i].Value.Key
-//line state_df.go:1265
+//line state_df.go:1269
 					if uint64(key2) < toSize.Groups.Postponed {
 						toSize.Groups.Postpone(uint32(key2), value)
 					} else if total := toSize.Groups.Index(uint64(key2)); total != nil {
@@ -1317,7 +1321,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// looped = map(say("reached", now, it))
 //line state.df:51
 					looped := say("reached", flow.Time(at.In(1)), record)
-//line state_df.go:1321
+//line state_df.go:1325
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(looped)
@@ -1341,7 +1345,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// ever = map(say("pair ever", now, it))
 //line state.df:39
 					ever := say("pair ever", flow.Time(at.In(1)), records[i])
-//line state_df.go:1345
+//line state_df.go:1349
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(ever)
@@ -2051,7 +2055,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		leftsSource := ops.NewSource[event](run, "state.df:66:10: input")
 //line state.df:66
 		for _, split := range left {
-//line state_df.go:2055
+//line state_df.go:2059
 			ops.AddBody(leftsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2066,11 +2070,11 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		}
 //line state.df:66
 		leftsUnit := ops.Span(run, "state.df:66:10: input", "unit", time.Millisecond, 1)
-//line state_df.go:2070
+//line state_df.go:2074
 		unit := ops.NewUnit(leftsUnit)
 //line state.df:66
 		leftsLateness := ops.Span(run, "state.df:66:10: input", "lateness", 6*time.Millisecond, 0)
-//line state_df.go:2074
+//line state_df.go:2078
 		leftsSource.EventTime(leftsLateness, 0)
 		convoy := ops.NewConvoy()
 		leftsSource.KeepPace(convoy, 0)
@@ -2078,19 +2082,19 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		sinkWriter := ops.OpenWriter[string](run, "state.df:103:134: sink", out)
 //line state.df:73
 		windowSize := ops.Span(run, "state.df:73:21: window", "size", size, 1)
-//line state_df.go:2082
+//line state_df.go:2086
 		windows := ops.NewWindows(run, "state.df:73:21: window", windowSize, windowSize)
 //line state.df:74
 		windowSize2 := ops.Span(run, "state.df:74:20: window", "size", 90*time.Millisecond, 1)
 //line state.df:74
 		windowSlide := ops.Span(run, "state.df:74:20: window", "slide", 20*time.Millisecond, 1)
-//line state_df.go:2088
+//line state_df.go:2092
 		windows2 := ops.NewWindows(run, "state.df:74:20: window", windowSize2, windowSlide)
 //line state.df:75
 		windowSize3 := ops.Span(run, "state.df:75:19: window", "size", 60*time.Millisecond, 1)
 //line state.df:75
 		windowSlide2 := ops.Span(run, "state.df:75:19: window", "slide", 30*time.Millisecond, 1)
-//line state_df.go:2094
+//line state_df.go:2098
 		windows3 := ops.NewWindows(run, "state.df:75:19: window", windowSize3, windowSlide2)
 //line state.df:76
 		windowGap := ops.Span(run, "state.df:76:21: window", "gap", 25*time.Millisecond, 1)
@@ -2112,7 +2116,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		distinctTtl := ops.Span(run, "state.df:93:19: distinct", "ttl", 30*time.Millisecond, 1)
 //line state.df:94
 		joinTtl := ops.Span(run, "state.df:94:18: join", "ttl", 10*time.Millisecond, 1)
-//line state_df.go:2116
+//line state_df.go:2120
 		run.Define(0, func(node *engine.Node) {
 			lefts := ops.NewInput(node, leftsSource)
 			ops.KeepInput(lefts)
@@ -2157,7 +2161,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					watermark := clock.Watermark(at)
 //line state.df:66
 					instant := record.At
-//line state_df.go:2161
+//line state_df.go:2165
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -2168,7 +2172,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 							// late = map(say("late", now, it))
 //line state.df:69
 							late := say("late", flow.Time(watermark.In(1)), record)
-//line state_df.go:2172
+//line state_df.go:2176
 							// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 							// sink(out)
 							toSink.First().At(watermark.Epoch()).Push(late)
@@ -2187,7 +2191,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:73
 					value := record.ID
-//line state_df.go:2191
+//line state_df.go:2195
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2210,7 +2214,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:74
 					value2 := record.ID
-//line state_df.go:2214
+//line state_df.go:2218
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					toSum2.At(last2.Epoch())
 					if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -2233,7 +2237,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:75
 					value3 := record.ID
-//line state_df.go:2237
+//line state_df.go:2241
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					toSum3.At(last3.Epoch())
 					if total := toSum3.Groups.Index(uint64(key)); total != nil {
@@ -2256,7 +2260,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:76
 					value4 := record.ID
-//line state_df.go:2260
+//line state_df.go:2264
 					hash := keyed.Integer(uint64(key))
 					toSum4.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, value4))
 					// spells = window(gap: 25*time.Millisecond)
@@ -2271,7 +2275,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// leaders = top(2, it.ID)
 //line state.df:81
 					by := record.ID
-//line state_df.go:2275
+//line state_df.go:2279
 					hash3 := keyed.Integer(uint64(key))
 					lane2 := toLeaders.Owner(hash3).At(stamped.Epoch())
 					entry2 := lane2.Next()
@@ -2314,7 +2318,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID, over: all, ttl: 30*time.Millisecond)
 //line state.df:92
 					value5 := record.ID
-//line state_df.go:2318
+//line state_df.go:2322
 					hash8 := keyed.Integer(uint64(key))
 					toSum5.Owner(hash8).At(stamped.Epoch()).Push(keyed.Pair(hash8, key, value5))
 					// distinct(over: all, ttl: 30*time.Millisecond)
@@ -2382,7 +2386,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// tumbling = map(say("tumbling", now, it))
 //line state.df:73
 					tumbling := say("tumbling", flow.Time(at.In(1)), windowed)
-//line state_df.go:2386
+//line state_df.go:2390
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(tumbling)
@@ -2426,7 +2430,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sliding = map(say("sliding", now, it))
 //line state.df:74
 					sliding := say("sliding", flow.Time(at.In(1)), windowed)
-//line state_df.go:2430
+//line state_df.go:2434
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(sliding)
@@ -2470,7 +2474,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// halves = map(say("overlapping", now, it))
 //line state.df:75
 					halves := say("overlapping", flow.Time(at.In(1)), windowed)
-//line state_df.go:2474
+//line state_df.go:2478
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(halves)
@@ -2498,7 +2502,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sessions = map(say("session", now, it))
 //line state.df:76
 					sessions := say("session", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:2502
+//line state_df.go:2506
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(sessions)
@@ -2524,7 +2528,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// members = map(say("of a session", now, it))
 //line state.df:82
 					members := say("of a session", flow.Time(own.In(1)), records[i].Record.Value)
-//line state_df.go:2528
+//line state_df.go:2532
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(members)
@@ -2559,7 +2563,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// members = map(say("of a session", now, it))
 //line state.df:82
 					members := say("of a session", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:2563
+//line state_df.go:2567
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(members)
@@ -2576,7 +2580,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:91
 				result := chain(state, record)
-//line state_df.go:2580
+//line state_df.go:2584
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -2594,7 +2598,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// scanned = map(say("scan", now, it))
 //line state.df:91
 					scanned := say("scan", flow.Time(own.In(1)), records[i].Record.Value)
-//line state_df.go:2598
+//line state_df.go:2602
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(scanned)
@@ -2632,7 +2636,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// totals = map(say("total", now, it))
 //line state.df:92
 					totals := say("total", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:2636
+//line state_df.go:2640
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(totals)
@@ -2657,7 +2661,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// firsts = map(say("first", now, it.Key))
 //line state.df:93
 					firsts := say("first", flow.Time(own.In(1)), records[i].Record.Value.Key)
-//line state_df.go:2661
+//line state_df.go:2665
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(firsts)
@@ -2669,17 +2673,17 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		block := run.Stable(0, "state.df:96:2: stable", 1)
 //line state.df:96
 		stableRetries := uint64(1000)
-//line state_df.go:2673
+//line state_df.go:2677
 		block.Retries = stableRetries
 //line state.df:98
 		windowSize4 := ops.Span(run, "state.df:98:20: window", "size", 90*time.Millisecond, 1)
 //line state.df:98
 		windowSlide3 := ops.Span(run, "state.df:98:20: window", "slide", 20*time.Millisecond, 1)
-//line state_df.go:2679
+//line state_df.go:2683
 		windows4 := ops.NewWindows(run, "state.df:98:20: window", windowSize4, windowSlide3)
 //line state.df:99
 		windowGap2 := ops.Span(run, "state.df:99:19: window", "gap", 25*time.Millisecond, 1)
-//line state_df.go:2683
+//line state_df.go:2687
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
 			queue.Whole = true
@@ -2696,7 +2700,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// inspect(flake)
 //line state.df:97
 					err := flake(record)
-//line state_df.go:2700
+//line state_df.go:2704
 					if err != nil {
 						dropped := node.Stabilize("state.df:97:20: inspect", err)
 						if !dropped {
@@ -2711,7 +2715,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// panes = sum(it.ID)
 //line state.df:98
 					value := record.ID
-//line state_df.go:2715
+//line state_df.go:2719
 					last := own.WithEpoch(pane.Last(own.Epoch()))
 					toPanes.At(last.Epoch())
 					if total := toPanes.Groups.Index(uint64(key)); total != nil {
@@ -2734,7 +2738,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// runs = sum(it.ID)
 //line state.df:99
 					value2 := record.ID
-//line state_df.go:2738
+//line state_df.go:2742
 					hash := keyed.Integer(uint64(key))
 					toRuns.Owner(hash).At(own.Epoch()).Push(keyed.Pair(hash, key, value2))
 				}
@@ -2807,7 +2811,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// stabilized = map(say("stable", now, it))
 //line state.df:101
 					stabilized := say("stable", flow.Time(own.In(1)), records[i])
-//line state_df.go:2811
+//line state_df.go:2815
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(stabilized)
@@ -2859,7 +2863,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// stabilized = map(say("stable", now, it))
 //line state.df:101
 					stabilized := say("stable", flow.Time(own.In(1)), records[i])
-//line state_df.go:2863
+//line state_df.go:2867
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(stabilized)
@@ -2871,7 +2875,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		rightsSource := ops.NewSource[event](run, "state.df:67:11: input")
 //line state.df:67
 		for _, split := range right {
-//line state_df.go:2875
+//line state_df.go:2879
 			ops.AddBody(rightsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2886,11 +2890,11 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		}
 //line state.df:67
 		rightsUnit := ops.Span(run, "state.df:67:11: input", "unit", time.Millisecond, 1)
-//line state_df.go:2890
+//line state_df.go:2894
 		unit2 := ops.NewUnit(rightsUnit)
 //line state.df:67
 		rightsLateness := ops.Span(run, "state.df:67:11: input", "lateness", time.Second, 0)
-//line state_df.go:2894
+//line state_df.go:2898
 		rightsSource.EventTime(rightsLateness, 0)
 		rightsSource.KeepPace(convoy, 27)
 		run.Define(13, func(node *engine.Node) {
@@ -2911,7 +2915,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 				for _, record := range records {
 //line state.df:67
 					instant := record.At
-//line state_df.go:2915
+//line state_df.go:2919
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit2.Epoch(int64(instant)))
 					}
@@ -2930,7 +2934,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// others = key(it.Key)
 //line state.df:71
 					key := record.Key
-//line state_df.go:2934
+//line state_df.go:2938
 					// otherSpells = window(gap: 25*time.Millisecond)
 					// join(otherSpells)
 					hash := keyed.Integer(uint64(key))
@@ -2994,7 +2998,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// met = map(say("in one session", now, it))
 //line state.df:83
 					met := say("in one session", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:2998
+//line state_df.go:3002
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(met)
@@ -3019,7 +3023,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// nearby = map(say("near", now, it))
 //line state.df:86
 					nearby := say("near", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3023
+//line state_df.go:3027
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(nearby)
@@ -3036,7 +3040,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3040
+//line state_df.go:3044
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
@@ -3053,7 +3057,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3057
+//line state_df.go:3061
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink3.First().At(own.Epoch()).Push(alone)
@@ -3079,7 +3083,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// latest = map(say("latest", now, it))
 //line state.df:88
 					latest := say("latest", flow.Time(own.In(1)), pair)
-//line state_df.go:3083
+//line state_df.go:3087
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(latest)
@@ -3096,7 +3100,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3100
+//line state_df.go:3104
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
@@ -3121,7 +3125,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// pairs = map(say("pair", now, it))
 //line state.df:94
 					pairs := say("pair", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3125
+//line state_df.go:3129
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(pairs)
@@ -3744,7 +3748,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "state.df:108:11: input")
 //line state.df:108
 		for _, split := range in {
-//line state_df.go:3748
+//line state_df.go:3752
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3778,7 +3782,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID)
 //line state.df:111
 					value := record.ID
-//line state_df.go:3782
+//line state_df.go:3786
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -3800,7 +3804,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID, over: all)
 //line state.df:112
 					value2 := record.ID
-//line state_df.go:3804
+//line state_df.go:3808
 					if uint64(key) < toSum2.Groups.Postponed {
 						toSum2.Groups.Postpone(uint32(key), value2)
 					} else if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -3825,7 +3829,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// key(it.ID % 20_011)
 //line state.df:113
 					key2 := mapped.ID % 20_011
-//line state_df.go:3829
+//line state_df.go:3833
 					// Holder()
 					hash := keyed.Integer(uint64(key2))
 					lane := toHolder.Owner(hash)
@@ -3878,7 +3882,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.Key * it.Value)
 //line state.df:111
 					value := record.Key * record.Value
-//line state_df.go:3882
+//line state_df.go:3886
 					total += value
 					started = true
 				}
@@ -3889,7 +3893,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 		// sum(it.Key * it.Value)
 //line state.df:114
 		sinkWriter := ops.OpenWriter[string](run, "state.df:114:31: sink", out)
-//line state_df.go:3893
+//line state_df.go:3897
 		run.Define(2, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -3914,7 +3918,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sums = map(say("sum", now, it))
 //line state.df:111
 					sums := say("sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3918
+//line state_df.go:3922
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -3955,7 +3959,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.Key * it.Value)
 //line state.df:112
 					value := record.Key * record.Value
-//line state_df.go:3959
+//line state_df.go:3963
 					total += value
 					started = true
 				}
@@ -3988,7 +3992,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// running = map(say("running sum", now, it))
 //line state.df:112
 					running := say("running sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3992
+//line state_df.go:3996
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(running)
@@ -4007,6 +4011,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 			outPort := ops.NewOutput[int](holder, 0)
 			inQueue := engine.NewQueue[keyed.Entry[int, event]](node, 0)
 			inQueue.Read = func(at lattice.Time, records []keyed.Entry[int, event]) {
+				ops.Prefetch(holder, records)
 				op := holder.Enter(at, true)
 				out2 := outPort.Allow(ops.SameTime)
 				for _, record := range records {
@@ -4040,7 +4045,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it * it)
 //line state.df:113
 					value := record * record
-//line state_df.go:4044
+//line state_df.go:4049
 					total += value
 					started = true
 				}
@@ -4073,7 +4078,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// held = map(say("held", now, it))
 //line state.df:113
 					held := say("held", flow.Time(at.In(1)), record.Value)
-//line state_df.go:4077
+//line state_df.go:4082
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(held)
@@ -4292,7 +4297,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		waitedSource := ops.NewSource[event](run, "state.df:119:11: input")
 //line state.df:119
 		for _, split := range blocking {
-//line state_df.go:4296
+//line state_df.go:4301
 			ops.AddBlocking(waitedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
@@ -4301,7 +4306,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:126
 		sinkWriter := ops.OpenWriter[string](run, "state.df:126:19: sink", out)
-//line state_df.go:4305
+//line state_df.go:4310
 		run.Define(0, func(node *engine.Node) {
 			waited := ops.NewInput(node, waitedSource)
 			ops.KeepInput(waited)
@@ -4315,7 +4320,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4319
+//line state_df.go:4324
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4332,7 +4337,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:4336
+//line state_df.go:4341
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -4344,7 +4349,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		batchedSource := ops.NewSource[event](run, "state.df:120:12: input")
 //line state.df:120
 		for _, split := range counted {
-//line state_df.go:4348
+//line state_df.go:4353
 			ops.AddBlocking(batchedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
@@ -4353,11 +4358,11 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:120
 		batchedEvery := uint64(7)
-//line state_df.go:4357
+//line state_df.go:4362
 		batchedSource.Every = batchedEvery
 //line state.df:120
 		batchedAhead := uint64(3)
-//line state_df.go:4361
+//line state_df.go:4366
 		batchedSource.Ahead = batchedAhead
 		run.Define(1, func(node *engine.Node) {
 			batched := ops.NewInput(node, batchedSource, 9)
@@ -4372,7 +4377,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4376
+//line state_df.go:4381
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4389,7 +4394,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:4393
+//line state_df.go:4398
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -4401,7 +4406,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		orderedSource := ops.NewSource[event](run, "state.df:121:12: input")
 //line state.df:121
 		for _, split := range one {
-//line state_df.go:4405
+//line state_df.go:4410
 			ops.AddBody(orderedSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4416,7 +4421,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:121
 		orderedEvery := uint64(50)
-//line state_df.go:4420
+//line state_df.go:4425
 		orderedSource.Every = orderedEvery
 		run.Define(2, func(node *engine.Node) {
 			ordered := ops.NewInput(node, orderedSource)
@@ -4441,7 +4446,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:4445
+//line state_df.go:4450
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(b)
@@ -4452,7 +4457,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		// flatmap(repeat)
 //line state.df:125
 		mapConcurrency := uint64(3)
-//line state_df.go:4456
+//line state_df.go:4461
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -4466,7 +4471,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// flatmap(repeat)
 //line state.df:125
 					for element := range repeat(record) {
-//line state_df.go:4470
+//line state_df.go:4475
 						if node.Repeats() {
 							continue
 						}
@@ -4482,7 +4487,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record event) (event, error) {
 //line state.df:125
 				result, err := dawdle(ctx, record)
-//line state_df.go:4486
+//line state_df.go:4491
 				return result, err
 			})
 			engine.KeepQueue[event](node, 0)
@@ -4500,7 +4505,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// key(it.Key)
 //line state.df:125
 					key := records[i].Record.Value.Key
-//line state_df.go:4504
+//line state_df.go:4509
 					// scan(chain)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(own.Epoch())
@@ -4522,7 +4527,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:125
 				result := chain(state, record)
-//line state_df.go:4526
+//line state_df.go:4531
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -4540,7 +4545,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// c = map(say("in order", now, it))
 //line state.df:125
 					c := say("in order", flow.Time(own.In(1)), records[i].Record.Value)
-//line state_df.go:4544
+//line state_df.go:4549
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(c)
@@ -4554,7 +4559,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		ops.AddSlice[event](slicedSource, slice)
 //line state.df:122
 		slicedEvery := uint64(11)
-//line state_df.go:4558
+//line state_df.go:4563
 		slicedSource.Every = slicedEvery
 		run.Define(6, func(node *engine.Node) {
 			sliced := ops.NewInput(node, slicedSource)
@@ -4569,7 +4574,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4573
+//line state_df.go:4578
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4719,7 +4724,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "state.df:131:11: input")
 //line state.df:131
 		for _, split := range in {
-//line state_df.go:4723
+//line state_df.go:4728
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4734,11 +4739,11 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 		}
 //line state.df:131
 		eventsEvery := uint64(time.Millisecond)
-//line state_df.go:4738
+//line state_df.go:4743
 		eventsSource.Period = time.Duration(eventsEvery)
 //line state.df:135
 		sinkWriter := ops.OpenWriter[string](run, "state.df:135:25: sink", out)
-//line state_df.go:4742
+//line state_df.go:4747
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -4753,14 +4758,14 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// exchange(it.ID)
 //line state.df:132
 					target := record.ID
-//line state_df.go:4757
+//line state_df.go:4762
 					// Tally()
 					toTally.Modulo(uint64(target)).Push(record)
 					// merge(events, rejected)
 					// ticks = map(say("tick", now, it.ID))
 //line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), record.ID)
-//line state_df.go:4764
+//line state_df.go:4769
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(ticks)
@@ -4780,7 +4785,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// ticks = map(say("tick", now, it.ID))
 //line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), rejected.ID)
-//line state_df.go:4784
+//line state_df.go:4789
 					// merge(counts, ticks)
 					// sink(out)
 					toSink2.First().Push(ticks)
@@ -4828,7 +4833,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// counts = map(say("count", now, it))
 //line state.df:132
 					counts := say("count", flow.Time(at.In(1)), record)
-//line state_df.go:4832
+//line state_df.go:4837
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(counts)

@@ -260,6 +260,9 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[int], func(a flow.Keyed[int, map[int]bool], b flow.Keyed[int, map[int]bool]) int {
 				return cmp.Compare(a.Key, b.Key)
 			})
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[seen](node, 11)
@@ -269,7 +272,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{it.Key, len(it.Value)})
 //line expiring.df:18
 					mapped := seen{record.Key, len(record.Value)}
-//line expiring_df.go:273
+//line expiring_df.go:276
 					toSink.Leading().At(at.Epoch()).Push(mapped)
 				}
 			}
@@ -278,7 +281,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("set"))
 //line expiring.df:18
 		sinkFunc3 := out("set")
-//line expiring_df.go:282
+//line expiring_df.go:285
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -289,7 +292,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("set"))
 //line expiring.df:18
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line expiring_df.go:293
+//line expiring_df.go:296
 				}
 				node.EndTurn()
 			}
@@ -313,7 +316,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 						}
 						return nil
 					}(&next, entry.Value)
-//line expiring_df.go:317
+//line expiring_df.go:320
 					if err != nil {
 						even.Failed.Begin(at)
 						even.Failed.Push(flow.Failed[Event]{Record: entry.Value, Err: err})
@@ -340,7 +343,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{Key: it.Record.Key})
 //line expiring.df:26
 					mapped := seen{Key: records[i].Record.Key}
-//line expiring_df.go:344
+//line expiring_df.go:347
 					toSink.Leading().At(at.Epoch()).Push(mapped)
 				}
 			}
@@ -349,7 +352,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("failed"))
 //line expiring.df:26
 		sinkFunc4 := out("failed")
-//line expiring_df.go:353
+//line expiring_df.go:356
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -360,7 +363,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("failed"))
 //line expiring.df:26
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line expiring_df.go:364
+//line expiring_df.go:367
 				}
 				node.EndTurn()
 			}
@@ -388,7 +391,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{0, int(it)})
 //line expiring.df:15
 					mapped := seen{0, int(records[i].Record.Value)}
-//line expiring_df.go:392
+//line expiring_df.go:395
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -397,7 +400,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("no key"))
 //line expiring.df:15
 		sinkFunc5 := out("no key")
-//line expiring_df.go:401
+//line expiring_df.go:404
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -408,7 +411,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("no key"))
 //line expiring.df:15
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line expiring_df.go:412
+//line expiring_df.go:415
 				}
 				node.EndTurn()
 			}
@@ -618,12 +621,12 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		allSource := ops.NewSource[Event](run, "expiring.df:31:8: input")
 //line expiring.df:31
 		for _, split := range in {
-//line expiring_df.go:622
+//line expiring_df.go:625
 			ops.AddSeq[Event](allSource, split)
 		}
 //line expiring.df:31
 		allLateness := ops.Span(run, "expiring.df:31:8: input", "lateness", disorder, 0)
-//line expiring_df.go:627
+//line expiring_df.go:630
 		allSource.EventTime(allLateness, 0)
 //line expiring.df:32
 		distinctTtl := ops.Span(run, "expiring.df:32:22: distinct", "ttl", ttl, 1)
@@ -631,7 +634,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		distinctTtl2 := ops.Span(run, "expiring.df:33:22: distinct", "ttl", ttl, 1)
 //line expiring.df:35
 		freshTtl := ops.Span(run, "expiring.df:35:44: distinct", "ttl", ttl, 1)
-//line expiring_df.go:635
+//line expiring_df.go:638
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -647,7 +650,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 				for _, record := range records {
 //line expiring.df:31
 					instant := record.When()
-//line expiring_df.go:651
+//line expiring_df.go:654
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -662,7 +665,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// key(it.Key)
 //line expiring.df:32
 					key := record.Key
-//line expiring_df.go:666
+//line expiring_df.go:669
 					// distinct(over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toDistinct.Owner(hash).At(stamped.Epoch())
@@ -674,7 +677,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:33
 					mapped := record.Key
-//line expiring_df.go:678
+//line expiring_df.go:681
 					// distinct(over: all, ttl: ttl)
 					hash2 := keyed.Integer(uint64(mapped))
 					toDistinct2.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, mapped, struct{}{}))
@@ -682,7 +685,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:35
 					mapped2 := record.Key
-//line expiring_df.go:686
+//line expiring_df.go:689
 					// fresh = distinct(over: all, ttl: ttl)
 					hash3 := keyed.Integer(uint64(mapped2))
 					toFresh.Owner(hash3).PushAt(stamped, keyed.Pair(hash3, mapped2, struct{}{}))
@@ -703,7 +706,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:32
 					mapped := records[i].Record.Value.Key
-//line expiring_df.go:707
+//line expiring_df.go:710
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -712,7 +715,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("by key"))
 //line expiring.df:32
 		sinkFunc := out("by key")
-//line expiring_df.go:716
+//line expiring_df.go:719
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -723,7 +726,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// sink(out("by key"))
 //line expiring.df:32
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:727
+//line expiring_df.go:730
 				}
 				node.EndTurn()
 			}
@@ -747,7 +750,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("by value"))
 //line expiring.df:33
 		sinkFunc2 := out("by value")
-//line expiring_df.go:751
+//line expiring_df.go:754
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -758,7 +761,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// sink(out("by value"))
 //line expiring.df:33
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:762
+//line expiring_df.go:765
 				}
 				node.EndTurn()
 			}
@@ -779,7 +782,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(Event{Key: it})
 //line expiring.df:36
 					mapped := Event{Key: records[i].Record.Key}
-//line expiring_df.go:783
+//line expiring_df.go:786
 					// next = feedback()
 					next, advanced := own.Next(1)
 					if !advanced {
@@ -789,7 +792,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:35
 					mapped2 := mapped.Key
-//line expiring_df.go:793
+//line expiring_df.go:796
 					// fresh = distinct(over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(mapped2))
 					toFresh.Owner(hash).PushAt(next, keyed.Pair(hash, mapped2, struct{}{}))
@@ -802,7 +805,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("in a loop"))
 //line expiring.df:38
 		sinkFunc3 := out("in a loop")
-//line expiring_df.go:806
+//line expiring_df.go:809
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -813,7 +816,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// sink(out("in a loop"))
 //line expiring.df:38
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line expiring_df.go:817
+//line expiring_df.go:820
 				}
 				node.EndTurn()
 			}
@@ -963,16 +966,16 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 		allSource := ops.NewSource[Event](run, "expiring.df:43:8: input")
 //line expiring.df:43
 		for _, split := range in {
-//line expiring_df.go:967
+//line expiring_df.go:970
 			ops.AddSeq[Event](allSource, split)
 		}
 //line expiring.df:43
 		allLateness := ops.Span(run, "expiring.df:43:8: input", "lateness", disorder, 0)
-//line expiring_df.go:972
+//line expiring_df.go:975
 		allSource.EventTime(allLateness, 0)
 //line expiring.df:45
 		countsTtl := ops.Span(run, "expiring.df:45:45: scan", "ttl", ttl, 1)
-//line expiring_df.go:976
+//line expiring_df.go:979
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -984,7 +987,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 				for _, record := range records {
 //line expiring.df:43
 					instant := record.When()
-//line expiring_df.go:988
+//line expiring_df.go:991
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1000,7 +1003,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 					// key(it.Key)
 //line expiring.df:45
 					key := record.Key
-//line expiring_df.go:1004
+//line expiring_df.go:1007
 					// counts = scan(countUp, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					toCounts.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
@@ -1011,13 +1014,13 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 		// counts = scan(countUp, ttl: ttl)
 //line expiring.df:46
 		nextLimit := uint64(3)
-//line expiring_df.go:1015
+//line expiring_df.go:1018
 		run.Define(1, func(node *engine.Node) {
 			counts := ops.NewScan[int, Event, int, seen](node, countsTtl)
 			counts.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line expiring.df:45
 				result := countUp(state, record)
-//line expiring_df.go:1021
+//line expiring_df.go:1024
 				return result, nil
 			}
 
@@ -1036,7 +1039,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 					// map(Event{Key: it.Key})
 //line expiring.df:46
 					mapped := Event{Key: records[i].Record.Value.Key}
-//line expiring_df.go:1040
+//line expiring_df.go:1043
 					// next = feedback(limit: 3)
 					next, advanced := own.Next(1)
 					if next.Coord(1) < nextLimit {
@@ -1047,7 +1050,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 						// key(it.Key)
 //line expiring.df:45
 						key := mapped.Key
-//line expiring_df.go:1051
+//line expiring_df.go:1054
 						// counts = scan(countUp, ttl: ttl)
 						hash := keyed.Integer(uint64(key))
 						toCounts.Owner(hash).PushAt(next, keyed.Pair(hash, key, mapped))
@@ -1069,7 +1072,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 					// sink(out)
 //line expiring.df:48
 					out(flow.Time(own.In(1)), record)
-//line expiring_df.go:1073
+//line expiring_df.go:1076
 				}
 				node.EndTurn()
 			}
@@ -1164,7 +1167,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		ops.AddSlice[Event](fixedSource, first)
 //line expiring.df:55
 		foundTtl := ops.Span(run, "expiring.df:55:69: lookup", "ttl", ttl, 1)
-//line expiring_df.go:1168
+//line expiring_df.go:1171
 		run.Define(0, func(node *engine.Node) {
 			fixed := ops.NewInput(node, fixedSource)
 
@@ -1177,7 +1180,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// table = key(it.Key)
 //line expiring.df:54
 					key := record.Key
-//line expiring_df.go:1181
+//line expiring_df.go:1184
 					// found = lookup(table, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toFoundRight.Owner(hash)
@@ -1196,7 +1199,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		ops.AddSlice[Event](inputSource, updates)
 //line expiring.df:54
 		inputLateness := ops.Span(run, "expiring.df:54:10: input", "lateness", 0, 0)
-//line expiring_df.go:1200
+//line expiring_df.go:1203
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1209,7 +1212,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 				for _, record := range records {
 //line expiring.df:54
 					instant := record.When()
-//line expiring_df.go:1213
+//line expiring_df.go:1216
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1225,7 +1228,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// table = key(it.Key)
 //line expiring.df:54
 					key := record.Key
-//line expiring_df.go:1229
+//line expiring_df.go:1232
 					// found = lookup(table, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toFoundRight.Owner(hash).At(stamped.Epoch())
@@ -1244,7 +1247,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		ops.AddSlice[Event](inputSource2, asked)
 //line expiring.df:55
 		inputLateness2 := ops.Span(run, "expiring.df:55:10: input", "lateness", 0, 0)
-//line expiring_df.go:1248
+//line expiring_df.go:1251
 		inputSource2.EventTime(inputLateness2, 0)
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1257,7 +1260,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 				for _, record := range records {
 //line expiring.df:55
 					instant := record.When()
-//line expiring_df.go:1261
+//line expiring_df.go:1264
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1272,7 +1275,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// key(it.Key)
 //line expiring.df:55
 					key := record.Key
-//line expiring_df.go:1276
+//line expiring_df.go:1279
 					// found = lookup(table, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toFoundLeft.Owner(hash).At(stamped.Epoch())
@@ -1298,7 +1301,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// map(it.Right.ID)
 //line expiring.df:56
 					mapped := record.Right.ID
-//line expiring_df.go:1302
+//line expiring_df.go:1305
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -1312,7 +1315,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// map(it.Key)
 //line expiring.df:57
 					mapped := records[i].Record.Key
-//line expiring_df.go:1316
+//line expiring_df.go:1319
 					toSink2.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -1321,7 +1324,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		// sink(out("found"))
 //line expiring.df:56
 		sinkFunc := out("found")
-//line expiring_df.go:1325
+//line expiring_df.go:1328
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1332,7 +1335,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// sink(out("found"))
 //line expiring.df:56
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:1336
+//line expiring_df.go:1339
 				}
 				node.EndTurn()
 			}
@@ -1341,7 +1344,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		// sink(out("missed"))
 //line expiring.df:57
 		sinkFunc2 := out("missed")
-//line expiring_df.go:1345
+//line expiring_df.go:1348
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1352,7 +1355,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// sink(out("missed"))
 //line expiring.df:57
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:1356
+//line expiring_df.go:1359
 				}
 				node.EndTurn()
 			}
@@ -1484,18 +1487,18 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		inputSource := ops.NewSource[Event](run, "expiring.df:62:11: input")
 //line expiring.df:62
 		for _, split := range right {
-//line expiring_df.go:1488
+//line expiring_df.go:1491
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line expiring.df:62
 		inputLateness := ops.Span(run, "expiring.df:62:11: input", "lateness", disorder, 0)
-//line expiring_df.go:1493
+//line expiring_df.go:1496
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line expiring.df:63
 		bothTtl := ops.Span(run, "expiring.df:63:74: join", "ttl", ttl, 1)
-//line expiring_df.go:1499
+//line expiring_df.go:1502
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1507,7 +1510,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for _, record := range records {
 //line expiring.df:62
 					instant := record.When()
-//line expiring_df.go:1511
+//line expiring_df.go:1514
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1522,7 +1525,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// others = key(it.Key)
 //line expiring.df:62
 					key := record.Key
-//line expiring_df.go:1526
+//line expiring_df.go:1529
 					// both = join(others, over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toBothRight.Owner(hash).At(stamped.Epoch())
@@ -1539,12 +1542,12 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		inputSource2 := ops.NewSource[Event](run, "expiring.df:63:9: input")
 //line expiring.df:63
 		for _, split := range left {
-//line expiring_df.go:1543
+//line expiring_df.go:1546
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line expiring.df:63
 		inputLateness2 := ops.Span(run, "expiring.df:63:9: input", "lateness", disorder, 0)
-//line expiring_df.go:1548
+//line expiring_df.go:1551
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1558,7 +1561,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for _, record := range records {
 //line expiring.df:63
 					instant := record.When()
-//line expiring_df.go:1562
+//line expiring_df.go:1565
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1573,7 +1576,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// key(it.Key)
 //line expiring.df:63
 					key := record.Key
-//line expiring_df.go:1577
+//line expiring_df.go:1580
 					// both = join(others, over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toBothLeft.Owner(hash).At(stamped.Epoch())
@@ -1609,7 +1612,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sort(it.ID)
 //line expiring.df:65
 					by := records[i].Record.ID
-//line expiring_df.go:1613
+//line expiring_df.go:1616
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
@@ -1623,7 +1626,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sort(it.ID)
 //line expiring.df:66
 					by := records[i].Record.ID
-//line expiring_df.go:1627
+//line expiring_df.go:1630
 					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
@@ -1640,7 +1643,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sink(pairs)
 //line expiring.df:64
 					pairs(flow.Time(own.In(1)), records[i])
-//line expiring_df.go:1644
+//line expiring_df.go:1647
 				}
 				node.EndTurn()
 			}
@@ -1657,6 +1660,9 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				}
 				return cmp.Compare(a.At, b.At)
 			})
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[Event](node, 8)
@@ -1671,7 +1677,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		// sink(alone("left"))
 //line expiring.df:65
 		sinkFunc := alone("left")
-//line expiring_df.go:1675
+//line expiring_df.go:1681
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1682,7 +1688,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sink(alone("left"))
 //line expiring.df:65
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:1686
+//line expiring_df.go:1692
 				}
 				node.EndTurn()
 			}
@@ -1699,6 +1705,9 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				}
 				return cmp.Compare(a.At, b.At)
 			})
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[Event](node, 11)
@@ -1713,7 +1722,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		// sink(alone("right"))
 //line expiring.df:66
 		sinkFunc2 := alone("right")
-//line expiring_df.go:1717
+//line expiring_df.go:1726
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1724,7 +1733,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sink(alone("right"))
 //line expiring.df:66
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:1728
+//line expiring_df.go:1737
 				}
 				node.EndTurn()
 			}

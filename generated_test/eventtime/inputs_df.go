@@ -1232,6 +1232,9 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 				}
 				return cmp.Compare(a.At, b.At)
 			})
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[Event](node, 3)
@@ -1253,7 +1256,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sink(out)
 //line inputs.df:55
 					out(record)
-//line inputs_df.go:1257
+//line inputs_df.go:1260
 				}
 				node.EndTurn()
 			}
@@ -1269,7 +1272,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sink(late)
 //line inputs.df:56
 					late(record)
-//line inputs_df.go:1273
+//line inputs_df.go:1276
 				}
 				node.EndTurn()
 			}
@@ -1360,7 +1363,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		eventsLateness := ops.Span(run, "inputs.df:61:11: input", "lateness", 0, 0)
 //line inputs.df:61
 		eventsIdle := ops.Span(run, "inputs.df:61:11: input", "idle", time.Second, 1)
-//line inputs_df.go:1364
+//line inputs_df.go:1367
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1373,7 +1376,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 				for _, record := range records {
 //line inputs.df:61
 					instant := record.When()
-//line inputs_df.go:1377
+//line inputs_df.go:1380
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1398,7 +1401,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 					// sink(late)
 //line inputs.df:63
 					late(record)
-//line inputs_df.go:1402
+//line inputs_df.go:1405
 				}
 				node.EndTurn()
 			}
@@ -1408,7 +1411,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		inputSource := ops.NewSource[time.Duration](run, "inputs.df:64:2: input")
 //line inputs.df:64
 		ops.AddFeed[time.Duration](inputSource, work)
-//line inputs_df.go:1412
+//line inputs_df.go:1415
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1431,7 +1434,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 					// sink(time.Sleep)
 //line inputs.df:64
 					time.Sleep(record)
-//line inputs_df.go:1435
+//line inputs_df.go:1438
 				}
 				node.EndTurn()
 			}
@@ -1513,16 +1516,16 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "inputs.df:69:2: input")
 //line inputs.df:69
 		for _, split := range in {
-//line inputs_df.go:1517
+//line inputs_df.go:1520
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line inputs.df:69
 		inputLateness := ops.Span(run, "inputs.df:69:2: input", "lateness", 0, 0)
-//line inputs_df.go:1522
+//line inputs_df.go:1525
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:69
 		windowSize := ops.Span(run, "inputs.df:69:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1526
+//line inputs_df.go:1529
 		windows := ops.NewWindows(run, "inputs.df:69:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1536,7 +1539,7 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:69
 					instant := record.When()
-//line inputs_df.go:1540
+//line inputs_df.go:1543
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1602,7 +1605,7 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line inputs.df:69
 					out(record.Value)
-//line inputs_df.go:1606
+//line inputs_df.go:1609
 				}
 			}
 		})
@@ -1688,16 +1691,16 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "inputs.df:74:2: input")
 //line inputs.df:74
 		for _, split := range in {
-//line inputs_df.go:1692
+//line inputs_df.go:1695
 			ops.AddFeed[Event](inputSource, split)
 		}
 //line inputs.df:74
 		inputLateness := ops.Span(run, "inputs.df:74:2: input", "lateness", 0, 0)
-//line inputs_df.go:1697
+//line inputs_df.go:1700
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:74
 		windowSize := ops.Span(run, "inputs.df:74:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1701
+//line inputs_df.go:1704
 		windows := ops.NewWindows(run, "inputs.df:74:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1711,7 +1714,7 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:74
 					instant := record.When()
-//line inputs_df.go:1715
+//line inputs_df.go:1718
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1777,7 +1780,7 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line inputs.df:74
 					out(record.Value)
-//line inputs_df.go:1781
+//line inputs_df.go:1784
 				}
 			}
 		})
@@ -1862,15 +1865,15 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		ops.AddSlice[int64](eventsSource, seconds)
 //line inputs.df:79
 		eventsUnit := ops.Span(run, "inputs.df:79:11: input", "unit", time.Second, 1)
-//line inputs_df.go:1866
+//line inputs_df.go:1869
 		unit := ops.NewUnit(eventsUnit)
 //line inputs.df:79
 		eventsLateness := ops.Span(run, "inputs.df:79:11: input", "lateness", flow.Unsorted, 0)
-//line inputs_df.go:1870
+//line inputs_df.go:1873
 		eventsSource.EventTime(eventsLateness, 0)
 //line inputs.df:82
 		delayedUnit := ops.Span(run, "inputs.df:82:21: delay", "unit", time.Millisecond, 1)
-//line inputs_df.go:1874
+//line inputs_df.go:1877
 		unit2 := ops.NewUnit(delayedUnit)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1890,7 +1893,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					watermark := clock.Watermark(at)
 //line inputs.df:79
 					instant := record
-//line inputs_df.go:1894
+//line inputs_df.go:1897
 					if instant != clock.Count {
 						clock.Stamp(instant, unit.Epoch(instant))
 					}
@@ -1904,7 +1907,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 							// map(it.Record)
 //line inputs.df:81
 							mapped := failed.Record
-//line inputs_df.go:1908
+//line inputs_df.go:1911
 							toSink.Leading().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -1914,7 +1917,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// delayed = delay(1000*(it+60), unit: time.Millisecond)
 //line inputs.df:82
 					until := 1000 * (record + 60)
-//line inputs_df.go:1918
+//line inputs_df.go:1921
 					epoch := unit2.Epoch(until)
 					delayed, err := ops.DelayUntil(stamped, epoch)
 					if epoch == ops.NoEpoch {
@@ -1926,7 +1929,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 						// map(it.Record)
 //line inputs.df:84
 						mapped := failed.Record
-//line inputs_df.go:1930
+//line inputs_df.go:1933
 						toSink3.Leading().At(stamped.Epoch()).Push(mapped)
 					} else {
 						toSink4.Leading().At(delayed.Epoch()).Push(record)
@@ -1943,7 +1946,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// map(it.Record)
 //line inputs.df:81
 					mapped := record.Record
-//line inputs_df.go:1947
+//line inputs_df.go:1950
 					toSink5.Leading().Push(mapped)
 				}
 			}
@@ -1952,7 +1955,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("read"))
 //line inputs.df:80
 		sinkFunc := out("read")
-//line inputs_df.go:1956
+//line inputs_df.go:1959
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1963,7 +1966,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("read"))
 //line inputs.df:80
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:1967
+//line inputs_df.go:1970
 				}
 				node.EndTurn()
 			}
@@ -1972,7 +1975,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("delayed"))
 //line inputs.df:83
 		sinkFunc2 := out("delayed")
-//line inputs_df.go:1976
+//line inputs_df.go:1979
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1983,7 +1986,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("delayed"))
 //line inputs.df:83
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:1987
+//line inputs_df.go:1990
 				}
 				node.EndTurn()
 			}
@@ -1992,7 +1995,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("not delayed"))
 //line inputs.df:84
 		sinkFunc3 := out("not delayed")
-//line inputs_df.go:1996
+//line inputs_df.go:1999
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -2003,7 +2006,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("not delayed"))
 //line inputs.df:84
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:2007
+//line inputs_df.go:2010
 				}
 				node.EndTurn()
 			}
@@ -2012,7 +2015,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("failed"))
 //line inputs.df:81
 		sinkFunc4 := out("failed")
-//line inputs_df.go:2016
+//line inputs_df.go:2019
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -2023,7 +2026,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("failed"))
 //line inputs.df:81
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line inputs_df.go:2027
+//line inputs_df.go:2030
 				}
 				node.EndTurn()
 			}
@@ -2035,11 +2038,11 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		ops.AddSlice[uint64](inputSource, huge)
 //line inputs.df:85
 		inputUnit := ops.Span(run, "inputs.df:85:2: input", "unit", time.Nanosecond, 1)
-//line inputs_df.go:2039
+//line inputs_df.go:2042
 		unit3 := ops.NewUnit(inputUnit)
 //line inputs.df:85
 		inputLateness := ops.Span(run, "inputs.df:85:2: input", "lateness", 0, 0)
-//line inputs_df.go:2043
+//line inputs_df.go:2046
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2050,7 +2053,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 				for _, record := range records {
 //line inputs.df:85
 					instant := record
-//line inputs_df.go:2054
+//line inputs_df.go:2057
 					if ops.Signed(instant) != clock.Count {
 						clock.Stamp(ops.Signed(instant), unit3.Epoch(ops.Signed(instant)))
 					}

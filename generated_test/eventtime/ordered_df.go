@@ -650,16 +650,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 //line ordered.df:35
 		for _, split := range ops.Splits(run, "ordered.df:35:10: input", in) {
 //line ordered_df.go:653
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -667,11 +658,20 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 			// What reads the output of input.
 			toCounted := engine.NewSender[keyed.Entry[int, seen]](node, 1)
 			input.Read = func(at2 lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toCounted.Begin(at2)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// start = map(seen{Key: it % 5})
 //line ordered.df:35
-					start := seen{Key: record % 5}
+					start := seen{Key: drawn % 5}
 					// merge(start, again)
 					// key(it.Key)
 //line ordered.df:37
@@ -1664,6 +1664,9 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				}
 				return cmp.Compare(a.At, b.At)
 			})
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[Event](node, 8)
@@ -1678,7 +1681,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("left"))
 //line ordered.df:66
 		sinkFunc := alone("left")
-//line ordered_df.go:1682
+//line ordered_df.go:1685
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1689,7 +1692,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(alone("left"))
 //line ordered.df:66
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:1693
+//line ordered_df.go:1696
 				}
 				node.EndTurn()
 			}
@@ -1706,6 +1709,9 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				}
 				return cmp.Compare(a.At, b.At)
 			})
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[Event](node, 11)
@@ -1720,7 +1726,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("right"))
 //line ordered.df:67
 		sinkFunc2 := alone("right")
-//line ordered_df.go:1724
+//line ordered_df.go:1730
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1731,7 +1737,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(alone("right"))
 //line ordered.df:67
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:1735
+//line ordered_df.go:1741
 				}
 				node.EndTurn()
 			}
@@ -1891,7 +1897,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		ops.AddFeed[Event](inputSource, in)
 //line ordered.df:72
 		inputLateness := ops.Span(run, "ordered.df:72:8: input", "lateness", 0, 0)
-//line ordered_df.go:1895
+//line ordered_df.go:1901
 		inputSource.EventTime(inputLateness, 0)
 //line ordered.df:73
 		scanTtl := ops.Span(run, "ordered.df:73:8: scan", "ttl", time.Microsecond, 1)
@@ -1907,23 +1913,23 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		joinTtl := ops.Span(run, "ordered.df:80:8: join", "ttl", time.Microsecond, 1)
 //line ordered.df:81
 		windowSize := ops.Span(run, "ordered.df:81:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1911
+//line ordered_df.go:1917
 		windows := ops.NewWindows(run, "ordered.df:81:8: window", windowSize, windowSize)
 //line ordered.df:82
 		windowSize2 := ops.Span(run, "ordered.df:82:8: window", "size", time.Microsecond, 1)
 //line ordered.df:82
 		windowSlide := ops.Span(run, "ordered.df:82:8: window", "slide", 500*time.Nanosecond, 1)
-//line ordered_df.go:1917
+//line ordered_df.go:1923
 		windows2 := ops.NewWindows(run, "ordered.df:82:8: window", windowSize2, windowSlide)
 //line ordered.df:83
 		windowGap := ops.Span(run, "ordered.df:83:8: window", "gap", time.Microsecond, 1)
 //line ordered.df:84
 		windowSize3 := ops.Span(run, "ordered.df:84:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1923
+//line ordered_df.go:1929
 		windows3 := ops.NewWindows(run, "ordered.df:84:8: window", windowSize3, windowSize3)
 //line ordered.df:85
 		tumblingSize := ops.Span(run, "ordered.df:85:19: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1927
+//line ordered_df.go:1933
 		windows4 := ops.NewWindows(run, "ordered.df:85:19: window", tumblingSize, tumblingSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1969,7 +1975,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:72
 					instant := record.When()
-//line ordered_df.go:1973
+//line ordered_df.go:1979
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1984,7 +1990,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// all = key(it.Key)
 //line ordered.df:72
 					key := record.Key
-//line ordered_df.go:1988
+//line ordered_df.go:1994
 					// scan(countUp, ttl: time.Microsecond)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(stamped.Epoch())
@@ -2095,7 +2101,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:73
 				result := countUp(state, record)
-//line ordered_df.go:2099
+//line ordered_df.go:2105
 				return result, nil
 			}
 
@@ -2608,7 +2614,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource := ops.NewSource[Event](run, "ordered.df:91:10: input")
 //line ordered.df:91
 		ops.AddSlice[Event](inputSource, rows)
-//line ordered_df.go:2612
+//line ordered_df.go:2618
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2620,7 +2626,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// table = key(it.Key)
 //line ordered.df:91
 					key := record.Key
-//line ordered_df.go:2624
+//line ordered_df.go:2630
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -2637,12 +2643,12 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:92:10: input")
 //line ordered.df:92
 		for _, split := range in {
-//line ordered_df.go:2641
+//line ordered_df.go:2647
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:92
 		inputLateness := ops.Span(run, "ordered.df:92:10: input", "lateness", disorder, 0)
-//line ordered_df.go:2646
+//line ordered_df.go:2652
 		inputSource2.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -2655,7 +2661,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for _, record := range records {
 //line ordered.df:92
 					instant := record.When()
-//line ordered_df.go:2659
+//line ordered_df.go:2665
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2670,7 +2676,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// key(it.Key)
 //line ordered.df:92
 					key := record.Key
-//line ordered_df.go:2674
+//line ordered_df.go:2680
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash).At(stamped.Epoch())
@@ -2696,7 +2702,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// map(it.Right.ID)
 //line ordered.df:93
 					mapped := record.Right.ID
-//line ordered_df.go:2700
+//line ordered_df.go:2706
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2710,7 +2716,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// map(it.ID)
 //line ordered.df:94
 					mapped := records[i].Record.ID
-//line ordered_df.go:2714
+//line ordered_df.go:2720
 					toSink2.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2727,7 +2733,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// sink(found)
 //line ordered.df:93
 					found(flow.Time(own.In(1)), record)
-//line ordered_df.go:2731
+//line ordered_df.go:2737
 				}
 				node.EndTurn()
 			}
@@ -2744,7 +2750,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// sink(missed)
 //line ordered.df:94
 					missed(flow.Time(own.In(1)), record)
-//line ordered_df.go:2748
+//line ordered_df.go:2754
 				}
 				node.EndTurn()
 			}
@@ -2856,7 +2862,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 		inputSource := ops.NewSource[int](run, "ordered.df:99:2: input")
 //line ordered.df:99
 		ops.AddSlice[int](inputSource, in)
-//line ordered_df.go:2860
+//line ordered_df.go:2866
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2880,7 +2886,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				node.Await(func() {
 //line ordered.df:99
 					result = step(run.Context(), state, record)
-//line ordered_df.go:2884
+//line ordered_df.go:2890
 				})
 				return result, nil
 			}
@@ -2908,7 +2914,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 					// sink(out)
 //line ordered.df:99
 					out(record)
-//line ordered_df.go:2912
+//line ordered_df.go:2918
 				}
 				node.EndTurn()
 			}
@@ -2979,12 +2985,12 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "ordered.df:104:2: input")
 //line ordered.df:104
 		for _, split := range in {
-//line ordered_df.go:2983
+//line ordered_df.go:2989
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:104
 		inputLateness := ops.Span(run, "ordered.df:104:2: input", "lateness", flow.Unsorted, 0)
-//line ordered_df.go:2988
+//line ordered_df.go:2994
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2997,7 +3003,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:104
 					instant := record.When()
-//line ordered_df.go:3001
+//line ordered_df.go:3007
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -3021,13 +3027,13 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:105
 				result := func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }(state, record)
-//line ordered_df.go:3025
+//line ordered_df.go:3031
 				return result, nil
 			}
 			scan.Order(func(a Event, b Event) int {
 //line ordered.df:105
 				order := cmp.Compare[int](-a.Key, -b.Key)
-//line ordered_df.go:3031
+//line ordered_df.go:3037
 				if order != 0 {
 					return order
 				}
@@ -3068,7 +3074,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 					// sink(out)
 //line ordered.df:106
 					out(flow.Time(own.In(1)), record)
-//line ordered_df.go:3072
+//line ordered_df.go:3078
 				}
 				node.EndTurn()
 			}
@@ -3148,15 +3154,15 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "ordered.df:111:10: input")
 //line ordered.df:111
 		inputBody := []int{1, 2}
-//line ordered_df.go:3152
+//line ordered_df.go:3158
 		ops.AddSlice[int](inputSource, inputBody)
 //line ordered.df:111
 		inputEvery := uint64(1)
-//line ordered_df.go:3156
+//line ordered_df.go:3162
 		inputSource.Every = inputEvery
 //line ordered.df:111
 		tableValue := true
-//line ordered_df.go:3160
+//line ordered_df.go:3166
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3168,7 +3174,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// table = key(true)
 //line ordered.df:111
 					key := tableValue
-//line ordered_df.go:3172
+//line ordered_df.go:3178
 					// pairs = lookup(table)
 					hash := keyed.Hash(0, keyed.Bool(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -3184,7 +3190,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 		delayValue := uint64(math.MaxUint64)
 //line ordered.df:112
 		keyValue := true
-//line ordered_df.go:3188
+//line ordered_df.go:3194
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -3196,7 +3202,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// delay(uint64(math.MaxUint64))
 //line ordered.df:112
 					until := delayValue
-//line ordered_df.go:3200
+//line ordered_df.go:3206
 					delayed, err := ops.Delay(at2, until)
 					if err != nil {
 						run.Fail("ordered.df:112:22: delay", err)
@@ -3205,7 +3211,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// key(true)
 //line ordered.df:112
 					key := keyValue
-//line ordered_df.go:3209
+//line ordered_df.go:3215
 					// pairs = lookup(table)
 					hash := keyed.Hash(0, keyed.Bool(key))
 					toPairsLeft.Owner(hash).At(delayed.Epoch()).Push(keyed.Pair(hash, key, struct{}{}))
@@ -3226,7 +3232,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// sum(int64(it.Right))
 //line ordered.df:113
 					value := int64((*record.Right))
-//line ordered_df.go:3230
+//line ordered_df.go:3236
 					toSum.At(own.Epoch())
 					if !toSum.On {
 						toSum.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -3277,7 +3283,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// sink(found)
 //line ordered.df:113
 					found(flow.Time(at2.In(1)), record)
-//line ordered_df.go:3281
+//line ordered_df.go:3287
 				}
 			}
 		})

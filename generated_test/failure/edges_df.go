@@ -27,16 +27,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 //line edges.df:11
 		for _, split := range ops.Splits(run, "edges.df:11:10: input", in) {
 //line edges_df.go:30
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -44,18 +35,27 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			// What reads the output of input.
 			toSpread := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toSpread.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// filter(it > 0)
 //line edges.df:11
-					keep := record > 0
+					keep := drawn > 0
 //line edges_df.go:53
 					if !keep {
 						continue
 					}
 					// flatmap([]int{it})
 //line edges.df:11
-					for _, element := range []int{record} {
+					for _, element := range []int{drawn} {
 //line edges_df.go:60
 						node.Tick()
 						// spread()
@@ -138,6 +138,9 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 				}
 				return cmp.Compare(a.Right, b.Right)
 			})
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toStart := engine.NewSender[int](node, 9)
@@ -147,7 +150,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// map(it.Key)
 //line edges.df:12
 					mapped := record.Key
-//line edges_df.go:151
+//line edges_df.go:154
 					// start = Relay()
 					toStart.Local().Push(mapped)
 				}
@@ -182,7 +185,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// merge(start, next)
 //line edges.df:14
 		nextLimit := uint64(2)
-//line edges_df.go:186
+//line edges_df.go:189
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 12)
@@ -204,7 +207,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it, over: epoch)
 //line edges.df:15
 					value := record
-//line edges_df.go:208
+//line edges_df.go:211
 					total += value
 					started = true
 				}
@@ -215,7 +218,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it, over: epoch)
 //line edges.df:17
 		topN := uint64(1)
-//line edges_df.go:219
+//line edges_df.go:222
 		run.Define(7, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -241,7 +244,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// top(1, it)
 //line edges.df:17
 					by := record.Value
-//line edges_df.go:245
+//line edges_df.go:248
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -274,7 +277,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:17
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:278
+//line edges_df.go:281
 				}
 			}
 		})
@@ -477,17 +480,8 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:22:2: input")
 //line edges.df:22
 		for _, split := range ops.Splits(run, "edges.df:22:2: input", in) {
-//line edges_df.go:481
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line edges_df.go:484
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -495,17 +489,26 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			// What reads the output of input.
 			toSum := ops.NewTotal[int](node, 3)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				next, advanced := at.Next(0)
 				total, started := toSum.Begin(next)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// feedback()
 					if !advanced {
 						run.Fail("edges.df:22:14: feedback", ops.ErrLastRound)
 					}
 					// sum(it)
 //line edges.df:22
-					value := record
-//line edges_df.go:509
+					value := drawn
+//line edges_df.go:512
 					total += value
 					started = true
 				}
@@ -547,7 +550,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:22
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:551
+//line edges_df.go:554
 				}
 			}
 		})
@@ -621,20 +624,11 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:27:2: input")
 //line edges.df:27
 		inputBody := in.OneSplit()
-//line edges_df.go:625
-		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
-			for i := range into {
-				record := inputBody.Next(c)
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+//line edges_df.go:628
+		ops.AddDrawn(inputSource, inputBody)
 //line edges.df:27
 		inputEvery := uint64(1)
-//line edges_df.go:638
+//line edges_df.go:632
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -642,9 +636,18 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toSink.Begin(at)
-				for _, record := range records {
-					toSink.Leading().Push(record)
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toSink.Leading().Push(drawn)
 				}
 			}
 		})
@@ -658,7 +661,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:27
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:662
+//line edges_df.go:665
 				}
 				node.EndTurn()
 			}
@@ -713,11 +716,11 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "edges.df:32:10: input")
 //line edges.df:32
 		startBody := []int{1}
-//line edges_df.go:717
+//line edges_df.go:720
 		ops.AddSlice[int](startSource, startBody)
 //line edges.df:35
 		lateValue := flow.At(0, math.MaxUint64, math.MaxInt32-1)
-//line edges_df.go:721
+//line edges_df.go:724
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -731,7 +734,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// late = delay(flow.At(0, math.MaxUint64, math.MaxInt32-1))
 //line edges.df:35
 					until := lateValue
-//line edges_df.go:735
+//line edges_df.go:738
 					delayed, err := ops.DelayTo(at, 3, until)
 					if err != nil {
 						run.Fail("edges.df:35:19: delay", err)
@@ -742,7 +745,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record
-//line edges_df.go:746
+//line edges_df.go:749
 					toSum.First().PushAt(delayed, ops.Ungrouped(value))
 				}
 			}
@@ -781,7 +784,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record.Value
-//line edges_df.go:785
+//line edges_df.go:788
 					total += value
 					started = true
 				}
@@ -798,7 +801,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:37
 					out(flow.Time(at.In(3)), record)
-//line edges_df.go:802
+//line edges_df.go:805
 				}
 				node.EndTurn()
 			}
@@ -885,7 +888,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:45:2: input")
 //line edges.df:45
 		inputBody := []int{0}
-//line edges_df.go:889
+//line edges_df.go:892
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -909,7 +912,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(meet)
 //line edges.df:45
 					meet(record)
-//line edges_df.go:913
+//line edges_df.go:916
 				}
 				node.EndTurn()
 			}
@@ -919,7 +922,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "edges.df:46:2: input")
 //line edges.df:46
 		inputBody2 := upto(1000)
-//line edges_df.go:923
+//line edges_df.go:926
 		ops.AddBody(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c)
@@ -958,7 +961,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:46
 					value := record
-//line edges_df.go:962
+//line edges_df.go:965
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1009,7 +1012,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line edges.df:46
 					value := record.Value
-//line edges_df.go:1013
+//line edges_df.go:1016
 					total += value
 					started = true
 				}
@@ -1052,7 +1055,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:46
 					out(record)
-//line edges_df.go:1056
+//line edges_df.go:1059
 				}
 				node.EndTurn()
 			}
@@ -1168,7 +1171,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:51:2: input")
 //line edges.df:51
 		inputBody := []int{1}
-//line edges_df.go:1172
+//line edges_df.go:1175
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1194,7 +1197,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:51
 					value := record
-//line edges_df.go:1198
+//line edges_df.go:1201
 					total += value
 					started = true
 				}
@@ -1236,7 +1239,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:51
 					out(record)
-//line edges_df.go:1240
+//line edges_df.go:1243
 				}
 			}
 		})
@@ -1317,32 +1320,32 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		firstSource := ops.NewSource[int](run, "edges.df:56:10: input")
 //line edges.df:56
 		for _, split := range (ops.Splits(run, "edges.df:56:10: input", faultySource{f, "source"})) {
-//line edges_df.go:1321
-			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line edges_df.go:1324
+			ops.AddDrawn(firstSource, split)
 		}
 //line edges.df:57
 		sinkWriter := ops.OpenWriter[int](run, "edges.df:57:31: sink", writer)
-//line edges_df.go:1335
+//line edges_df.go:1329
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
 			// What reads first.
 			toSink := engine.NewSender[int](node, 2)
 			first.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[faultySplit](first)
 				toSink.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							first.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// merge(first)
 					// sink(writer)
-					toSink.First().Push(record)
+					toSink.First().Push(drawn)
 				}
 			}
 		})
@@ -1353,10 +1356,10 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		ops.AddBlocking(inputSource, body, func(ctx context.Context, c *flow.Control) int {
 //line edges.df:57
 			record := body.Next(ctx, c)
-//line edges_df.go:1357
+//line edges_df.go:1360
 			return record
 		})
-//line edges_df.go:1360
+//line edges_df.go:1363
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 

@@ -205,23 +205,22 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 //line faults.df:22
 		for _, split := range (ops.Splits(run, "faults.df:22:2: input", faultySource{f, "source"})) {
 //line faults_df.go:208
-			ops.AddBody(inputSource9, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource9, split)
 		}
 		run.Define(10, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource9)
 
 			// What reads the output of input.
 			input.Read = func(_ lattice.Time, records2 []int) {
-				for range records2 {
+				split, c, given := ops.Drawing[faultySplit](input)
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
 					// discard()
 				}
 			}
@@ -231,7 +230,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource10 := ops.NewSource[int](run, "faults.df:24:8: input")
 //line faults.df:24
 		inputBody7 := fixture.Upto(records)
-//line faults_df.go:235
+//line faults_df.go:234
 		ops.AddSlice[int](inputSource10, inputBody7)
 		run.Define(11, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource10)
@@ -244,7 +243,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// all = exchange(it)
 //line faults.df:24
 					target := record
-//line faults_df.go:248
+//line faults_df.go:247
 					toAll.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -267,7 +266,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		foldFunc2 := f.merger("merge")
 //line faults.df:52
 		sinkWriter3 := ops.OpenWriter[int](run, "faults.df:52:8: sink", faultyWriter{f, "writer"})
-//line faults_df.go:271
+//line faults_df.go:270
 		run.Define(12, func(node *engine.Node) {
 			all := engine.NewQueue[int](node, 0)
 			toMap := engine.NewSender[int](node, 15)
@@ -305,21 +304,21 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// map(f.same("map", it))
 //line faults.df:26
 					mapped, err := f.same("map", record)
-//line faults_df.go:309
+//line faults_df.go:308
 					if err != nil {
 						run.Fail("faults.df:26:5: map", err)
 					} else {
 						// map(f.function("function value"))
 //line faults.df:27
 						mapped2, err2 := mapFunc(mapped)
-//line faults_df.go:316
+//line faults_df.go:315
 						if err2 != nil {
 							run.Fail("faults.df:27:5: map", err2)
 						} else {
 							// map(func(n int) (int, error) { return f.same("literal", n) })
 //line faults.df:28
 							mapped3, err3 := func(n int) (int, error) { return f.same("literal", n) }(mapped2)
-//line faults_df.go:323
+//line faults_df.go:322
 							if err3 != nil {
 								run.Fail("faults.df:28:5: map", err3)
 							} else {
@@ -330,14 +329,14 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// flatmap(f.sequence("flatmap's sequence", it))
 //line faults.df:36
 					for range f.sequence("flatmap's sequence", record) {
-//line faults_df.go:334
+//line faults_df.go:333
 						node.Tick()
 						// discard()
 					}
 					// key(f.same("key", it))
 //line faults.df:37
 					key, err2 := f.same("key", record)
-//line faults_df.go:341
+//line faults_df.go:340
 					if err2 != nil {
 						run.Fail("faults.df:37:8: key", err2)
 					} else if uint64(key) < toCount.Groups.Postponed {
@@ -361,7 +360,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sum(f.same("sum", it))
 //line faults.df:39
 					value, err3 := f.same("sum", record)
-//line faults_df.go:365
+//line faults_df.go:364
 					if err3 != nil {
 						run.Fail("faults.df:39:8: sum", err3)
 					} else {
@@ -371,7 +370,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// min(f.function("min"))
 //line faults.df:40
 					value2, err4 := minFunc(record)
-//line faults_df.go:375
+//line faults_df.go:374
 					if err4 != nil {
 						run.Fail("faults.df:40:8: min", err4)
 					} else {
@@ -385,7 +384,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// top(1, f.function("top"))
 //line faults.df:41
 					by2, err5 := topFunc(record)
-//line faults_df.go:389
+//line faults_df.go:388
 					if err5 != nil {
 						run.Fail("faults.df:41:8: top", err5)
 					} else {
@@ -398,7 +397,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sort(f.same("sort", it))
 //line faults.df:42
 					by3, err6 := f.same("sort", record)
-//line faults_df.go:402
+//line faults_df.go:401
 					if err6 != nil {
 						run.Fail("faults.df:42:8: sort", err6)
 					} else {
@@ -411,7 +410,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// delay(it)
 //line faults.df:45
 					until := record
-//line faults_df.go:415
+//line faults_df.go:414
 					delayed, err7 := ops.Delay(at, until)
 					if err7 != nil {
 						run.Fail("faults.df:45:8: delay", err7)
@@ -429,7 +428,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 							}
 //line faults.df:46
 							func(*int, int) {}(total3, record)
-//line faults_df.go:433
+//line faults_df.go:432
 						}
 					}
 					// Faulty(f.operator("operator"))
@@ -448,7 +447,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// map(f.blocking("blocking map"))
 //line faults.df:29
 		mapFunc2 := f.blocking("blocking map")
-//line faults_df.go:452
+//line faults_df.go:451
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[int](node, true)
@@ -458,7 +457,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					copied := records2[i]
 //line faults.df:29
 					result, err := mapFunc2(run.Context(), copied)
-//line faults_df.go:462
+//line faults_df.go:461
 					return result, err
 				})
 				toFused.Cover(at)
@@ -472,7 +471,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// inspect(f.at("inspect", it))
 //line faults.df:30
 					err2 := f.at("inspect", mapped)
-//line faults_df.go:476
+//line faults_df.go:475
 					if err2 != nil {
 						run.Fail("faults.df:30:5: inspect", err2)
 						continue
@@ -480,14 +479,14 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// filter(f.keep("filter", it))
 //line faults.df:31
 					keep, err3 := f.keep("filter", mapped)
-//line faults_df.go:484
+//line faults_df.go:483
 					if err3 != nil {
 						run.Fail("faults.df:31:5: filter", err3)
 					} else if keep {
 						// flatmap(f.list("flatmap", it))
 //line faults.df:32
 						elements, err4 := f.list("flatmap", mapped)
-//line faults_df.go:491
+//line faults_df.go:490
 						if err4 != nil {
 							run.Fail("faults.df:32:5: flatmap", err4)
 						} else {
@@ -496,7 +495,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// delay(f.same("delay", it))
 //line faults.df:33
 								until, err5 := f.same("delay", element)
-//line faults_df.go:500
+//line faults_df.go:499
 								if err5 != nil {
 									run.Fail("faults.df:33:5: delay", err5)
 									continue
@@ -509,7 +508,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// fused = exchange(f.same("exchange", it))
 //line faults.df:34
 								target, err7 := f.same("exchange", element)
-//line faults_df.go:513
+//line faults_df.go:512
 								if err7 != nil {
 									run.Fail("faults.df:34:5: exchange", err7)
 								} else {
@@ -629,6 +628,9 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sort(f.same("sort", it))
 		run.Define(19, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[int], cmp.Compare[int])
+			sort.LeadNumber = func(by2 int) uint64 {
+				return ops.IntLead(int64(by2))
+			}
 
 			// What reads the output of sort.
 			sort.Out.Read = func(_ lattice.Time, records2 []int) {
@@ -650,7 +652,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 						next = *known
 //line faults.df:43
 						next, err = reduceFunc(next, entry.Value)
-//line faults_df.go:654
+//line faults_df.go:656
 					} else {
 						next = entry.Value
 					}
@@ -684,7 +686,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:44
 					err = foldFunc(&next, entry.Value)
-//line faults_df.go:688
+//line faults_df.go:690
 					if err != nil {
 						run.Fail("faults.df:44:8: fold", err)
 						continue
@@ -713,13 +715,13 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:46
 					func(*int, int) {}(total, entry.Value)
-//line faults_df.go:717
+//line faults_df.go:719
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line faults.df:46
 				foldFunc2(into, from)
-//line faults_df.go:723
+//line faults_df.go:725
 			}
 			ops.Over(fold, 0, keyed.Same[int], nil)
 
@@ -736,7 +738,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 			faulty := ops.NewOperator[ops.Whole](node, func() *Faulty {
 //line faults.df:48
 				return f.operator("operator")
-//line faults_df.go:740
+//line faults_df.go:742
 			}, "data")
 			faulty.NotifyAfter(0)
 			faulty.NotifiesNoOutput()
@@ -769,7 +771,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.show("sink"))
 //line faults.df:49
 		sinkFunc := f.show("sink")
-//line faults_df.go:773
+//line faults_df.go:775
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -778,7 +780,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.show("sink"))
 //line faults.df:49
 					err := sinkFunc(record)
-//line faults_df.go:782
+//line faults_df.go:784
 					if err != nil {
 						run.Fail("faults.df:49:8: sink", err)
 					}
@@ -796,7 +798,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.at("sink expression", it))
 //line faults.df:50
 					err := f.at("sink expression", record)
-//line faults_df.go:800
+//line faults_df.go:802
 					if err != nil {
 						run.Fail("faults.df:50:8: sink", err)
 					}
@@ -808,7 +810,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.showBlocking("blocking sink"))
 //line faults.df:51
 		sinkFunc2 := f.showBlocking("blocking sink")
-//line faults_df.go:812
+//line faults_df.go:814
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, false)
@@ -817,7 +819,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					copied := records2[i]
 //line faults.df:51
 					err := sinkFunc2(run.Context(), copied)
-//line faults_df.go:821
+//line faults_df.go:823
 					return struct{}{}, err
 				})
 				for i := range records2 {
@@ -1207,7 +1209,7 @@ func Divides(by []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "faults.df:57:2: input")
 //line faults.df:57
 		ops.AddSlice[int](inputSource, by)
-//line faults_df.go:1211
+//line faults_df.go:1213
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1223,7 +1225,7 @@ func Divides(by []int) *flow.Dataflow {
 					// map(it + 1)
 //line faults.df:60
 					_ = mapped2 + 1
-//line faults_df.go:1227
+//line faults_df.go:1229
 					// discard()
 				}
 			}

@@ -642,6 +642,7 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 			passedPort := ops.NewOutput[int](relay, 0)
 			dataQueue := engine.NewQueue[keyed.Entry[int, int]](node, 0)
 			dataQueue.Read = func(at lattice.Time, records2 []keyed.Entry[int, int]) {
+				ops.Prefetch(relay, records2)
 				op := relay.Enter(at, false)
 				passed := passedPort.Allow(ops.SameTime)
 				for _, record := range records2 {
@@ -675,7 +676,7 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 						case <-ctx.Done():
 						}
 					}(run.Context(), copied)
-//line load_df.go:679
+//line load_df.go:680
 					return struct{}{}, nil
 				})
 				for i := range records2 {
@@ -762,7 +763,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:62:2: input")
 //line load.df:62
 		ops.AddSeq[int](inputSource, records)
-//line load_df.go:766
+//line load_df.go:767
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -780,7 +781,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 		// spread()
 //line load.df:62
 		keyValue := 0
-//line load_df.go:784
+//line load_df.go:785
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toFold := engine.NewSender[keyed.Entry[int, int]](node, 2)
@@ -790,7 +791,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 					// key(0)
 //line load.df:62
 					key := keyValue
-//line load_df.go:794
+//line load_df.go:795
 					// fold(slow)
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -806,7 +807,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line load.df:62
 						slow(total, entry.Value)
-//line load_df.go:810
+//line load_df.go:811
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -815,7 +816,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 					}
 //line load.df:62
 					slow(total, entry.Value)
-//line load_df.go:819
+//line load_df.go:820
 				}
 			}
 
@@ -895,7 +896,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 		inputSource := ops.NewSource[int](run, "load.df:67:2: input")
 //line load.df:67
 		ops.AddSlice[int](inputSource, fanOut)
-//line load_df.go:899
+//line load_df.go:900
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -907,12 +908,12 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 					// flatmap(func(int) iter.Seq[int] { return records })
 //line load.df:67
 					for element := range func(int) iter.Seq[int] { return records }(record) {
-//line load_df.go:911
+//line load_df.go:912
 						node.Tick()
 						// filter(it < 0)
 //line load.df:67
 						keep := element < 0
-//line load_df.go:916
+//line load_df.go:917
 						if !keep {
 							continue
 						}
@@ -953,7 +954,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 		inputSource2 := ops.NewSource[int](run, "load.df:68:2: input")
 //line load.df:68
 		ops.AddSlice[int](inputSource2, handler)
-//line load_df.go:957
+//line load_df.go:958
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -973,7 +974,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 			flood := ops.NewOperator[ops.Whole](node, func() Flood {
 //line load.df:68
 				return Flood{records}
-//line load_df.go:977
+//line load_df.go:978
 			}, "data")
 			floodPort := ops.NewOutput[int](flood, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -999,7 +1000,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 		startSource := ops.NewSource[int](run, "load.df:69:10: input")
 //line load.df:69
 		ops.AddSlice[int](startSource, round)
-//line load_df.go:1003
+//line load_df.go:1004
 		run.Define(4, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -1025,7 +1026,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 					// inspect(turn)
 //line load.df:71
 					turn(record)
-//line load_df.go:1029
+//line load_df.go:1030
 					// next = feedback()
 					if !advanced {
 						run.Fail("load.df:71:47: feedback", ops.ErrLastRound)
@@ -1137,7 +1138,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource := ops.NewSource[int](run, "load.df:77:2: input")
 //line load.df:77
 		ops.AddFeed[int](inputSource, feed)
-//line load_df.go:1141
+//line load_df.go:1142
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1150,7 +1151,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 					// key(it)
 //line load.df:77
 					key := record
-//line load_df.go:1154
+//line load_df.go:1155
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -1177,7 +1178,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// count()
 //line load.df:77
 		sinkProbe := ops.OpenProbe(run, "load.df:77:36: sink", probe)
-//line load_df.go:1181
+//line load_df.go:1182
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
@@ -1214,11 +1215,11 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource2 := ops.NewSource[int](run, "load.df:78:2: input")
 //line load.df:78
 		inputBody := make(chan int)
-//line load_df.go:1218
+//line load_df.go:1219
 		ops.AddChannel[int](inputSource2, inputBody)
 //line load.df:78
 		inputEvery := uint64(time.Hour)
-//line load_df.go:1222
+//line load_df.go:1223
 		inputSource2.Period = time.Duration(inputEvery)
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1237,10 +1238,10 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		ops.AddBlocking(inputSource3, stuck, func(ctx2 context.Context, c2 *flow.Control) int {
 //line load.df:79
 			record := stuck.Next(ctx2, c2)
-//line load_df.go:1241
+//line load_df.go:1242
 			return record
 		})
-//line load_df.go:1244
+//line load_df.go:1245
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
 
@@ -1256,7 +1257,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource4 := ops.NewSource[int](run, "load.df:80:2: input")
 //line load.df:80
 		inputBody2 := upto(-1)
-//line load_df.go:1260
+//line load_df.go:1261
 		ops.AddBody(inputSource4, inputBody2, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c2)
@@ -1284,7 +1285,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// spread()
 //line load.df:80
 		sinkWriter := ops.OpenChannel[int](run, "load.df:80:31: sink", make(chan int))
-//line load_df.go:1288
+//line load_df.go:1289
 		run.Define(6, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 9)
@@ -1306,7 +1307,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource5 := ops.NewSource[int](run, "load.df:81:2: input")
 //line load.df:81
 		inputBody3 := upto(-1)
-//line load_df.go:1310
+//line load_df.go:1311
 		ops.AddBody(inputSource5, inputBody3, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody3(c2)
@@ -1319,11 +1320,11 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		})
 //line load.df:81
 		inputEvery2 := uint64(1)
-//line load_df.go:1323
+//line load_df.go:1324
 		inputSource5.Every = inputEvery2
 //line load.df:81
 		inputAhead := uint64(2)
-//line load_df.go:1327
+//line load_df.go:1328
 		inputSource5.Ahead = inputAhead
 		run.Define(8, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource5, 15)
@@ -1336,7 +1337,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 					// sum(it)
 //line load.df:81
 					value := record
-//line load_df.go:1340
+//line load_df.go:1341
 					total += value
 					started = true
 				}
@@ -1347,7 +1348,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// sum(it)
 //line load.df:81
 		sinkWriter2 := ops.OpenChannel[int](run, "load.df:81:50: sink", make(chan int))
-//line load_df.go:1351
+//line load_df.go:1352
 		run.Define(9, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1386,7 +1387,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			for i := range into {
 //line load.df:82
 				record := func(c *flow.Control) int { c.Idle(100 * time.Millisecond); return 0 }(c2)
-//line load_df.go:1390
+//line load_df.go:1391
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1394,7 +1395,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			}
 			return ops.Filled
 		})
-//line load_df.go:1398
+//line load_df.go:1399
 		run.Define(11, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource6)
 
@@ -1410,7 +1411,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource7 := ops.NewSource[int](run, "load.df:83:2: input")
 //line load.df:83
 		inputBody4 := []int{0}
-//line load_df.go:1414
+//line load_df.go:1415
 		ops.AddSlice[int](inputSource7, inputBody4)
 		run.Define(12, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource7)
@@ -1434,7 +1435,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 					// sink(ready)
 //line load.df:83
 					ready(record)
-//line load_df.go:1438
+//line load_df.go:1439
 				}
 				node.EndTurn()
 			}
@@ -1618,7 +1619,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:88:2: input")
 //line load.df:88
 		inputBody := upto(n)
-//line load_df.go:1622
+//line load_df.go:1623
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1631,7 +1632,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:88
 		sumValue := 1
-//line load_df.go:1635
+//line load_df.go:1636
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1643,7 +1644,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// delay(1 + scramble(it, n))
 //line load.df:88
 					until := 1 + scramble(record, n)
-//line load_df.go:1647
+//line load_df.go:1648
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("load.df:88:19: delay", err)
@@ -1652,7 +1653,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:88
 					value := sumValue
-//line load_df.go:1656
+//line load_df.go:1657
 					toSum.At(delayed.Epoch())
 					if !toSum.On {
 						toSum.Raw.First().At(delayed.Epoch()).Push(ops.Ungrouped(value))
@@ -1703,7 +1704,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:88
 					out(record)
-//line load_df.go:1707
+//line load_df.go:1708
 				}
 			}
 		})
@@ -1777,7 +1778,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:93:2: input")
 //line load.df:93
 		inputBody := upto(n)
-//line load_df.go:1781
+//line load_df.go:1782
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1799,7 +1800,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// map(1 + scramble(it, n))
 //line load.df:93
 					mapped := 1 + scramble(record, n)
-//line load_df.go:1803
+//line load_df.go:1804
 					// Alarm()
 					toAlarm.Local().Push(mapped)
 				}
@@ -1809,7 +1810,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 		// Alarm()
 //line load.df:93
 		sumValue := 1
-//line load_df.go:1813
+//line load_df.go:1814
 		run.Define(1, func(node *engine.Node) {
 			alarm := ops.NewOperator[ops.Whole](node, ops.Zero[Alarm], "data")
 			alarm.NotifyAfter(0)
@@ -1838,7 +1839,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:93
 					value := sumValue
-//line load_df.go:1842
+//line load_df.go:1843
 					total += value
 					started = true
 				}
@@ -1880,7 +1881,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:93
 					out(record)
-//line load_df.go:1884
+//line load_df.go:1885
 				}
 			}
 		})
@@ -1974,7 +1975,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:98:2: input")
 //line load.df:98
 		inputBody := upto(n)
-//line load_df.go:1978
+//line load_df.go:1979
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1987,7 +1988,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:98
 		inputEvery := uint64(1)
-//line load_df.go:1991
+//line load_df.go:1992
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2000,7 +2001,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:98
 					target := record
-//line load_df.go:2004
+//line load_df.go:2005
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2016,7 +2017,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:98
 					value := record
-//line load_df.go:2020
+//line load_df.go:2021
 					total += value
 					started = true
 				}
@@ -2058,7 +2059,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:98
 					out(record)
-//line load_df.go:2062
+//line load_df.go:2063
 				}
 			}
 		})
@@ -2139,7 +2140,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:103:12: input")
 //line load.df:103
 		inputBody := upto(n)
-//line load_df.go:2143
+//line load_df.go:2144
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2152,7 +2153,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:103
 		inputEvery := uint64(1)
-//line load_df.go:2156
+//line load_df.go:2157
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2187,7 +2188,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// records = key(it)
 //line load.df:103
 					key := record.Key
-//line load_df.go:2191
+//line load_df.go:2192
 					// join(records)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -2201,7 +2202,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// join(records)
 //line load.df:104
 		topN := uint64(1)
-//line load_df.go:2205
+//line load_df.go:2206
 		run.Define(2, func(node *engine.Node) {
 			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
 
@@ -2215,7 +2216,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// top(1, it.Key)
 //line load.df:104
 					by := record.Key
-//line load_df.go:2219
+//line load_df.go:2220
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -2246,7 +2247,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// key(it.Key)
 //line load.df:104
 					key := record.Key
-//line load_df.go:2250
+//line load_df.go:2251
 					// Forgetter()
 					hash := keyed.Integer(uint64(key))
 					lane := toForgetter.Owner(hash)
@@ -2266,6 +2267,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 			passedPort := ops.NewOutput[int](forgetter, 0)
 			dataQueue := engine.NewQueue[keyed.Entry[int, flow.Joined[int, int, int]]](node, 0)
 			dataQueue.Read = func(at lattice.Time, records2 []keyed.Entry[int, flow.Joined[int, int, int]]) {
+				ops.Prefetch(forgetter, records2)
 				op := forgetter.Enter(at, false)
 				passed := passedPort.Allow(ops.SameTime)
 				for _, record := range records2 {
@@ -2320,7 +2322,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// merge(start, next)
 //line load.df:106
 		nextLimit := uint64(2)
-//line load_df.go:2324
+//line load_df.go:2326
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 14)
@@ -2342,7 +2344,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// last = max(it, over: epoch)
 //line load.df:107
 					value := record
-//line load_df.go:2346
+//line load_df.go:2348
 					if started {
 						total = ops.Max(total, value)
 					} else {
@@ -2394,7 +2396,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:109
 					out(record)
-//line load_df.go:2398
+//line load_df.go:2400
 				}
 			}
 		})
@@ -2588,7 +2590,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:114:2: input")
 //line load.df:114
 		inputBody := emptyEpochs(n, visit)
-//line load_df.go:2592
+//line load_df.go:2594
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2610,7 +2612,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:114
 					target := record
-//line load_df.go:2614
+//line load_df.go:2616
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2626,7 +2628,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:114
 					value := record
-//line load_df.go:2630
+//line load_df.go:2632
 					total += value
 					started = true
 				}
@@ -2728,7 +2730,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:119:2: input")
 //line load.df:119
 		inputBody := upto(n)
-//line load_df.go:2732
+//line load_df.go:2734
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2753,7 +2755,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// filter(it >= 0)
 //line load.df:119
 					keep := mapped >= 0
-//line load_df.go:2757
+//line load_df.go:2759
 					if !keep {
 						continue
 					}
@@ -2767,7 +2769,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		// Relay()
 //line load.df:119
 		sumValue := 1
-//line load_df.go:2771
+//line load_df.go:2773
 		run.Define(1, func(node *engine.Node) {
 			relay := ops.NewOperator[ops.Whole](node, ops.Zero[Relay], "data")
 			passedPort := ops.NewOutput[int](relay, 0)
@@ -2794,7 +2796,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:119
 					value := sumValue
-//line load_df.go:2798
+//line load_df.go:2800
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2845,7 +2847,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line load.df:119
 					value := record.Value
-//line load_df.go:2849
+//line load_df.go:2851
 					total += value
 					started = true
 				}
@@ -2887,7 +2889,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:119
 					out(record)
-//line load_df.go:2891
+//line load_df.go:2893
 				}
 			}
 		})
@@ -3004,7 +3006,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:124:2: input")
 //line load.df:124
 		inputBody := upto(n)
-//line load_df.go:3008
+//line load_df.go:3010
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -3017,11 +3019,11 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:124
 		inputEvery := uint64(1)
-//line load_df.go:3021
+//line load_df.go:3023
 		inputSource.Every = inputEvery
 //line load.df:124
 		inputAhead := uint64(1)
-//line load_df.go:3025
+//line load_df.go:3027
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 5)
@@ -3034,7 +3036,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:124
 					target := record
-//line load_df.go:3038
+//line load_df.go:3040
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -3050,7 +3052,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:124
 					value := record
-//line load_df.go:3054
+//line load_df.go:3056
 					total += value
 					started = true
 				}
@@ -3092,7 +3094,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:124
 					out(record)
-//line load_df.go:3096
+//line load_df.go:3098
 				}
 			}
 		})
@@ -3183,7 +3185,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "load.df:129:13: input")
 //line load.df:129
 		ops.AddFeed[string](inputSource, texts)
-//line load_df.go:3187
+//line load_df.go:3189
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3210,14 +3212,14 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// prefixes = map(it[:8])
 //line load.df:129
 					prefixes := record[:8]
-//line load_df.go:3214
+//line load_df.go:3216
 					// distinct(over: all)
 					hash := keyed.String(prefixes)
 					toDistinct.Owner(hash).Push(keyed.Pair(hash, prefixes, struct{}{}))
 					// key(it)
 //line load.df:131
 					key := prefixes
-//line load_df.go:3221
+//line load_df.go:3223
 					// count(over: all)
 					hash2 := keyed.String(key)
 					if !toCount.On {
@@ -3234,7 +3236,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(struct{ name string }{it})
 //line load.df:132
 					key2 := struct{ name string }{prefixes}
-//line load_df.go:3238
+//line load_df.go:3240
 					// count(over: all)
 					hash3 := keyed.Hash(0, keyed.String(key2.name))
 					if !toCount2.On {
@@ -3251,7 +3253,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(it)
 //line load.df:133
 					key3 := prefixes
-//line load_df.go:3255
+//line load_df.go:3257
 					// Keeper()
 					hash4 := keyed.String(key3)
 					lane := toKeeper.Owner(hash4)
@@ -3267,7 +3269,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// distinct(over: all)
 //line load.df:130
 		sinkProbe := ops.OpenProbe(run, "load.df:130:35: sink", probe)
-//line load_df.go:3271
+//line load_df.go:3273
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[string, struct{}](node, 0)
 			distinct.Own = strings.Clone
@@ -3288,7 +3290,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:131
 		sinkProbe2 := ops.OpenProbe(run, "load.df:131:42: sink", probe)
-//line load_df.go:3292
+//line load_df.go:3294
 		run.Define(3, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -3322,7 +3324,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:132
 		sinkProbe3 := ops.OpenProbe(run, "load.df:132:65: sink", probe)
-//line load_df.go:3326
+//line load_df.go:3328
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[struct {
 				name string
@@ -3371,13 +3373,14 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// Keeper()
 //line load.df:133
 		sinkProbe4 := ops.OpenProbe(run, "load.df:133:34: sink", probe)
-//line load_df.go:3375
+//line load_df.go:3377
 		run.Define(7, func(node *engine.Node) {
 			keeper := ops.NewOperator[string](node, ops.Zero[Keeper], "data")
 			keeper.PerKey(strings.Clone)
 			nonePort := ops.NewOutput[int](keeper, 0)
 			dataQueue := engine.NewQueue[keyed.Entry[string, string]](node, 0)
 			dataQueue.Read = func(at lattice.Time, records2 []keyed.Entry[string, string]) {
+				ops.Prefetch(keeper, records2)
 				op := keeper.Enter(at, false)
 				none := nonePort.Allow(ops.SameTime)
 				for _, record := range records2 {
@@ -3593,11 +3596,11 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "load.df:138:10: input")
 //line load.df:138
 		startBody := []int{0}
-//line load_df.go:3597
+//line load_df.go:3600
 		ops.AddSlice[int](startSource, startBody)
 //line load.df:141
 		sinkWriter := ops.OpenChannel[int](run, "load.df:141:10: sink", out)
-//line load_df.go:3601
+//line load_df.go:3604
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -3614,7 +3617,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:3618
+//line load_df.go:3621
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -3623,7 +3626,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		// exchange(it)
 //line load.df:142
 		nextLimit := uint64(100_000)
-//line load_df.go:3627
+//line load_df.go:3630
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -3636,7 +3639,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// inspect(turn)
 //line load.df:142
 					turn(record)
-//line load_df.go:3640
+//line load_df.go:3643
 					// next = feedback(limit: 100_000)
 					if next.Coord(1) >= nextLimit {
 						continue
@@ -3650,7 +3653,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:3654
+//line load_df.go:3657
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}

@@ -27,25 +27,25 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 //line kinds.df:13
 		inputBody := upto(n)
 //line kinds_df.go:30
-		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
-			for i := range into {
-				record := inputBody.Next(c2)
-				into[i] = record
-				if ops.Signalled(c2) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c2, given := ops.Drawing[*Body](input)
 				toSink.Begin(at)
-				for _, record := range records2 {
-					toSink.Leading().Push(record)
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c2)
+						if ops.Signalled(c2) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toSink.Leading().Push(drawn)
 				}
 			}
 		})
@@ -73,25 +73,25 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 //line kinds.df:14
 		inputBody2 := nexter(upto(n))
 //line kinds_df.go:76
-		ops.AddBody(inputSource2, inputBody2, func(c2 *flow.Control, into []int) int {
-			for i := range into {
-				record := inputBody2.Next(c2)
-				into[i] = record
-				if ops.Signalled(c2) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(inputSource2, inputBody2)
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 3)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c2, given := ops.Drawing[nexter](input)
 				toSink.Begin(at)
-				for _, record := range records2 {
-					toSink.Leading().Push(record)
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c2)
+						if ops.Signalled(c2) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toSink.Leading().Push(drawn)
 				}
 			}
 		})
@@ -340,25 +340,25 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 //line kinds.df:20
 		inputBody8 := Sized{upto(n)}
 //line kinds_df.go:343
-		ops.AddBody(inputSource8, inputBody8, func(c2 *flow.Control, into []int) int {
-			for i := range into {
-				record := inputBody8.Next(c2)
-				into[i] = record
-				if ops.Signalled(c2) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(inputSource8, inputBody8)
 		run.Define(14, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource8)
 
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 15)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c2, given := ops.Drawing[Sized](input)
 				toSink.Begin(at)
-				for _, record := range records2 {
-					toSink.Leading().Push(record)
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c2)
+						if ops.Signalled(c2) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toSink.Leading().Push(drawn)
 				}
 			}
 		})
@@ -914,16 +914,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 //line kinds.df:33
 		for _, split := range []*Body{upto(n), upto(0), upto(n)} {
 //line kinds_df.go:917
-			ops.AddBody(inputSource, split, func(c2 *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c2)
-					into[i] = record
-					if ops.Signalled(c2) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -931,9 +922,18 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c2, given := ops.Drawing[*Body](input)
 				toSink.Begin(at)
-				for _, record := range records2 {
-					toSink.Leading().Push(record)
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c2)
+						if ops.Signalled(c2) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toSink.Leading().Push(drawn)
 				}
 			}
 		})
@@ -1163,16 +1163,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 //line kinds.df:39
 		for _, split := range ops.Splits(run, "kinds.df:39:2: input", &Splitter[*Body]{parts: []*Body{upto(n), upto(n)}}) {
 //line kinds_df.go:1166
-			ops.AddBody(inputSource7, split, func(c2 *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c2)
-					into[i] = record
-					if ops.Signalled(c2) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource7, split)
 		}
 		run.Define(12, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource7)
@@ -1180,9 +1171,18 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 13)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c2, given := ops.Drawing[*Body](input)
 				toSink.Begin(at)
-				for _, record := range records2 {
-					toSink.Leading().Push(record)
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c2)
+						if ops.Signalled(c2) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toSink.Leading().Push(drawn)
 				}
 			}
 		})
@@ -1598,28 +1598,26 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 		// input(body)
 		inputSource := ops.NewSource[int](run, "kinds.df:59:2: input")
 //line kinds.df:59
-		ops.AddBody(inputSource, body, func(c2 *flow.Control, into []int) int {
-			for i := range into {
-//line kinds.df:59
-				record := body.Next(c2)
-//line kinds_df.go:1606
-				into[i] = record
-				if ops.Signalled(c2) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
-//line kinds_df.go:1614
+		ops.AddDrawn(inputSource, body)
+//line kinds_df.go:1603
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c2, given := ops.Drawing[*Body](input)
 				toSink.Begin(at)
-				for _, record := range records2 {
-					toSink.Leading().Push(record)
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c2)
+						if ops.Signalled(c2) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toSink.Leading().Push(drawn)
 				}
 			}
 		})
@@ -1633,7 +1631,7 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:59
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1637
+//line kinds_df.go:1635
 				}
 				node.EndTurn()
 			}
@@ -1688,7 +1686,7 @@ func FromBlocking(body *Body, out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:64:2: input")
 //line kinds.df:64
 		inputBody := Blocking{body}
-//line kinds_df.go:1692
+//line kinds_df.go:1690
 		ops.AddBlocking(inputSource, inputBody, func(ctx context.Context, c2 *flow.Control) int {
 			record := inputBody.Next(ctx, c2)
 			return record
@@ -1715,7 +1713,7 @@ func FromBlocking(body *Body, out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:64
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1719
+//line kinds_df.go:1717
 				}
 				node.EndTurn()
 			}
@@ -1773,7 +1771,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 			for i := range into {
 //line kinds.df:69
 				record, err := body(c2)
-//line kinds_df.go:1777
+//line kinds_df.go:1775
 				if err != nil {
 					c2.Fail(err)
 				}
@@ -1784,7 +1782,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1788
+//line kinds_df.go:1786
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1807,7 +1805,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 					// sink(out)
 //line kinds.df:69
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1811
+//line kinds_df.go:1809
 				}
 				node.EndTurn()
 			}
@@ -1862,7 +1860,7 @@ func FromSequence(records iter.Seq[int], out func(int) error) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:74:2: input")
 //line kinds.df:74
 		ops.AddSeq[int](inputSource, records)
-//line kinds_df.go:1866
+//line kinds_df.go:1864
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1885,7 +1883,7 @@ func FromSequence(records iter.Seq[int], out func(int) error) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:74
 					err := out(record)
-//line kinds_df.go:1889
+//line kinds_df.go:1887
 					if err != nil {
 						run.Fail("kinds.df:74:19: sink", err)
 					}
@@ -1943,7 +1941,7 @@ func FromChannel(records <-chan int, out chan<- int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:79:2: input")
 //line kinds.df:79
 		ops.AddChannel[int](inputSource, records)
-//line kinds_df.go:1947
+//line kinds_df.go:1945
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1961,7 +1959,7 @@ func FromChannel(records <-chan int, out chan<- int) *flow.Dataflow {
 		// spread()
 //line kinds.df:79
 		sinkWriter := ops.OpenChannel[int](run, "kinds.df:79:30: sink", out)
-//line kinds_df.go:1965
+//line kinds_df.go:1963
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -2045,7 +2043,7 @@ func FromFeed(feed *flow.Feed[int], out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:84:2: input")
 //line kinds.df:84
 		ops.AddFeed[int](inputSource, feed)
-//line kinds_df.go:2049
+//line kinds_df.go:2047
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2068,7 +2066,7 @@ func FromFeed(feed *flow.Feed[int], out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:84
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:2072
+//line kinds_df.go:2070
 				}
 				node.EndTurn()
 			}
@@ -2123,7 +2121,7 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:89:2: input")
 //line kinds.df:89
 		for _, split := range feeds {
-//line kinds_df.go:2127
+//line kinds_df.go:2125
 			ops.AddFeed[int](inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
@@ -2137,7 +2135,7 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 					// sum(it)
 //line kinds.df:89
 					value := record
-//line kinds_df.go:2141
+//line kinds_df.go:2139
 					total += value
 					started = true
 				}
@@ -2179,7 +2177,7 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:89
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:2183
+//line kinds_df.go:2181
 				}
 			}
 		})
@@ -2252,17 +2250,8 @@ func FromSplitter(splitter *Splitter[*Body], out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:94:2: input")
 //line kinds.df:94
 		for _, split := range ops.Splits(run, "kinds.df:94:2: input", splitter) {
-//line kinds_df.go:2256
-			ops.AddBody(inputSource, split, func(c2 *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c2)
-					into[i] = record
-					if ops.Signalled(c2) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line kinds_df.go:2254
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2270,9 +2259,18 @@ func FromSplitter(splitter *Splitter[*Body], out results) *flow.Dataflow {
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c2, given := ops.Drawing[*Body](input)
 				toSink.Begin(at)
-				for _, record := range records2 {
-					toSink.Leading().Push(record)
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c2)
+						if ops.Signalled(c2) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toSink.Leading().Push(drawn)
 				}
 			}
 		})
@@ -2286,7 +2284,7 @@ func FromSplitter(splitter *Splitter[*Body], out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:94
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:2290
+//line kinds_df.go:2288
 				}
 				node.EndTurn()
 			}
@@ -2341,24 +2339,23 @@ func FromSized(bodies []Sized) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:99:2: input")
 //line kinds.df:99
 		for _, split := range bodies {
-//line kinds_df.go:2345
-			ops.AddBody(inputSource, split, func(c2 *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c2)
-					into[i] = record
-					if ops.Signalled(c2) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line kinds_df.go:2343
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			input.Read = func(_ lattice.Time, records2 []int) {
-				for range records2 {
+				split, c2, given := ops.Drawing[Sized](input)
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c2)
+						if ops.Signalled(c2) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
 					// discard()
 				}
 			}

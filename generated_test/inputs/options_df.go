@@ -27,19 +27,10 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 //line options.df:12
 		inputBody := upto(n)
 //line options_df.go:30
-		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
-			for i := range into {
-				record := inputBody.Next(c)
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(inputSource, inputBody)
 //line options.df:12
 		inputEvery := ops.AtLeast(run, "options.df:12:2: input", "every", size, 1)
-//line options_df.go:43
+//line options_df.go:34
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -47,9 +38,18 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*Body](input)
 				toSink.Begin(at)
-				for _, record := range records2 {
-					toSink.Leading().Push(record)
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toSink.Leading().Push(drawn)
 				}
 			}
 		})
@@ -285,20 +285,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 //line options.df:18
 		for _, split := range []*Body{upto(n), upto(n)} {
 //line options_df.go:288
-			ops.AddBody(inputSource7, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource7, split)
 		}
 //line options.df:18
 		inputEvery7 := ops.AtLeast(run, "options.df:18:2: input", "every", size, 1)
-//line options_df.go:302
+//line options_df.go:293
 		inputSource7.Every = inputEvery7
 		run.Define(12, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource7)
@@ -307,13 +298,22 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 13)
 			var distinctSieve ops.Sieve
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*Body](input)
 				toDistinct.Begin(at)
 				distinctSieve.Begin(at, 1)
-				for _, record := range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// distinct()
-					if distinctSieve.Passes(uint64(record)) {
-						hash := keyed.Integer(uint64(record))
-						toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if distinctSieve.Passes(uint64(drawn)) {
+						hash := keyed.Integer(uint64(drawn))
+						toDistinct.Owner(hash).Push(keyed.Pair(hash, drawn, struct{}{}))
 					}
 				}
 			}
@@ -554,21 +554,10 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 		// input(body, every: 2)
 		inputSource := ops.NewSource[int](run, "options.df:24:2: input")
 //line options.df:24
-		ops.AddBody(inputSource, body, func(c *flow.Control, into []int) int {
-			for i := range into {
-//line options.df:24
-				record := body.Next(c)
-//line options_df.go:562
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(inputSource, body)
 //line options.df:24
 		inputEvery := uint64(2)
-//line options_df.go:572
+//line options_df.go:561
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -576,9 +565,18 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*Body](input)
 				toSink.Begin(at)
-				for _, record := range records2 {
-					toSink.Leading().Push(record)
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toSink.Leading().Push(drawn)
 				}
 			}
 		})
@@ -592,7 +590,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 					// sink(out)
 //line options.df:24
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:596
+//line options_df.go:594
 				}
 				node.EndTurn()
 			}
@@ -649,7 +647,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 		ops.AddChannel[int](inputSource, records)
 //line options.df:29
 		inputEvery := ops.AtLeast(run, "options.df:29:2: input", "every", period, 1)
-//line options_df.go:653
+//line options_df.go:651
 		inputSource.Period = time.Duration(inputEvery)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -662,7 +660,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 					// sum(it)
 //line options.df:29
 					value := record
-//line options_df.go:666
+//line options_df.go:664
 					total2 += value
 					started = true
 				}
@@ -704,7 +702,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 					// sink(out)
 //line options.df:29
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:708
+//line options_df.go:706
 				}
 			}
 		})
@@ -776,25 +774,14 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		// input(body, every: 10, ahead: n)
 		inputSource := ops.NewSource[int](run, "options.df:34:2: input")
 //line options.df:34
-		ops.AddBody(inputSource, body, func(c *flow.Control, into []int) int {
-			for i := range into {
-//line options.df:34
-				record := body.Next(c)
-//line options_df.go:784
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(inputSource, body)
 //line options.df:34
 		inputEvery := uint64(10)
-//line options_df.go:794
+//line options_df.go:781
 		inputSource.Every = inputEvery
 //line options.df:34
 		inputAhead := ops.AtLeast(run, "options.df:34:2: input", "ahead", n, 1)
-//line options_df.go:798
+//line options_df.go:785
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -802,8 +789,16 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 			// What reads the output of input.
 			toCount := ops.NewTotal[int64](node, 3)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*Body](input)
 				total2, started := toCount.Begin(at)
-				for range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
 					// count()
 					total2++
 					started = true
@@ -815,7 +810,7 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		// count()
 //line options.df:34
 		sinkWriter := ops.OpenChannel[int64](run, "options.df:34:47: sink", counts)
-//line options_df.go:819
+//line options_df.go:814
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -926,18 +921,18 @@ func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "options.df:39:2: input")
 //line options.df:39
 		inputBody := Blocking{body}
-//line options_df.go:930
+//line options_df.go:925
 		ops.AddBlocking(inputSource, inputBody, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody.Next(ctx, c)
 			return record
 		})
 //line options.df:39
 		inputEvery := uint64(10)
-//line options_df.go:937
+//line options_df.go:932
 		inputSource.Every = inputEvery
 //line options.df:39
 		inputAhead := ops.AtLeast(run, "options.df:39:2: input", "ahead", n, 1)
-//line options_df.go:941
+//line options_df.go:936
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -958,7 +953,7 @@ func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		// count()
 //line options.df:39
 		sinkWriter := ops.OpenChannel[int64](run, "options.df:39:57: sink", counts)
-//line options_df.go:962
+//line options_df.go:957
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -1068,29 +1063,18 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 		// records = input(body, every: 1, ahead: 3)
 		recordsSource := ops.NewSource[int](run, "options.df:44:12: input")
 //line options.df:44
-		ops.AddBody(recordsSource, body, func(c *flow.Control, into []int) int {
-			for i := range into {
-//line options.df:44
-				record := body.Next(c)
-//line options_df.go:1076
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(recordsSource, body)
 //line options.df:44
 		recordsEvery := uint64(1)
-//line options_df.go:1086
+//line options_df.go:1070
 		recordsSource.Every = recordsEvery
 //line options.df:44
 		recordsAhead := uint64(3)
-//line options_df.go:1090
+//line options_df.go:1074
 		recordsSource.Ahead = recordsAhead
 //line options.df:46
 		sinkWriter := ops.OpenChannel[int](run, "options.df:46:12: sink", slow)
-//line options_df.go:1094
+//line options_df.go:1078
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 1, 2)
 
@@ -1098,12 +1082,21 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 			toSink := engine.NewSender[int](node, 1)
 			toSink2 := engine.NewSender[int](node, 2)
 			records2.Read = func(at lattice.Time, records3 []int) {
+				split, c, given := ops.Drawing[*Body](records2)
 				toSink.Begin(at)
 				toSink2.Begin(at)
-				for _, record := range records3 {
-					toSink.Leading().Push(record)
+				for i, record := range records3 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							records2.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toSink.Leading().Push(drawn)
 					// sink(slow)
-					toSink2.First().Push(record)
+					toSink2.First().Push(drawn)
 				}
 			}
 		})
@@ -1117,7 +1110,7 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 					// sink(quick)
 //line options.df:45
 					quick(flow.Time(at.In(1)), record)
-//line options_df.go:1121
+//line options_df.go:1114
 				}
 				node.EndTurn()
 			}
@@ -1132,11 +1125,11 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 		inputSource := ops.NewSource[int](run, "options.df:47:2: input")
 //line options.df:47
 		inputBody := []int{1}
-//line options_df.go:1136
+//line options_df.go:1129
 		ops.AddSlice[int](inputSource, inputBody)
 //line options.df:47
 		sinkWriter2 := ops.OpenChannel[int](run, "options.df:47:20: sink", unrelated)
-//line options_df.go:1140
+//line options_df.go:1133
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1246,21 +1239,12 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		recordsSource := ops.NewSource[int](run, "options.df:52:12: input")
 //line options.df:52
 		for _, split := range ops.Splits(run, "options.df:52:12: input", in) {
-//line options_df.go:1250
-			ops.AddBody(recordsSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line options_df.go:1243
+			ops.AddDrawn(recordsSource, split)
 		}
 //line options.df:52
 		recordsAhead := uint64(1)
-//line options_df.go:1264
+//line options_df.go:1248
 		recordsSource.Ahead = recordsAhead
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 2)
@@ -1268,11 +1252,20 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 			// What reads records.
 			toSpread := engine.NewSender[int](node, 1)
 			records2.Read = func(at lattice.Time, records3 []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](records2)
 				toSpread.Begin(at)
-				for _, record := range records3 {
+				for i, record := range records3 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							records2.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// merge(records, next)
 					// spread()
-					toSpread.InTurn().Push(record)
+					toSpread.InTurn().Push(drawn)
 				}
 			}
 		})
@@ -1280,7 +1273,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		// spread()
 //line options.df:54
 		nextLimit := uint64(3)
-//line options_df.go:1284
+//line options_df.go:1277
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -1315,7 +1308,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 					// sink(out)
 //line options.df:56
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:1319
+//line options_df.go:1312
 				}
 				node.EndTurn()
 			}
@@ -1393,7 +1386,7 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 		inputSource := ops.NewSource[int](run, "options.df:61:2: input")
 //line options.df:61
 		for _, split := range splits {
-//line options_df.go:1397
+//line options_df.go:1390
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -1407,7 +1400,7 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 		}
 //line options.df:61
 		inputEvery := uint64(1000)
-//line options_df.go:1411
+//line options_df.go:1404
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1459,7 +1452,7 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 					// sink(total)
 //line options.df:61
 					total(record)
-//line options_df.go:1463
+//line options_df.go:1456
 				}
 			}
 		})
@@ -1531,25 +1524,14 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 		// records = input(body, every: 1, ahead: 2)
 		recordsSource := ops.NewSource[int](run, "options.df:66:12: input")
 //line options.df:66
-		ops.AddBody(recordsSource, body, func(c *flow.Control, into []int) int {
-			for i := range into {
-//line options.df:66
-				record := body.Next(c)
-//line options_df.go:1539
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(recordsSource, body)
 //line options.df:66
 		recordsEvery := uint64(1)
-//line options_df.go:1549
+//line options_df.go:1531
 		recordsSource.Every = recordsEvery
 //line options.df:66
 		recordsAhead := uint64(2)
-//line options_df.go:1553
+//line options_df.go:1535
 		recordsSource.Ahead = recordsAhead
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 5)
@@ -1558,29 +1540,38 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 			toPairsRight := engine.NewSender[keyed.Entry[int, int]](node, 2)
 			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node, 1)
 			records2.Read = func(at lattice.Time, records3 []int) {
+				split, c, given := ops.Drawing[*Body](records2)
 				toPairsRight.Begin(at)
 				toPairsLeft.Begin(at)
-				for _, record := range records3 {
+				for i, record := range records3 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							records2.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// filter(it%2 == 0)
 //line options.df:67
-					keep := record%2 == 0
-//line options_df.go:1568
+					keep := drawn%2 == 0
+//line options_df.go:1559
 					if keep {
 						// even = key(it)
 //line options.df:67
-						key := record
-//line options_df.go:1573
+						key := drawn
+//line options_df.go:1564
 						// pairs = join(even, over: all)
 						hash := keyed.Integer(uint64(key))
-						toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+						toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 					}
 					// key(it)
 //line options.df:68
-					key := record
-//line options_df.go:1581
+					key := drawn
+//line options_df.go:1572
 					// pairs = join(even, over: all)
 					hash := keyed.Integer(uint64(key))
-					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 				}
 			}
 		})
@@ -1588,7 +1579,7 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 		// pairs = join(even, over: all)
 //line options.df:70
 		sinkWriter := ops.OpenChannel[int](run, "options.df:70:15: sink", out)
-//line options_df.go:1592
+//line options_df.go:1583
 		run.Define(1, func(node *engine.Node) {
 			pairs := ops.NewJoin[int, int, int](node, 0)
 

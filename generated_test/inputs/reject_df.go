@@ -24,21 +24,10 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		// direct = input(body, every: 2)
 		directSource := ops.NewSource[int](run, "reject.df:12:11: input")
 //line reject.df:12
-		ops.AddBody(directSource, body, func(c *flow.Control, into []int) int {
-			for i := range into {
-//line reject.df:12
-				record := body.Next(c)
-//line reject_df.go:32
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(directSource, body)
 //line reject.df:12
 		directEvery := uint64(2)
-//line reject_df.go:42
+//line reject_df.go:31
 		directSource.Every = directEvery
 		run.Define(0, func(node *engine.Node) {
 			direct := ops.NewInput(node, directSource)
@@ -46,12 +35,21 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 			// What reads direct.
 			toSink := engine.NewSender[string](node, 1)
 			direct.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*Body](direct)
 				toSink.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							direct.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// records = map(strconv.Itoa)
 //line reject.df:14
-					records2 := strconv.Itoa(record)
-//line reject_df.go:55
+					records2 := strconv.Itoa(drawn)
+//line reject_df.go:53
 					// merge(records, errs)
 					toSink.Leading().Push(records2)
 				}
@@ -66,7 +64,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// errs = map(strconv.Itoa(it.Record) + " " + it.Err.Error())
 //line reject.df:15
 					errs := strconv.Itoa(record.Record) + " " + record.Err.Error()
-//line reject_df.go:70
+//line reject_df.go:68
 					// merge(records, errs)
 					toSink2.Leading().Push(errs)
 				}
@@ -76,7 +74,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		// sink(out("direct"))
 //line reject.df:13
 		sinkFunc := out("direct")
-//line reject_df.go:80
+//line reject_df.go:78
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -85,7 +83,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// sink(out("direct"))
 //line reject.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line reject_df.go:89
+//line reject_df.go:87
 				}
 				node.EndTurn()
 			}
@@ -95,14 +93,14 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		pipedSource := ops.NewSource[int](run, "reject.df:17:10: input")
 //line reject.df:17
 		pipedBody := Blocking{blocking}
-//line reject_df.go:99
+//line reject_df.go:97
 		ops.AddBlocking(pipedSource, pipedBody, func(ctx context.Context, c *flow.Control) int {
 			record := pipedBody.Next(ctx, c)
 			return record
 		})
 //line reject.df:17
 		pipedEvery := uint64(2)
-//line reject_df.go:106
+//line reject_df.go:104
 		pipedSource.Every = pipedEvery
 		run.Define(2, func(node *engine.Node) {
 			piped := ops.NewInput(node, pipedSource)
@@ -114,7 +112,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 				for _, record := range records {
 //line reject.df:17
 					decoded := strconv.Itoa(record)
-//line reject_df.go:118
+//line reject_df.go:116
 					// merge(piped)
 					toSink.Leading().Push(decoded)
 				}
@@ -129,7 +127,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// map(strconv.Itoa(it.Record) + " " + it.Err.Error())
 //line reject.df:18
 					mapped := strconv.Itoa(record.Record) + " " + record.Err.Error()
-//line reject_df.go:133
+//line reject_df.go:131
 					// merge(piped)
 					toSink2.Leading().Push(mapped)
 				}
@@ -139,7 +137,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		// sink(out("piped"))
 //line reject.df:18
 		sinkFunc2 := out("piped")
-//line reject_df.go:143
+//line reject_df.go:141
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -148,7 +146,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// sink(out("piped"))
 //line reject.df:18
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line reject_df.go:152
+//line reject_df.go:150
 				}
 				node.EndTurn()
 			}
@@ -236,21 +234,10 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 		// events = input(body, time: time.Unix(int64(it), 0), lateness: time.Second)
 		eventsSource := ops.NewSource[int](run, "reject.df:23:11: input")
 //line reject.df:23
-		ops.AddBody(eventsSource, body, func(c *flow.Control, into []int) int {
-			for i := range into {
-//line reject.df:23
-				record := body.Next(c)
-//line reject_df.go:244
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(eventsSource, body)
 //line reject.df:23
 		eventsLateness := ops.Span(run, "reject.df:23:11: input", "lateness", time.Second, 0)
-//line reject_df.go:254
+//line reject_df.go:241
 		eventsSource.EventTime(eventsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -258,13 +245,22 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 			// What reads events.
 			toSink := engine.NewSender[flow.Failed[int]](node, 1)
 			events.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*Body](events)
 				clock := events.Clock()
 				toSink.Cover(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							events.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					watermark := clock.Watermark(at)
 //line reject.df:23
-					instant := time.Unix(int64(record), 0)
-//line reject_df.go:268
+					instant := time.Unix(int64(drawn), 0)
+//line reject_df.go:264
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -272,7 +268,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 							run.Fail("reject.df:23:11: input", clock.Late(epoch))
 							continue
 						}
-						failed := flow.Failed[int]{Record: record, Err: ops.OutOfRange(instant)}
+						failed := flow.Failed[int]{Record: drawn, Err: ops.OutOfRange(instant)}
 						node.CountFailed(0)
 						toSink.Leading().At(watermark.Epoch()).Push(failed)
 					}
@@ -301,7 +297,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 					// sink(out(now.Wall().Unix()))
 //line reject.df:25
 					out(flow.Time(own.In(1)).Wall().Unix())
-//line reject_df.go:305
+//line reject_df.go:301
 				}
 				node.EndTurn()
 			}

@@ -26,16 +26,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line joins.df:12
 		for _, split := range ops.Splits(run, "joins.df:12:10: input", numbers) {
 //line joins_df.go:29
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -44,25 +35,34 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			toPairsRight := engine.NewSender[keyed.Entry[int, int]](node2, 2)
 			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node2, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toPairsRight.Begin(at)
 				toPairsLeft.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(it / 2)
 //line joins.df:12
-					key := record / 2
+					key := drawn / 2
 					// sides = filter(isLeft)
 //line joins.df:12
-					keep := isLeft(record)
+					keep := isLeft(drawn)
 //line joins_df.go:57
 					if !keep {
 						// pairs = join(sides.rest)
 						hash := keyed.Integer(uint64(key))
-						toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+						toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 						continue
 					}
 					// pairs = join(sides.rest)
 					hash := keyed.Integer(uint64(key))
-					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 				}
 			}
 		})
@@ -300,16 +300,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line joins.df:21
 		for _, split := range ops.Splits(run, "joins.df:21:10: input", numbers) {
 //line joins_df.go:303
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -318,25 +309,34 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			toPairsRight := engine.NewSender[keyed.Entry[int, int]](node2, 2)
 			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node2, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toPairsRight.Begin(at)
 				toPairsLeft.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(it / 2)
 //line joins.df:21
-					key := record / 2
+					key := drawn / 2
 					// sides = filter(isLeft)
 //line joins.df:21
-					keep := isLeft(record)
+					keep := isLeft(drawn)
 //line joins_df.go:331
 					if !keep {
 						// pairs = join(sides.rest, over: all)
 						hash := keyed.Integer(uint64(key))
-						toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+						toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 						continue
 					}
 					// pairs = join(sides.rest, over: all)
 					hash := keyed.Integer(uint64(key))
-					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 				}
 			}
 		})
@@ -515,16 +515,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 //line joins.df:29
 		for _, split := range ops.Splits(run, "joins.df:29:10: input", numbers) {
 //line joins_df.go:518
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -533,25 +524,34 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node2, 2)
 			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node2, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(it / 2)
 //line joins.df:29
-					key := record / 2
+					key := drawn / 2
 					// sides = filter(isLeft)
 //line joins.df:29
-					keep := isLeft(record)
+					keep := isLeft(drawn)
 //line joins_df.go:546
 					if !keep {
 						// join(sides.rest, over: all)
 						hash := keyed.Integer(uint64(key))
-						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 						continue
 					}
 					// join(sides.rest, over: all)
 					hash := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 				}
 			}
 		})
@@ -795,16 +795,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 //line joins.df:35
 		for _, split := range ops.Splits(run, "joins.df:35:8: input", numbers) {
 //line joins_df.go:798
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node2 *engine.Node) {
 			all := ops.NewInput(node2, allSource)
@@ -813,30 +804,39 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 			toStepsLeft := engine.NewSender[keyed.Entry[int, int]](node2, 1)
 			toStepsRight := engine.NewSender[keyed.Entry[int, int]](node2, 2)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toStepsLeft.Begin(at)
 				toStepsRight.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// start = filter(it == 1)
 //line joins.df:36
-					keep := record == 1
+					keep := drawn == 1
 //line joins_df.go:823
 					if keep {
 						// merge(start, next)
 						// key(it)
 //line joins.df:39
-						key := record
+						key := drawn
 //line joins_df.go:829
 						// steps = join(known, over: epoch)
 						hash := keyed.Integer(uint64(key))
-						toStepsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+						toStepsLeft.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 					}
 					// known = key(it)
 //line joins.df:38
-					key := record
+					key := drawn
 //line joins_df.go:837
 					// steps = join(known, over: epoch)
 					hash := keyed.Integer(uint64(key))
-					toStepsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toStepsRight.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 				}
 			}
 		})
@@ -995,16 +995,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 //line joins.df:47
 		for _, split := range ops.Splits(run, "joins.df:47:10: input", numbers) {
 //line joins_df.go:998
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -1013,25 +1004,34 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 			toOdd := engine.NewSender[int](node2, 1)
 			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node2, 2)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toOdd.Begin(at)
 				toPairsLeft.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// sides = filter(isLeft)
 //line joins.df:47
-					keep := isLeft(record)
+					keep := isLeft(drawn)
 //line joins_df.go:1023
 					if !keep {
-						toOdd.Local().Push(record)
+						toOdd.Local().Push(drawn)
 						continue
 					}
 					// merge(sides, raised)
 					// key(it / 2)
 //line joins.df:52
-					key := record / 2
+					key := drawn / 2
 //line joins_df.go:1032
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
-					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 				}
 			}
 		})

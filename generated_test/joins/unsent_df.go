@@ -33,16 +33,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line unsent.df:7
 		for _, split := range ops.Splits(run, "unsent.df:7:10: input", numbers) {
 //line unsent_df.go:36
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -59,6 +50,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			toJoinRight5 := engine.NewSender[keyed.Entry[int, item]](node2, 22)
 			toJoinLeft5 := engine.NewSender[keyed.Entry[int, item]](node2, 21)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
 				toJoinRight2.Begin(at)
@@ -69,10 +61,18 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 				toJoinLeft4.Begin(at)
 				toJoinRight5.Begin(at)
 				toJoinLeft5.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// map(itemOf)
 //line unsent.df:7
-					mapped := itemOf(record)
+					mapped := itemOf(drawn)
 					// items = key(it.id)
 //line unsent.df:7
 					key := mapped.id
@@ -670,16 +670,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 //line unsent.df:21
 		for _, split := range ops.Splits(run, "unsent.df:21:8: input", numbers) {
 //line unsent_df.go:673
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -690,14 +681,23 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 			toDistinct2 := engine.NewSender[keyed.Entry[int, struct{}]](node2, 4)
 			var distinctSieve2 ops.Sieve
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toDistinct.Begin(at)
 				distinctSieve.Begin(at, 1)
 				toDistinct2.Begin(at)
 				distinctSieve2.Begin(at, 0)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// all = map(it%300 - 10)
 //line unsent.df:21
-					all := record%300 - 10
+					all := drawn%300 - 10
 //line unsent_df.go:702
 					// distinct()
 					if distinctSieve.Passes(uint64(all)) {

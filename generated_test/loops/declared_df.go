@@ -23,22 +23,13 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 //line declared.df:7
 		for _, split := range ops.Splits(run, "declared.df:7:12: input", in) {
 //line declared_df.go:26
-			ops.AddBody(recordsSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(recordsSource, split)
 		}
 //line declared.df:13
 		delayValue := 5
 //line declared.df:14
 		movedValue := flow.At(1, 1)
-//line declared_df.go:42
+//line declared_df.go:33
 		run.Define(0, func(node *engine.Node) {
 			records := ops.NewInput(node, recordsSource)
 
@@ -56,6 +47,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 25)
 			toSeen := engine.NewSender[int](node, 29)
 			records.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](records)
 				total, started := toSum.Begin(at)
 				total2, started2 := toSum2.Begin(at)
 				total3, started3 := toSum3.Begin(at)
@@ -69,35 +61,43 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
 				toSeen.Begin(at)
-				for _, record := range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							records.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// sum(it)
 //line declared.df:8
-					value := record
+					value := drawn
 //line declared_df.go:77
 					total += value
 					started = true
 					// sum(it, over: epoch)
 //line declared.df:9
-					value2 := record
+					value2 := drawn
 //line declared_df.go:83
 					total2 += value2
 					started2 = true
 					// sum(it, over: all)
 //line declared.df:10
-					value3 := record
+					value3 := drawn
 //line declared_df.go:89
 					total3 += value3
 					started3 = true
 					// distinct(over: all)
-					if distinctSieve.Passes(uint64(record)) {
-						hash := keyed.Integer(uint64(record))
-						toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if distinctSieve.Passes(uint64(drawn)) {
+						hash := keyed.Integer(uint64(drawn))
+						toDistinct.Owner(hash).Push(keyed.Pair(hash, drawn, struct{}{}))
 					}
 					// feedback()
 					if !advanced {
 						run.Fail("declared.df:12:12: feedback", ops.ErrLastRound)
 					}
-					toSink.Leading().Push(record)
+					toSink.Leading().Push(drawn)
 					// delay(5)
 //line declared.df:13
 					until := delayValue
@@ -108,7 +108,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					} else {
 						// sum(it)
 //line declared.df:13
-						value4 := record
+						value4 := drawn
 //line declared_df.go:113
 						toSum4.First().PushAt(delayed, ops.Ungrouped(value4))
 					}
@@ -118,7 +118,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 //line declared_df.go:119
 					delayed2, err2 := ops.DelayTo(at, 2, until2)
 					if err2 != nil {
-						failed := flow.Failed[int]{Record: record, Err: err2}
+						failed := flow.Failed[int]{Record: drawn, Err: err2}
 						node.CountFailed(14)
 						// map(it.Record)
 //line declared.df:16
@@ -126,11 +126,11 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 //line declared_df.go:127
 						toSink2.Leading().Push(mapped)
 					} else {
-						toSink3.Leading().PushAt(delayed2, record)
+						toSink3.Leading().PushAt(delayed2, drawn)
 					}
 					// keyed = key(it)
 //line declared.df:17
-					key := record
+					key := drawn
 //line declared_df.go:135
 					// join(keyed, over: all)
 					hash := keyed.Integer(uint64(key))
@@ -138,7 +138,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// join(keyed, over: all)
 					hash2 := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, struct{}{}))
-					toSeen.Local().Push(record)
+					toSeen.Local().Push(drawn)
 				}
 				toSum.Value, toSum.Any = total, started
 				toSum2.Value, toSum2.Any = total2, started2
@@ -1022,16 +1022,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 //line declared.df:38
 		for _, split := range ops.Splits(run, "declared.df:38:10: input", in) {
 //line declared_df.go:1025
-			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(startSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1039,12 +1030,21 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			// What reads start.
 			toTotal := ops.NewTotal[int](node, 3)
 			start.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](start)
 				total, started := toTotal.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							start.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// merge(start, carried)
 					// total = sum(it)
 //line declared.df:39
-					value := record
+					value := drawn
 //line declared_df.go:1049
 					total += value
 					started = true

@@ -23,16 +23,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 //line rounds.df:7
 		for _, split := range ops.Splits(run, "rounds.df:7:10: input", in) {
 //line rounds_df.go:26
-			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(startSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -45,6 +36,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 			toSink3 := engine.NewSender[int](node, 12)
 			toMax := ops.NewTotal[int](node, 15)
 			start.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](start)
 				toExchange.Begin(at)
 				toSink.Begin(at)
 				outer := at.Prefix(1)
@@ -52,26 +44,34 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 				total, started := toPerRound.Begin(at)
 				toSink3.Begin(outer)
 				total2, started2 := toMax.Begin(outer)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							start.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// all = merge(start, next)
 					// filter(it > 0)
 //line rounds.df:10
-					keep := record > 0
+					keep := drawn > 0
 //line rounds_df.go:61
 					if keep {
 						// map(it - 1)
 //line rounds.df:10
-						mapped := record - 1
+						mapped := drawn - 1
 						// exchange(it)
 //line rounds.df:10
 						target := mapped
 //line rounds_df.go:69
 						toExchange.Modulo(uint64(target)).Push(mapped)
 					}
-					toSink.Leading().Push(record)
+					toSink.Leading().Push(drawn)
 					// filter(it == 0)
 //line rounds.df:12
-					keep2 := record == 0
+					keep2 := drawn == 0
 //line rounds_df.go:76
 					if keep2 {
 						// rounds = map(int(now.Round()))
@@ -82,11 +82,11 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					}
 					// perRound = sum(it)
 //line rounds.df:13
-					value := record
+					value := drawn
 //line rounds_df.go:87
 					total += value
 					started = true
-					toSink3.Leading().Push(record)
+					toSink3.Leading().Push(drawn)
 					// map(now.Len())
 //line rounds.df:19
 					mapped := flow.Time(outer.In(1)).Len()
@@ -556,16 +556,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 //line rounds.df:24
 		for _, split := range ops.Splits(run, "rounds.df:24:10: input", in) {
 //line rounds_df.go:559
-			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(startSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -574,11 +565,20 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 			toAll := engine.NewSender[int](node, 1)
 			toUnread := engine.NewSender[int](node, 4)
 			start.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](start)
 				toAll.Begin(at)
 				toUnread.Begin(at)
-				for _, record := range records {
-					toAll.Local().Push(record)
-					toUnread.Local().Push(record)
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							start.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toAll.Local().Push(drawn)
+					toUnread.Local().Push(drawn)
 				}
 			}
 		})
@@ -793,16 +793,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 //line rounds.df:40
 		for _, split := range ops.Splits(run, "rounds.df:40:10: input", in) {
 //line rounds_df.go:796
-			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(startSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -810,9 +801,18 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			// What reads start.
 			toFirst := engine.NewSender[int](node, 1)
 			start.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](start)
 				toFirst.Begin(at)
-				for _, record := range records {
-					toFirst.Local().Push(record)
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							start.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toFirst.Local().Push(drawn)
 				}
 			}
 		})
@@ -1009,16 +1009,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 //line rounds.df:56
 		for _, split := range ops.Splits(run, "rounds.df:56:10: input", in) {
 //line rounds_df.go:1012
-			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(startSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1030,30 +1021,39 @@ func Nested(in numbers, out results) *flow.Dataflow {
 			toSink2 := engine.NewSender[int](node, 14)
 			toSink3 := engine.NewSender[int](node, 15)
 			start.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](start)
 				toSpread.Begin(at)
 				toSink.Begin(at)
 				total, started := toSoFar.Begin(at)
 				outer := at.Prefix(1)
 				toSink2.Begin(outer)
 				toSink3.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							start.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// outer = merge(start, again)
 					// inner = merge(outer, next)
 					// map(it + 1)
 //line rounds.df:61
-					mapped := record + 1
+					mapped := drawn + 1
 //line rounds_df.go:1046
 					// spread()
 					toSpread.InTurn().Push(mapped)
-					toSink.Leading().Push(record)
+					toSink.Leading().Push(drawn)
 					// soFar = sum(it, over: epoch)
 //line rounds.df:64
-					value := record
+					value := drawn
 //line rounds_df.go:1053
 					total += value
 					started = true
-					toSink2.Leading().Push(record)
-					toSink3.Leading().Push(record)
+					toSink2.Leading().Push(drawn)
+					toSink3.Leading().Push(drawn)
 				}
 				toSoFar.Value, toSoFar.Any = total, started
 			}
@@ -1483,16 +1483,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 //line rounds.df:77
 		for _, split := range ops.Splits(run, "rounds.df:77:10: input", in) {
 //line rounds_df.go:1486
-			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(startSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1500,9 +1491,18 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 			// What reads start.
 			toA := engine.NewSender[int](node, 1)
 			start.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](start)
 				toA.Begin(at)
-				for _, record := range records {
-					toA.Local().Push(record)
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							start.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toA.Local().Push(drawn)
 				}
 			}
 		})
@@ -2032,16 +2032,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 //line rounds.df:112
 		for _, split := range ops.Splits(run, "rounds.df:112:10: input", in) {
 //line rounds_df.go:2035
-			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(startSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -2050,14 +2041,23 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 			toFresh := engine.NewSender[keyed.Entry[int, struct{}]](node, 1)
 			var freshSieve ops.Sieve
 			start.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](start)
 				toFresh.Begin(at)
 				freshSieve.Begin(at, 1)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							start.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// merge(start, next)
 					// fresh = distinct(over: epoch)
-					if freshSieve.Passes(uint64(record)) {
-						hash := keyed.Integer(uint64(record))
-						toFresh.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if freshSieve.Passes(uint64(drawn)) {
+						hash := keyed.Integer(uint64(drawn))
+						toFresh.Owner(hash).Push(keyed.Pair(hash, drawn, struct{}{}))
 					}
 				}
 			}

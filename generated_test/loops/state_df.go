@@ -624,16 +624,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 //line state.df:33
 		for _, split := range ops.Splits(run, "state.df:33:10: input", in) {
 //line state_df.go:627
-			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(startSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -641,9 +632,18 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			// What reads start.
 			toSeen := engine.NewSender[int](node, 1)
 			start.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](start)
 				toSeen.Begin(at)
-				for _, record := range records {
-					toSeen.Local().Push(record)
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							start.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toSeen.Local().Push(drawn)
 				}
 			}
 		})
@@ -1961,16 +1961,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 //line state.df:75
 		for _, split := range ops.Splits(run, "state.df:75:10: input", in) {
 //line state_df.go:1964
-			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(startSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1978,10 +1969,19 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			// What reads start.
 			toTerm := engine.NewSender[int](node, 1)
 			start.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](start)
 				toTerm.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							start.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// n = merge(start, again)
-					toTerm.Local().Push(record)
+					toTerm.Local().Push(drawn)
 				}
 			}
 		})

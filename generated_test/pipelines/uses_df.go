@@ -26,22 +26,13 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 //line uses.df:7
 		for _, split := range ops.Splits(run, "uses.df:7:8: input", numbers2) {
 //line uses_df.go:29
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 //line uses.df:8
 		commonestN := ops.Argument[int](1)
 //line uses.df:9
 		commonestN2 := ops.Argument[int](2)
-//line uses_df.go:45
+//line uses_df.go:36
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -50,13 +41,22 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 			keyed.Summing(&toCount.Groups)
 			toCount2 := ops.NewCombiner[bool, int64, int64](node, 7, 9, nil)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toCount.Begin(at)
 				toCount2.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// commonest(1)
 					// key(it)
 //line library.df:11
-					key := record
+					key := drawn
 //line uses_df.go:61
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
@@ -79,7 +79,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					}
 					// map(it > 2)
 //line uses.df:9
-					mapped := record > 2
+					mapped := drawn > 2
 					// commonest(2)
 					// key(it)
 //line library.df:11
@@ -448,16 +448,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 //line uses.df:14
 		for _, split := range ops.Splits(run, "uses.df:14:8: input", numbers2) {
 //line uses_df.go:451
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 //line uses.df:15
 		scaledTwiceFactor := ops.Argument[int](2)
@@ -475,7 +466,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		halvedBelowLimit := ops.Argument[int](100)
 //line uses.df:19
 		groupedBy := ops.Argument[func(int) int](func(n int) int { return n % 3 })
-//line uses_df.go:479
+//line uses_df.go:470
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -489,18 +480,27 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 			keyed.Summing(&toSum.Groups)
 			toMerge2 := engine.NewSender[int](node, 17)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toSink.Begin(at)
 				toMerge.Begin(at)
 				total, started := toOut.Begin(at)
 				toOut2.Begin(at)
 				toSum.Begin(at)
 				toMerge2.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// scaledTwice(2)
 					// scaled(factor + 1)
 					// out = map(it * factor)
 //line library.df:15
-					out2 := record * scaledFactor
+					out2 := drawn * scaledFactor
 					// scaled(factor + 1)
 					// scaled(factor)
 					// out = map(it * factor)
@@ -523,21 +523,21 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// scaledTwice(-3)
 					toSink.Leading().Push(out5)
 					// halvedBelow(100)
-					toMerge.Local().Push(record)
+					toMerge.Local().Push(drawn)
 					// total()
 					// out = sum(it)
 //line library.df:33
-					value := record
+					value := drawn
 //line uses_df.go:532
 					total += value
 					started = true
 					// key(it % 3)
 //line uses.df:18
-					key := record % 3
+					key := drawn % 3
 					// total()
 					// out = sum(it)
 //line library.df:33
-					value2 := record
+					value2 := drawn
 //line uses_df.go:542
 					if uint64(key) < toOut2.Groups.Postponed {
 						toOut2.Groups.Postpone(uint32(key), value2)
@@ -560,11 +560,11 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// grouped(func(n int) int { return n % 3 })
 					// out = key(by)
 //line library.df:37
-					key2 := groupedBy(record)
+					key2 := groupedBy(drawn)
 					// grouped(func(n int) int { return n % 3 })
 					// sum(it)
 //line uses.df:19
-					value3 := record
+					value3 := drawn
 //line uses_df.go:569
 					if uint64(key2) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key2), value3)
@@ -584,7 +584,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 							*total3 += value3
 						}
 					}
-					toMerge2.Local().Push(record)
+					toMerge2.Local().Push(drawn)
 				}
 				toOut.Value, toOut.Any = total, started
 			}

@@ -26,16 +26,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 //line sinks.df:11
 		for _, split := range ops.Splits(run, "sinks.df:11:8: input", in) {
 //line sinks_df.go:29
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -43,10 +34,19 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 			// What reads the output of input.
 			toAll := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toAll.Begin(at)
-				for _, record := range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// all = spread()
-					toAll.InTurn().Push(record)
+					toAll.InTurn().Push(drawn)
 				}
 			}
 		})
@@ -346,21 +346,12 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 //line sinks.df:24
 		allBody := in.OneSplit()
 //line sinks_df.go:349
-		ops.AddBody(allSource, allBody, func(c *flow.Control, into []int) int {
-			for i := range into {
-				record := allBody.Next(c)
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(allSource, allBody)
 //line sinks.df:30
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:30:8: sink", &to[5])
 //line sinks.df:31
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:31:8: sink", writer(&to[6]))
-//line sinks_df.go:364
+//line sinks_df.go:355
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -374,6 +365,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 			toSink7 := engine.NewSender[int](node, 8)
 			toMap := engine.NewSender[int](node, 10)
 			all.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				toSink3.Begin(at)
@@ -382,17 +374,25 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 				toSink6.Begin(at)
 				toSink7.Begin(at)
 				toMap.Begin(at)
-				for _, record := range records2 {
-					toSink.Leading().Push(record)
-					toSink2.Leading().Push(record)
-					toSink3.First().Push(record)
-					toSink4.Leading().Push(record)
-					toSink5.First().Push(record)
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					toSink.Leading().Push(drawn)
+					toSink2.Leading().Push(drawn)
+					toSink3.First().Push(drawn)
+					toSink4.Leading().Push(drawn)
+					toSink5.First().Push(drawn)
 					// sink(&to[5])
-					toSink6.First().Push(record)
+					toSink6.First().Push(drawn)
 					// sink(writer(&to[6]))
-					toSink7.First().Push(record)
-					toMap.Local().Push(record)
+					toSink7.First().Push(drawn)
+					toMap.Local().Push(drawn)
 				}
 			}
 		})
@@ -675,16 +675,7 @@ func Failing(in numbers, take func(int) error) *flow.Dataflow {
 //line sinks.df:37
 		for _, split := range ops.Splits(run, "sinks.df:37:2: input", in) {
 //line sinks_df.go:678
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -692,10 +683,19 @@ func Failing(in numbers, take func(int) error) *flow.Dataflow {
 			// What reads the output of input.
 			toSpread := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toSpread.Begin(at)
-				for _, record := range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// spread()
-					toSpread.InTurn().Push(record)
+					toSpread.InTurn().Push(drawn)
 				}
 			}
 		})
@@ -865,16 +865,7 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 //line sinks.df:47
 		for _, split := range ops.Splits(run, "sinks.df:47:2: input", in) {
 //line sinks_df.go:868
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -882,10 +873,19 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 			// What reads the output of input.
 			toSpread := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toSpread.Begin(at)
-				for _, record := range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// spread()
-					toSpread.InTurn().Push(record)
+					toSpread.InTurn().Push(drawn)
 				}
 			}
 		})
@@ -978,20 +978,11 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 //line sinks.df:52
 		for _, split := range ops.Splits(run, "sinks.df:52:10: input", in) {
 //line sinks_df.go:981
-			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(startSource, split)
 		}
 //line sinks.df:56
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:56:9: sink", journal)
-//line sinks_df.go:995
+//line sinks_df.go:986
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -999,14 +990,23 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 			toSpread := engine.NewSender[int](node, 1)
 			toSink := engine.NewSender[int](node, 2)
 			start.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](start)
 				toSpread.Begin(at)
 				toSink.Begin(at)
-				for _, record := range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							start.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// all = merge(start, next)
 					// spread()
-					toSpread.InTurn().Push(record)
+					toSpread.InTurn().Push(drawn)
 					// sink(journal)
-					toSink.First().Push(record)
+					toSink.First().Push(drawn)
 				}
 			}
 		})
@@ -1330,22 +1330,13 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 //line sinks.df:75
 		for _, split := range ops.Splits(run, "sinks.df:75:10: input", in) {
 //line sinks_df.go:1333
-			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(firstSource, split)
 		}
 //line sinks.df:77
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:77:10: sink", shared)
 //line sinks.df:81
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:81:10: sink", handle)
-//line sinks_df.go:1349
+//line sinks_df.go:1340
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -1355,17 +1346,26 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 			toSink3 := engine.NewSender[int](node, 4)
 			toSink4 := engine.NewSender[int](node, 6)
 			first.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](first)
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				toSink3.Begin(at)
 				toSink4.Begin(at)
-				for _, record := range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							first.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// sink(shared)
-					toSink.First().Push(record)
-					toSink2.Leading().Push(record)
+					toSink.First().Push(drawn)
+					toSink2.Leading().Push(drawn)
 					// sink(handle)
-					toSink3.First().Push(record)
-					toSink4.First().Push(record)
+					toSink3.First().Push(drawn)
+					toSink4.First().Push(drawn)
 				}
 			}
 		})
@@ -1420,22 +1420,13 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 //line sinks.df:76
 		for _, split := range ops.Splits(run, "sinks.df:76:11: input", in) {
 //line sinks_df.go:1423
-			ops.AddBody(secondSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(secondSource, split)
 		}
 //line sinks.df:78
 		sinkWriter3 := ops.OpenWriter[int](run, "sinks.df:78:11: sink", shared)
 //line sinks.df:82
 		sinkWriter4 := ops.OpenWriter[int](run, "sinks.df:82:11: sink", handle)
-//line sinks_df.go:1439
+//line sinks_df.go:1430
 		run.Define(5, func(node *engine.Node) {
 			second := ops.NewInput(node, secondSource)
 
@@ -1445,17 +1436,26 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 			toSink3 := engine.NewSender[int](node, 11)
 			toSink4 := engine.NewSender[int](node, 13)
 			second.Read = func(at lattice.Time, records2 []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](second)
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				toSink3.Begin(at)
 				toSink4.Begin(at)
-				for _, record := range records2 {
+				for i, record := range records2 {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							second.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// sink(shared)
-					toSink.First().Push(record)
-					toSink2.Leading().Push(record)
+					toSink.First().Push(drawn)
+					toSink2.Leading().Push(drawn)
 					// sink(handle)
-					toSink3.First().Push(record)
-					toSink4.First().Push(record)
+					toSink3.First().Push(drawn)
+					toSink4.First().Push(drawn)
 				}
 			}
 		})

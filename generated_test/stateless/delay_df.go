@@ -25,20 +25,11 @@ func Delays(in numbers, out results) *flow.Dataflow {
 //line delay.df:11
 		for _, split := range ops.Splits(run, "delay.df:11:8: input", in) {
 //line delay_df.go:28
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 //line delay.df:19
 		delayValue := 20
-//line delay_df.go:42
+//line delay_df.go:33
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -52,6 +43,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 			toSum2 := ops.NewPaneCombiner[ops.Whole, int, int](node, 11, 13, nil)
 			toSink5 := engine.NewSender[int](node, 15)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toSink.Cover(at)
 				toSum.Open()
 				toSpread.Cover(at)
@@ -61,19 +53,27 @@ func Delays(in numbers, out results) *flow.Dataflow {
 				toSum2.Open()
 				next, advanced := at.Next(0)
 				toSink5.Begin(next)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// later = delay(now.Epoch() + uint64(it%3))
 //line delay.df:12
-					until := flow.Time(at.In(1)).Epoch() + uint64(record%3)
+					until := flow.Time(at.In(1)).Epoch() + uint64(drawn%3)
 //line delay_df.go:69
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("delay.df:12:16: delay", err)
 					} else {
-						toSink.Leading().At(delayed.Epoch()).Push(record)
+						toSink.Leading().At(delayed.Epoch()).Push(drawn)
 						// sum(it)
 //line delay.df:14
-						value := record
+						value := drawn
 //line delay_df.go:78
 						toSum.At(delayed.Epoch())
 						if !toSum.On {
@@ -88,7 +88,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 							*total += value
 						}
 						// spread()
-						toSpread.InTurn().At(delayed.Epoch()).Push(record)
+						toSpread.InTurn().At(delayed.Epoch()).Push(drawn)
 						// delay(now.Epoch())
 //line delay.df:16
 						until2 := flow.Time(delayed.In(1)).Epoch()
@@ -97,28 +97,28 @@ func Delays(in numbers, out results) *flow.Dataflow {
 						if err2 != nil {
 							run.Fail("delay.df:16:10: delay", err2)
 						} else {
-							toSink2.Leading().At(delayed2.Epoch()).Push(record)
+							toSink2.Leading().At(delayed2.Epoch()).Push(drawn)
 						}
 					}
 					// delay(now.Add(uint64(it % 3)))
 //line delay.df:17
-					until2 := flow.Time(at.In(1)).Add(uint64(record % 3))
+					until2 := flow.Time(at.In(1)).Add(uint64(drawn % 3))
 //line delay_df.go:107
 					delayed2, err2 := ops.DelayTo(at, 1, until2)
 					if err2 != nil {
 						run.Fail("delay.df:17:8: delay", err2)
 					} else {
-						toSink3.Leading().At(delayed2.Epoch()).Push(record)
+						toSink3.Leading().At(delayed2.Epoch()).Push(drawn)
 					}
 					// delay(int8(now.Epoch()) + int8(it%3))
 //line delay.df:18
-					until3 := int8(flow.Time(at.In(1)).Epoch()) + int8(record%3)
+					until3 := int8(flow.Time(at.In(1)).Epoch()) + int8(drawn%3)
 //line delay_df.go:117
 					delayed3, err3 := ops.Delay(at, until3)
 					if err3 != nil {
 						run.Fail("delay.df:18:8: delay", err3)
 					} else {
-						toSink4.Leading().At(delayed3.Epoch()).Push(record)
+						toSink4.Leading().At(delayed3.Epoch()).Push(drawn)
 					}
 					// delay(20)
 //line delay.df:19
@@ -130,7 +130,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					} else {
 						// sum(it)
 //line delay.df:19
-						value := record
+						value := drawn
 //line delay_df.go:135
 						toSum2.At(delayed4.Epoch())
 						if !toSum2.On {
@@ -149,7 +149,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					if !advanced {
 						run.Fail("delay.df:20:8: feedback", ops.ErrLastRound)
 					}
-					toSink5.Leading().Push(record)
+					toSink5.Leading().Push(drawn)
 				}
 			}
 		})
@@ -534,16 +534,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 //line delay.df:25
 		for _, split := range ops.Splits(run, "delay.df:25:10: input", in) {
 //line delay_df.go:537
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -552,16 +543,25 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 			toSink := engine.NewSender[int](node, 2)
 			toSink2 := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toSink.Begin(at)
 				toSink2.Cover(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// moved = delay(it)
 //line delay.df:25
-					until := record
+					until := drawn
 //line delay_df.go:562
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
-						failed2 := flow.Failed[int]{Record: record, Err: err}
+						failed2 := flow.Failed[int]{Record: drawn, Err: err}
 						node.CountFailed(1)
 						// map(it.Record)
 //line delay.df:27
@@ -569,7 +569,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 //line delay_df.go:570
 						toSink.Leading().Push(mapped)
 					} else {
-						toSink2.Leading().At(delayed.Epoch()).Push(record)
+						toSink2.Leading().At(delayed.Epoch()).Push(drawn)
 					}
 				}
 			}
@@ -673,26 +673,26 @@ func UnreadBackwards(in numbers) *flow.Dataflow {
 //line delay.df:32
 		for _, split := range ops.Splits(run, "delay.df:32:2: input", in) {
 //line delay_df.go:676
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			input.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// delay(it)
 //line delay.df:32
-					until := record
+					until := drawn
 //line delay_df.go:697
 					_, err := ops.Delay(at, until)
 					if err != nil {

@@ -23,20 +23,11 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 //line routing.df:11
 		for _, split := range ops.Splits(run, "routing.df:11:8: input", in) {
 //line routing_df.go:26
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 //line routing.df:15
 		exchangeValue := 1
-//line routing_df.go:40
+//line routing_df.go:31
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -48,45 +39,54 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 			toExchange := engine.NewSender[int](node, 17)
 			toWhere5 := engine.NewSender[int](node, 22)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toWhere.Begin(at)
 				toWhere2.Begin(at)
 				toWhere3.Begin(at)
 				toWhere4.Begin(at)
 				toExchange.Begin(at)
 				toWhere5.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// exchange(it)
 //line routing.df:12
-					target := record
+					target := drawn
 //line routing_df.go:62
 					// Where()
-					toWhere.Modulo(uint64(target)).Push(record)
+					toWhere.Modulo(uint64(target)).Push(drawn)
 					// exchange(uint8(it))
 //line routing.df:13
-					target2 := uint8(record)
+					target2 := uint8(drawn)
 //line routing_df.go:68
 					// Where()
-					toWhere2.Modulo(uint64(target2)).Push(record)
+					toWhere2.Modulo(uint64(target2)).Push(drawn)
 					// exchange(^uint64(it))
 //line routing.df:14
-					target3 := ^uint64(record)
+					target3 := ^uint64(drawn)
 //line routing_df.go:74
 					// Where()
-					toWhere3.Modulo(target3).Push(record)
+					toWhere3.Modulo(target3).Push(drawn)
 					// exchange(1)
 //line routing.df:15
 					target4 := exchangeValue
 //line routing_df.go:80
 					// Where()
-					toWhere4.Modulo(uint64(target4)).Push(record)
+					toWhere4.Modulo(uint64(target4)).Push(drawn)
 					// exchange(it)
 //line routing.df:16
-					target5 := record
+					target5 := drawn
 //line routing_df.go:86
-					toExchange.Modulo(uint64(target5)).Push(record)
+					toExchange.Modulo(uint64(target5)).Push(drawn)
 					// broadcast()
 					// Where()
-					toWhere5.Push(record)
+					toWhere5.Push(drawn)
 				}
 			}
 		})
@@ -577,27 +577,27 @@ func Spread(in numbers, out fixture.Sink[Placed]) *flow.Dataflow {
 //line routing.df:22
 		inputBody := in.OneSplit()
 //line routing_df.go:580
-		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
-			for i := range into {
-				record := inputBody.Next(c)
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toWhere := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toWhere.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// spread()
 					// Where()
-					toWhere.InTurn().Push(record)
+					toWhere.InTurn().Push(drawn)
 				}
 			}
 		})
@@ -710,16 +710,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 //line routing.df:27
 		for _, split := range ops.Splits(run, "routing.df:27:8: input", in) {
 //line routing_df.go:713
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -729,19 +720,28 @@ func Copies(in numbers, out results) *flow.Dataflow {
 			toBroadcast2 := engine.NewSender[int](node, 6)
 			toExchange := engine.NewSender[int](node, 8)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toBroadcast.Begin(at)
 				toBroadcast2.Begin(at)
 				toExchange.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// broadcast()
-					toBroadcast.Push(record)
+					toBroadcast.Push(drawn)
 					// broadcast()
-					toBroadcast2.Push(record)
+					toBroadcast2.Push(drawn)
 					// exchange(-it)
 //line routing.df:30
-					target := -record
+					target := -drawn
 //line routing_df.go:744
-					toExchange.Modulo(uint64(target)).Push(record)
+					toExchange.Modulo(uint64(target)).Push(drawn)
 				}
 			}
 		})

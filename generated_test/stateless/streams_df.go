@@ -23,27 +23,27 @@ func Chain(in numbers, out results) *flow.Dataflow {
 //line streams.df:7
 		inputBody := in.OneSplit()
 //line streams_df.go:26
-		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
-			for i := range into {
-				record := inputBody.Next(c)
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toSink.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// map(it * 3)
 //line streams.df:8
-					mapped := record * 3
+					mapped := drawn * 3
 					// filter(it%2 == 0)
 //line streams.df:9
 					keep := mapped%2 == 0
@@ -152,20 +152,11 @@ func Branches(in numbers, out results) *flow.Dataflow {
 //line streams.df:25
 		for _, split := range ops.Splits(run, "streams.df:25:8: input", in) {
 //line streams_df.go:155
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 //line streams.df:28
 		filterValue := false
-//line streams_df.go:169
+//line streams_df.go:160
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -176,36 +167,45 @@ func Branches(in numbers, out results) *flow.Dataflow {
 			toSink4 := engine.NewSender[int](node, 4)
 			toSink5 := engine.NewSender[int](node, 5)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				toSink3.Begin(at)
 				toSink4.Begin(at)
 				toSink5.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// even = filter(it%2 == 0)
 //line streams.df:24
-					keep := record%2 == 0
+					keep := drawn%2 == 0
 //line streams_df.go:189
 					if !keep {
-						toSink.Leading().Push(record)
+						toSink.Leading().Push(drawn)
 						// small = filter(it < 500)
 //line streams.df:21
-						keep2 := record < 500
+						keep2 := drawn < 500
 //line streams_df.go:195
 						if !keep2 {
-							toSink2.Leading().Push(record)
+							toSink2.Leading().Push(drawn)
 						}
 					} else {
-						toSink3.Leading().Push(record)
+						toSink3.Leading().Push(drawn)
 					}
 					// same = merge()
-					toSink4.Leading().Push(record)
+					toSink4.Leading().Push(drawn)
 					// filter(false)
 //line streams.df:28
 					keep2 := filterValue
 //line streams_df.go:207
 					if keep2 {
-						toSink5.Leading().Push(record)
+						toSink5.Leading().Push(drawn)
 					}
 				}
 			}
@@ -399,16 +399,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 //line streams.df:33
 		for _, split := range ops.Splits(run, "streams.df:33:10: input", in) {
 //line streams_df.go:402
-			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(firstSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
@@ -421,47 +412,56 @@ func Merges(in numbers, out results) *flow.Dataflow {
 			toSink4 := engine.NewSender[int](node, 3)
 			toSink5 := engine.NewSender[int](node, 4)
 			first.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](first)
 				toSink.Begin(at)
 				toMoved.Begin(at)
 				toSink2.Begin(at)
 				toSink3.Begin(at)
 				toSink4.Begin(at)
 				toSink5.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							first.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// even = filter(it%2 == 0)
 //line streams.df:35
-					keep := record%2 == 0
+					keep := drawn%2 == 0
 //line streams_df.go:435
 					if !keep {
 						// merge(even, even.rest)
-						toSink.Leading().Push(record)
+						toSink.Leading().Push(drawn)
 					} else {
 						// merge(even, even.rest)
-						toSink.Leading().Push(record)
+						toSink.Leading().Push(drawn)
 					}
 					// moved = spread()
-					toMoved.InTurn().Push(record)
+					toMoved.InTurn().Push(drawn)
 					// merge(first, second)
-					toSink2.Leading().Push(record)
+					toSink2.Leading().Push(drawn)
 					// merge(second)
-					toSink3.Leading().Push(record)
+					toSink3.Leading().Push(drawn)
 					// merge(first, first, first)
-					toSink4.Leading().Push(record)
+					toSink4.Leading().Push(drawn)
 					// merge(first, first, first)
-					toSink4.Leading().Push(record)
+					toSink4.Leading().Push(drawn)
 					// merge(first, first, first)
-					toSink4.Leading().Push(record)
+					toSink4.Leading().Push(drawn)
 					// merge(first, moved)
 					// merge(first)
 					// map(it)
 //line streams.df:41
-					mapped := record
+					mapped := drawn
 //line streams_df.go:460
 					toSink5.Leading().Push(mapped)
 					// merge(first)
 					// map(it)
 //line streams.df:41
-					mapped2 := record
+					mapped2 := drawn
 //line streams_df.go:466
 					toSink5.Leading().Push(mapped2)
 				}
@@ -545,16 +545,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 //line streams.df:34
 		for _, split := range ops.Splits(run, "streams.df:34:11: input", in) {
 //line streams_df.go:548
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -563,12 +554,21 @@ func Merges(in numbers, out results) *flow.Dataflow {
 			toSink := engine.NewSender[int](node, 6)
 			toSink2 := engine.NewSender[int](node, 7)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toSink.Begin(at)
 				toSink2.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// second = map(-it)
 //line streams.df:34
-					second := -record
+					second := -drawn
 //line streams_df.go:573
 					// merge(first, second)
 					toSink.Leading().Push(second)
@@ -741,16 +741,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 //line streams.df:46
 		for _, split := range ops.Splits(run, "streams.df:46:6: input", in) {
 //line streams_df.go:744
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -758,16 +749,25 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			// What reads the output of input.
 			toMerge := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](input)
 				toMerge.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// a = filter(it&1 == 0)
 //line streams.df:46
-					keep := record&1 == 0
+					keep := drawn&1 == 0
 //line streams_df.go:767
 					if !keep {
-						toMerge.Local().Push(record)
+						toMerge.Local().Push(drawn)
 					} else {
-						toMerge.Local().Push(record)
+						toMerge.Local().Push(drawn)
 					}
 				}
 			}
@@ -1190,16 +1190,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 //line streams.df:63
 		for _, split := range ops.Splits(run, "streams.df:63:8: input", in) {
 //line streams_df.go:1193
-			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -1208,18 +1199,27 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 			toSpread := engine.NewSender[struct{}](node, 1)
 			toSpread2 := engine.NewSender[wide](node, 6)
 			all.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*fixture.Cursor[int]](all)
 				toSpread.Begin(at)
 				toSpread2.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							all.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// map(func(int) struct{} { return struct{}{} })
 //line streams.df:64
-					mapped := func(int) struct{} { return struct{}{} }(record)
+					mapped := func(int) struct{} { return struct{}{} }(drawn)
 //line streams_df.go:1218
 					// spread()
 					toSpread.InTurn().Push(mapped)
 					// map(wide{n: it})
 //line streams.df:65
-					mapped2 := wide{n: record}
+					mapped2 := wide{n: drawn}
 //line streams_df.go:1224
 					// spread()
 					toSpread2.InTurn().Push(mapped2)

@@ -853,6 +853,9 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 		// sort(it)
 		run.Define(2, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[int], cmp.Compare[int])
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			sort.Out.Read = func(_ lattice.Time, records []int) {
@@ -952,11 +955,11 @@ func Stamped(seconds []int64, each time.Duration) *flow.Dataflow {
 		ops.AddSlice[int64](eventsSource, seconds)
 //line watching.df:56
 		eventsLateness := ops.Span(run, "watching.df:56:11: input", "lateness", 0, 0)
-//line watching_df.go:956
+//line watching_df.go:959
 		eventsSource.EventTime(eventsLateness, 0)
 //line watching.df:58
 		sinkWriter := ops.OpenWriter[int64](run, "watching.df:58:11: sink", slow[int64](each))
-//line watching_df.go:960
+//line watching_df.go:963
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -969,7 +972,7 @@ func Stamped(seconds []int64, each time.Duration) *flow.Dataflow {
 				for _, record := range records {
 //line watching.df:56
 					instant := time.Unix(record, 0)
-//line watching_df.go:973
+//line watching_df.go:976
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1064,7 +1067,7 @@ func Read(glob string, each time.Duration) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "watching.df:63:2: input")
 //line watching.df:63
 		for _, split := range ops.Splits(run, "watching.df:63:2: input", file.Lines(glob)) {
-//line watching_df.go:1068
+//line watching_df.go:1071
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1078,7 +1081,7 @@ func Read(glob string, each time.Duration) *flow.Dataflow {
 		}
 //line watching.df:63
 		sinkWriter := ops.OpenWriter[string](run, "watching.df:63:28: sink", slow[string](each))
-//line watching_df.go:1082
+//line watching_df.go:1085
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1154,7 +1157,7 @@ func Paired(left *flow.Feed[int], right []*flow.Feed[int], step func(int) int, s
 		inputSource := ops.NewSource[int](run, "watching.df:68:11: input")
 //line watching.df:68
 		for _, split := range right {
-//line watching_df.go:1158
+//line watching_df.go:1161
 			ops.AddFeed[int](inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
@@ -1168,7 +1171,7 @@ func Paired(left *flow.Feed[int], right []*flow.Feed[int], step func(int) int, s
 					// others = key(it)
 //line watching.df:68
 					key := record
-//line watching_df.go:1172
+//line watching_df.go:1175
 					// join(others)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1180,7 +1183,7 @@ func Paired(left *flow.Feed[int], right []*flow.Feed[int], step func(int) int, s
 		inputSource2 := ops.NewSource[int](run, "watching.df:69:2: input")
 //line watching.df:69
 		ops.AddFeed[int](inputSource2, left)
-//line watching_df.go:1184
+//line watching_df.go:1187
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1208,7 +1211,7 @@ func Paired(left *flow.Feed[int], right []*flow.Feed[int], step func(int) int, s
 					// key(it)
 //line watching.df:69
 					key := mapped
-//line watching_df.go:1212
+//line watching_df.go:1215
 					// join(others)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1240,7 +1243,7 @@ func Paired(left *flow.Feed[int], right []*flow.Feed[int], step func(int) int, s
 					// sink(show(it.Key))
 //line watching.df:69
 					show(record.Key)
-//line watching_df.go:1244
+//line watching_df.go:1247
 				}
 				node.EndTurn()
 			}
@@ -1341,7 +1344,7 @@ func Asked(numbers []int, call Call, out chan int) *flow.Dataflow {
 		mapRetries := uint64(100)
 //line watching.df:76
 		mapBackoff := ops.Span(run, "watching.df:76:26: map", "backoff", time.Second, 1)
-//line watching_df.go:1345
+//line watching_df.go:1348
 		mapPolicy := ops.NewPolicy(1)
 		mapPolicy.Retries = mapRetries
 		mapPolicy.Backoff = mapBackoff
@@ -1358,12 +1361,12 @@ func Asked(numbers []int, call Call, out chan int) *flow.Dataflow {
 					// sort(it)
 //line watching.df:75
 					by := record
-//line watching_df.go:1362
+//line watching_df.go:1365
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// filter(it == 1)
 //line watching.df:76
 					keep := record == 1
-//line watching_df.go:1367
+//line watching_df.go:1370
 					if !keep {
 						continue
 					}
@@ -1376,9 +1379,12 @@ func Asked(numbers []int, call Call, out chan int) *flow.Dataflow {
 		// sort(it)
 //line watching.df:75
 		sinkWriter := ops.OpenChannel[int](run, "watching.df:75:19: sink", out)
-//line watching_df.go:1380
+//line watching_df.go:1383
 		run.Define(1, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[int], cmp.Compare[int])
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[int](node, 3)
@@ -1401,7 +1407,7 @@ func Asked(numbers []int, call Call, out chan int) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line watching.df:76
 				result, err := call(ctx, record)
-//line watching_df.go:1405
+//line watching_df.go:1411
 				return result, err
 			})
 
@@ -1504,12 +1510,12 @@ func Stored(store *Store) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "watching.df:81:2: input")
 //line watching.df:81
 		for _, split := range ops.Splits(run, "watching.df:81:2: input", store) {
-//line watching_df.go:1508
+//line watching_df.go:1514
 			ops.AddSlice[int](inputSource, split)
 		}
 //line watching.df:81
 		sinkWriter := ops.OpenWriter[int](run, "watching.df:81:17: sink", store)
-//line watching_df.go:1513
+//line watching_df.go:1519
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1588,7 +1594,7 @@ func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 		numbersSource := ops.NewSource[int](run, "watching.df:86:12: input")
 //line watching.df:86
 		ops.AddFeed[int](numbersSource, in)
-//line watching_df.go:1592
+//line watching_df.go:1598
 		run.Define(0, func(node *engine.Node) {
 			numbers2 := ops.NewInput(node, numbersSource)
 
@@ -1609,11 +1615,11 @@ func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 		block := run.Stable(0, "watching.df:87:2: stable", 1)
 //line watching.df:87
 		stableRetries := uint64(1)
-//line watching_df.go:1613
+//line watching_df.go:1619
 		block.Retries = stableRetries
 //line watching.df:88
 		bestN := uint64(3)
-//line watching_df.go:1617
+//line watching_df.go:1623
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			engine.KeepQueue[int](node, 0)
@@ -1628,7 +1634,7 @@ func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 					// best = top(3, it)
 //line watching.df:88
 					by := record
-//line watching_df.go:1632
+//line watching_df.go:1638
 					hash := keyed.Integer(uint64(key))
 					toBest.Owner(hash).Push(keyed.Pair(hash, key, ops.RankBy(by, record)))
 				}
@@ -1649,7 +1655,7 @@ func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 					// key(it)
 //line watching.df:90
 					key := record
-//line watching_df.go:1653
+//line watching_df.go:1659
 					// pairs = join(same, over: all)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1671,7 +1677,7 @@ func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 					// same = key(it)
 //line watching.df:89
 					key := record
-//line watching_df.go:1675
+//line watching_df.go:1681
 					// pairs = join(same, over: all)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1702,7 +1708,7 @@ func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 					// key(it.Key)
 //line watching.df:91
 					key := record.Key
-//line watching_df.go:1706
+//line watching_df.go:1712
 					// rows = lookup(same)
 					hash := keyed.Integer(uint64(key))
 					toRowsLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1721,7 +1727,7 @@ func Sized(in *flow.Feed[int], check func(int) (int, error)) *flow.Dataflow {
 					// checked = map(check(it.Key))
 //line watching.df:93
 					_, err := check(record.Left.Key)
-//line watching_df.go:1725
+//line watching_df.go:1731
 					if err != nil {
 						dropped := node.Stabilize("watching.df:93:20: map", err)
 						if !dropped {
@@ -1917,7 +1923,7 @@ func Waits(numbers []int, call Call, write Call) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "watching.df:100:2: input")
 //line watching.df:100
 		ops.AddSlice[int](inputSource, numbers)
-//line watching_df.go:1921
+//line watching_df.go:1927
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1941,7 +1947,7 @@ func Waits(numbers []int, call Call, write Call) *flow.Dataflow {
 					copied := records[i]
 //line watching.df:100
 					result, err := call(run.Context(), copied)
-//line watching_df.go:1945
+//line watching_df.go:1951
 					return result, err
 				})
 				toSink.Begin(at)
@@ -1966,7 +1972,7 @@ func Waits(numbers []int, call Call, write Call) *flow.Dataflow {
 					copied := records[i]
 //line watching.df:101
 					_, err := write(run.Context(), copied)
-//line watching_df.go:1970
+//line watching_df.go:1976
 					return struct{}{}, err
 				})
 				for i := range records {

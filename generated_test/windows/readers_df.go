@@ -213,6 +213,9 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 				}
 				return cmp.Compare(a.At, b.At)
 			})
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[int](node, 6)
@@ -223,7 +226,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.ID)
 //line readers.df:15
 					mapped := records[i].Record.ID
-//line readers_df.go:227
+//line readers_df.go:230
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -232,7 +235,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("sort"))
 //line readers.df:15
 		sinkFunc2 := out("sort")
-//line readers_df.go:236
+//line readers_df.go:239
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -243,7 +246,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("sort"))
 //line readers.df:15
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line readers_df.go:247
+//line readers_df.go:250
 				}
 				node.EndTurn()
 			}
@@ -262,7 +265,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.Key)
 //line readers.df:16
 					mapped := records[i].Record.Value.Key
-//line readers_df.go:266
+//line readers_df.go:269
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -271,7 +274,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("distinct"))
 //line readers.df:16
 		sinkFunc3 := out("distinct")
-//line readers_df.go:275
+//line readers_df.go:278
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -282,7 +285,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("distinct"))
 //line readers.df:16
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line readers_df.go:286
+//line readers_df.go:289
 				}
 				node.EndTurn()
 			}
@@ -301,7 +304,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(1000*it.Left.ID + it.Right.ID)
 //line readers.df:19
 					mapped := 1000*records[i].Record.Left.ID + records[i].Record.Right.ID
-//line readers_df.go:305
+//line readers_df.go:308
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -315,7 +318,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.ID)
 //line readers.df:20
 					mapped := records[i].Record.ID
-//line readers_df.go:319
+//line readers_df.go:322
 					toSink2.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -324,7 +327,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("join"))
 //line readers.df:19
 		sinkFunc4 := out("join")
-//line readers_df.go:328
+//line readers_df.go:331
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -335,7 +338,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("join"))
 //line readers.df:19
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line readers_df.go:339
+//line readers_df.go:342
 				}
 				node.EndTurn()
 			}
@@ -344,7 +347,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("left"))
 //line readers.df:20
 		sinkFunc5 := out("left")
-//line readers_df.go:348
+//line readers_df.go:351
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -355,7 +358,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("left"))
 //line readers.df:20
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line readers_df.go:359
+//line readers_df.go:362
 				}
 				node.EndTurn()
 			}
@@ -373,7 +376,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 				}
 //line readers.df:21
 				err = addEvenID(&next, value)
-//line readers_df.go:377
+//line readers_df.go:380
 				if err != nil {
 					folds.Failed.Begin(at)
 					folds.Failed.Push(flow.Failed[eventtime.Event]{Record: value, Err: err})
@@ -393,7 +396,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.Value)
 //line readers.df:22
 					mapped := records[i].Record.Value
-//line readers_df.go:397
+//line readers_df.go:400
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -407,7 +410,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.Record.ID)
 //line readers.df:23
 					mapped := records[i].Record.ID
-//line readers_df.go:411
+//line readers_df.go:414
 					toSink2.Leading().Push(mapped)
 				}
 			}
@@ -416,7 +419,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("fold"))
 //line readers.df:22
 		sinkFunc6 := out("fold")
-//line readers_df.go:420
+//line readers_df.go:423
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -427,7 +430,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("fold"))
 //line readers.df:22
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line readers_df.go:431
+//line readers_df.go:434
 				}
 				node.EndTurn()
 			}
@@ -436,7 +439,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("failed"))
 //line readers.df:23
 		sinkFunc7 := out("failed")
-//line readers_df.go:440
+//line readers_df.go:443
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -447,7 +450,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("failed"))
 //line readers.df:23
 					sinkFunc7(flow.Time(own.In(1)), record)
-//line readers_df.go:451
+//line readers_df.go:454
 				}
 				node.EndTurn()
 			}
@@ -475,7 +478,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.ID)
 //line readers.df:14
 					mapped := records[i].Record.ID
-//line readers_df.go:479
+//line readers_df.go:482
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -484,7 +487,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("top of all"))
 //line readers.df:14
 		sinkFunc8 := out("top of all")
-//line readers_df.go:488
+//line readers_df.go:491
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -495,7 +498,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("top of all"))
 //line readers.df:14
 					sinkFunc8(flow.Time(own.In(1)), record)
-//line readers_df.go:499
+//line readers_df.go:502
 				}
 				node.EndTurn()
 			}
@@ -754,18 +757,18 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		allSource := ops.NewSource[eventtime.Event](run, "readers.df:32:8: input")
 //line readers.df:32
 		for _, split := range events {
-//line readers_df.go:758
+//line readers_df.go:761
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line readers.df:32
 		allLateness := ops.Span(run, "readers.df:32:8: input", "lateness", disorder, 0)
-//line readers_df.go:763
+//line readers_df.go:766
 		allSource.EventTime(allLateness, 0)
 //line readers.df:33
 		windowSize := ops.Span(run, "readers.df:33:8: window", "size", 10*time.Nanosecond, 1)
 //line readers.df:33
 		windowSlide := ops.Span(run, "readers.df:33:8: window", "slide", 4*time.Nanosecond, 1)
-//line readers_df.go:769
+//line readers_df.go:772
 		windows := ops.NewWindows(run, "readers.df:33:8: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -780,7 +783,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for _, record := range records {
 //line readers.df:32
 					instant := record.When()
-//line readers_df.go:784
+//line readers_df.go:787
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -830,7 +833,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("custom"))
 //line readers.df:33
 		sinkFunc := out("custom")
-//line readers_df.go:834
+//line readers_df.go:837
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -841,7 +844,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("custom"))
 //line readers.df:33
 					sinkFunc(flow.Time(own.In(1)), record)
-//line readers_df.go:845
+//line readers_df.go:848
 				}
 				node.EndTurn()
 			}
@@ -852,13 +855,13 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		nextLimit := uint64(2)
 //line readers.df:37
 		windowSize2 := ops.Span(run, "readers.df:37:22: window", "size", 10*time.Nanosecond, 1)
-//line readers_df.go:856
+//line readers_df.go:859
 		windows2 := ops.NewWindows(run, "readers.df:37:22: window", windowSize2, windowSize2)
 //line readers.df:38
 		windowSize3 := ops.Span(run, "readers.df:38:21: window", "size", 10*time.Nanosecond, 1)
 //line readers.df:38
 		windowSlide2 := ops.Span(run, "readers.df:38:21: window", "slide", 4*time.Nanosecond, 1)
-//line readers_df.go:862
+//line readers_df.go:865
 		windows3 := ops.NewWindows(run, "readers.df:38:21: window", windowSize3, windowSlide2)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[eventtime.Event](node, 0)
@@ -877,7 +880,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// filter(it.ID%2 == 0)
 //line readers.df:36
 					keep := record.ID%2 == 0
-//line readers_df.go:881
+//line readers_df.go:884
 					if keep {
 						// next = feedback(limit: 2)
 						next, advanced := own.Next(1)
@@ -926,7 +929,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it.Value))
 //line readers.df:40
 					mapped := int(record.Value)
-//line readers_df.go:930
+//line readers_df.go:933
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -935,7 +938,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("tumbling"))
 //line readers.df:40
 		sinkFunc2 := out("tumbling")
-//line readers_df.go:939
+//line readers_df.go:942
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -946,7 +949,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("tumbling"))
 //line readers.df:40
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line readers_df.go:950
+//line readers_df.go:953
 				}
 				node.EndTurn()
 			}
@@ -974,7 +977,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it.Value))
 //line readers.df:41
 					mapped := int(record.Value)
-//line readers_df.go:978
+//line readers_df.go:981
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -983,7 +986,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sliding"))
 //line readers.df:41
 		sinkFunc3 := out("sliding")
-//line readers_df.go:987
+//line readers_df.go:990
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -994,7 +997,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sliding"))
 //line readers.df:41
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line readers_df.go:998
+//line readers_df.go:1001
 				}
 				node.EndTurn()
 			}

@@ -147,6 +147,9 @@ type (
 	// Return returns a value, and an error unless Err is nil.
 	Return struct{ Value, Err Expr }
 
+	// Break leaves the innermost Range.
+	Break struct{}
+
 	// Comment is a line of explanation.
 	Comment string
 
@@ -176,5 +179,6 @@ func (Do) isStep()      {}
 func (Branch) isStep()  {}
 func (Range) isStep()   {}
 func (Return) isStep()  {}
+func (Break) isStep()   {}
 func (Comment) isStep() {}
 func (Gap) isStep()     {}

@@ -63,6 +63,16 @@ func (l *blockList[T]) extend(count int, pool *blockPool[T]) {
 	l.length = uint32(length)
 }
 
+// push is extend by one, and gives that element.
+func (l *blockList[T]) push(pool *blockPool[T]) *T {
+	if l.length%blockRecords == 0 || len(l.blocks) == 1 {
+		l.extend(1, pool)
+	} else {
+		l.length++
+	}
+	return l.at(l.length - 1)
+}
+
 func (l *blockList[T]) truncate(length uint32, pool *blockPool[T]) {
 	for last := len(l.blocks) - 1; last > 0 && last*blockRecords >= int(length); last-- {
 		pool.put(l.blocks[last])

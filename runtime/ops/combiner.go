@@ -11,9 +11,9 @@ const (
 	// A combiner sends its keys when it has this many, or many more if they fit an array.
 	combinedKeys     = 1<<17 + 1
 	combinedIntegers = 1 << 22
-	// Keys with strings miss the cache twice, which a fold can overlap and a loop cannot.
-	// So a combiner gives up at cachedStrings of them, if few have repeated by then.
-	cachedStrings = 1 << 14
+	// Many keys miss the cache, which a fold can overlap and a loop cannot. So a combiner gives
+	// up at cachedKeys if few have repeated by then, unless records would then cross a network.
+	cachedKeys = 1 << 14
 	// A combiner that did not halve the records rests for a number of batches,
 	// which grows while that keeps happening.
 	firstRest   = 16
@@ -39,7 +39,7 @@ type Combiner[K comparable, V, A any] struct {
 	resting  int // batches until it is on again
 	rest     int
 
-	hasStrings bool
+	impatient bool // it may give up at cachedKeys; with strings, which miss twice, it always may
 
 	whole      engine.Buffer // this, or the [PaneCombiner] that it is part of
 	parkedKeys int           // those that that one has hashed in other tables
@@ -49,7 +49,7 @@ type Combiner[K comparable, V, A any] struct {
 // and for partial results. own is as in [Keys].
 func NewCombiner[K comparable, V, A any](from *engine.Node, values, partials progress.Location, own func(K) K) *Combiner[K, V, A] {
 	c := &Combiner[K, V, A]{
-		On: true, node: from, rest: firstRest, hasStrings: own != nil,
+		On: true, node: from, rest: firstRest, impatient: own != nil || !from.Worker.Run().Clustered(),
 		Raw: engine.NewSender[keyed.Entry[K, V]](from, values), partials: engine.NewSender[keyed.Entry[K, A]](from, partials),
 	}
 	c.whole = c
@@ -85,7 +85,8 @@ func (c *Combiner[K, V, A]) wake(at lattice.Time) {
 
 // Insert is [keyed.Table.Insert], for a key that Groups.Find did not find.
 func (c *Combiner[K, V, A]) Insert(hash uint64, key K) (*A, bool) {
-	if c.full() || c.hasStrings && c.Groups.Hashed() == cachedStrings && c.Hits < cachedStrings/4 {
+	// Small integers may yet fit an array.
+	if c.full() || c.Groups.Hashed() == cachedKeys && c.Hits < cachedKeys/4 && c.impatient && keyed.Small(hash) >= keyed.SmallBound {
 		c.whole.Flush()
 	}
 	value, added := c.Groups.Insert(hash, key)

@@ -38,8 +38,8 @@ func (d *Distinct[K, V]) read(at lattice.Time, records []keyed.Entry[K, V]) {
 		!d.node.Frontier(d.node.Inputs[0]).Precedes(at, d.scope, false) && !d.early.times.Earliest().Precedes(at, d.scope, true) {
 		d.Out.Begin(at)
 		for i := range records {
-			if seen.Index(keyed.Small(records[i].Hash)) == nil {
-				d.pass(seen, records[i])
+			if r := &records[i]; seen.Index(keyed.Small(r.Hash)) == nil && seen.Find(r.Hash, r.Key) == nil {
+				d.pass(seen, *r)
 			}
 		}
 		return

@@ -9,7 +9,8 @@ import (
 //
 // New records go to a log, and are sorted only when they are asked for. Those
 // that are all added first thus end up adjacent in each group. Those that
-// trickle in make a chain of short runs.
+// trickle in make a chain of short runs. Until a group gets a second record, as
+// it never does in a table with unique keys, none of that is needed.
 type groups[V any] struct {
 	log     log[V]
 	logTime lattice.Time
@@ -17,7 +18,8 @@ type groups[V any] struct {
 
 	records blockList[V]
 	times   []lattice.Time
-	newest  []run // by group
+	singles uint32 // each of the first groups has the record of that number, at the first time
+	newest  []run  // by group, where that record is not the newest
 	older   []run
 	packed  uint32 // the records whose slices have been made adjacent
 	reads   int    // of records, since then
@@ -48,6 +50,20 @@ func (g *groups[V]) begin(at lattice.Time, bound uint32) {
 	}
 }
 
+// takesSingles reports whether addSingle may follow begin.
+func (g *groups[V]) takesSingles() bool {
+	return g.records.length == g.singles && g.log.filled == 0 && (g.singles == 0 || g.times[0] == g.logTime)
+}
+
+// addSingle adds the record of the group after the singles.
+func (g *groups[V]) addSingle(record *V) {
+	if g.singles == 0 {
+		g.times = append(g.times[:0], g.logTime)
+	}
+	*g.records.push(&g.log.records) = *record
+	g.singles++
+}
+
 func (g *groups[V]) sortAll() { g.log.eachBucket(g.sort) }
 
 // sort moves one bucket of the log to the records, by counting.
@@ -64,8 +80,8 @@ func (g *groups[V]) sort(bucket uint32) {
 	for _, low := range touched {
 		group := bucket*bucketGroups + uint32(low)
 		next := run{start: end, end: end + cursors[low], time: uint32(len(g.times) - 1)}
-		if g.newest[group].end > 0 {
-			g.older = append(g.older, g.newest[group])
+		if last := g.run(group); last.end > 0 {
+			g.older = append(g.older, last)
 			next.previous = uint32(len(g.older))
 		}
 		if g.marked {
@@ -116,8 +132,11 @@ func scatter[V any](from logBlock[V], cursors []uint32, to [][]V) {
 
 // run gives a group's newest records, which must have been sorted.
 func (g *groups[V]) run(group uint32) run {
-	if int(group) < len(g.newest) {
+	if int(group) < len(g.newest) && g.newest[group].end > 0 {
 		return g.newest[group]
+	}
+	if group < g.singles {
+		return run{start: group, end: group + 1}
 	}
 	return run{}
 }
@@ -150,7 +169,7 @@ func (g *groups[V]) revert(to groupsMark) {
 		}
 	}
 	g.records.truncate(to.records, &g.log.records)
-	g.packed, g.reads = min(g.packed, to.records), 0
+	g.singles, g.packed, g.reads = min(g.singles, to.records), min(g.packed, to.records), 0
 	g.times, g.older, g.journal = g.times[:to.times], g.older[:to.older], g.journal[:to.journal]
 }
 

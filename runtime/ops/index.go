@@ -67,16 +67,22 @@ func (x *index[K, V]) add(at lattice.Time, entries []keyed.Entry[K, V]) {
 	g := &x.numbered
 	g.begin(at, uint32(x.numbers.Len()+len(entries)))
 	keyed.Prefetch(&x.numbers, entries)
+	unique := g.takesSingles()
 	for i := range entries {
 		entry := &entries[i]
 		group := x.numbers.Index(keyed.Small(entry.Hash))
+		if group == nil && !unique {
+			group = x.numbers.Find(entry.Hash, entry.Key)
+		}
 		if group == nil {
 			var added bool
 			if group, added = x.numbers.Insert(entry.Hash, entry.Key); added {
 				*group, x.filter = uint32(x.numbers.Len()-1), x.filter|filterBit(entry.Hash)
 			}
 		}
-		if !g.log.buckets[*group/bucketGroups].put(*group, entry.Value) {
+		if unique = unique && *group == g.singles; unique {
+			g.addSingle(&entry.Value)
+		} else if !g.log.buckets[*group/bucketGroups].put(*group, entry.Value) {
 			g.log.open(*group).put(*group, entry.Value)
 		}
 	}

@@ -27,6 +27,7 @@ type Input[T any] struct {
 	resting []*split[T] // idle, starved or paused
 	buffer  []T
 	size    int
+	drawing drawing
 	ticks   uint64 // periods that have passed
 
 	closing  func(*split[T]) // if set, is called before a split is closed
@@ -73,6 +74,9 @@ func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Locati
 func (in *Input[T]) take(s *split[T]) {
 	s.control.Depth, s.pace.batch = in.node.Depth, 1
 	s.control.Wake = func() { s.woken.Store(true); in.node.Wake() }
+	if in.source.drawn {
+		s.reader.(interface{ fillWith(Fill[T]) }).fillWith(in.runLoop)
+	}
 	in.splits = append(in.splits, s)
 	in.enqueue(s)
 	in.upcoming.add(s)

@@ -51,6 +51,9 @@ func (k *keyStates[K, S]) write(hash uint64, key K, epoch uint64) (slot *keyStat
 	if k.shelf.history != nil {
 		k.shelf.history.Touch(k.states, hash, key)
 	}
+	if slot = k.states.Find(hash, key); slot != nil {
+		return slot, false
+	}
 	if slot, added = k.states.Insert(hash, key); added && k.span != forever {
 		if k.Own != nil {
 			key = k.Own(key)

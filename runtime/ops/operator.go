@@ -9,6 +9,7 @@ import (
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/internal/handle"
+	"github.com/dfgen/dfgen/runtime/internal/pages"
 	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
@@ -36,6 +37,7 @@ type Operator[K comparable, S any] struct {
 	keyed     shelf[K, *Instance[K, S]]
 	instances *keyed.Table[K, *Instance[K, S]] // its one table; nil without a key
 	current   *Instance[K, S]
+	warmer    pages.Warmer[Instance[K, S]]
 	awaited   []progress.Location
 	requests  shelf[*Instance[K, S], struct{}] // the instances that have asked for each time
 
@@ -138,6 +140,23 @@ func (o *Operator[K, S]) For(hash uint64, key K) *Instance[K, S] {
 		o.touch(o.current)
 	}
 	return o.current
+}
+
+// Prefetch brings the instances for a batch into the cache.
+func Prefetch[K comparable, S, T any](o *Operator[K, S], records []keyed.Entry[K, T]) {
+	if o.instances.Len() < cachedRecords {
+		return
+	}
+	keyed.Prefetch(o.instances, records)
+	for i := range records {
+		slot := o.instances.Index(keyed.Small(records[i].Hash))
+		if slot == nil {
+			slot = o.instances.Find(records[i].Hash, records[i].Key)
+		}
+		if slot != nil {
+			o.warmer.Value(*slot)
+		}
+	}
 }
 
 // NotifyAt serves [flow.Op.NotifyAt].

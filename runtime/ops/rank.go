@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/internal/pages"
 	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
@@ -36,6 +37,7 @@ type Rank[K comparable, F, T any] struct {
 
 // ranker is the order of a sort or top, and how many records it keeps.
 type ranker[F, T any] struct {
+	Lead[F]  // only for a sort
 	by       func(a, b F) int
 	tieBreak func(a, b T) int
 	reverse  bool
@@ -80,6 +82,7 @@ func (r *Rank[K, F, T]) read(at lattice.Time, entries []keyed.Entry[K, Ranked[F,
 		r.changing()
 	}
 	groups := r.open.at(at)
+	keyed.Prefetch(groups, entries)
 	touchAll(r.open.history, groups, entries)
 	if r.log != nil {
 		r.log.Append(engine.Chunk{Slot: at, At: at}, entries)
@@ -100,7 +103,7 @@ func (r *ranker[F, T]) offer(group *ranking[F, T], record *Ranked[F, T]) {
 	if group.kept > 0 && r.by(record.By, group.records[group.kept-1].By) < 0 {
 		return
 	}
-	if group.records = append(group.records, *record); len(group.records) >= 2*max(r.limit, group.kept) {
+	if group.records = append(pages.Grow(group.records, 1), *record); len(group.records) >= 2*max(r.limit, group.kept) {
 		r.cut(group)
 	}
 }
@@ -116,7 +119,7 @@ func (r *Rank[K, F, T]) insert(groups *keyed.Table[K, ranking[F, T]], entry *key
 // cut sorts a group and drops the records that cannot be among the top.
 func (r *ranker[F, T]) cut(group *ranking[F, T]) {
 	records := group.records
-	slices.SortFunc(records, func(a, b Ranked[F, T]) int {
+	compare := func(a, b Ranked[F, T]) int {
 		switch order := r.by(a.By, b.By); {
 		case order == 0:
 			return r.tieBreak(a.Record, b.Record)
@@ -125,7 +128,12 @@ func (r *ranker[F, T]) cut(group *ranking[F, T]) {
 		default:
 			return order
 		}
-	})
+	}
+	if len(records) >= longSort && (r.LeadNumber != nil || r.LeadText != nil) {
+		records = radixSort(r.Lead, records, compare)
+	} else {
+		slices.SortFunc(records, compare)
+	}
 	keep := min(r.limit, len(records))
 	for r.ties && keep < len(records) && r.by(records[keep].By, records[keep-1].By) == 0 {
 		keep++

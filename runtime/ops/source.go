@@ -25,6 +25,7 @@ type Source[T any] struct {
 	started time.Time
 	splits  []*split[T]
 
+	drawn      bool        // the input's loop calls the bodies
 	running    bool        // this is one worker's copy, and the setup is over
 	latecomers *latecomers // nil if it cannot gain splits
 

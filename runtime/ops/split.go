@@ -61,6 +61,7 @@ func (in *Input[T]) draw(s *split[T]) {
 		in.buffer = make([]T, limit)
 	}
 	in.node.Drawing = &s.at
+	in.drawing.size = limit
 	s.pace.start()
 	records := s.reader.Read(in.node, c, in.buffer[:limit])
 	if c.Signal&handle.Failed != 0 {
@@ -70,8 +71,7 @@ func (in *Input[T]) draw(s *split[T]) {
 	if last := len(records) - 1; c.Signal&handle.Rejected != 0 {
 		records, rejected = records[:last], records[last:]
 	}
-	if len(records) > 0 {
-		in.node.Gave(len(records))
+	if in.node.Gave(len(records)); len(records) > 0 && !in.source.drawn {
 		in.Read(s.at, records)
 	}
 	s.pace.stop(len(records), in.size)

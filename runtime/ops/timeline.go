@@ -74,11 +74,13 @@ func (t *timeline[K, L, R, S]) init(n *engine.Node, span uint64, outlets ...outl
 	t.agenda = engine.NewAgenda[*strand[K, L, R]](n, n.Outputs[0])
 	left := engine.NewQueue[keyed.Entry[K, L]](n, 0)
 	left.Whole, left.Read = true, func(at lattice.Time, records []keyed.Entry[K, L]) {
+		keyed.Prefetch(t.states, records)
 		t.admit(at, len(records)).left.add(t.lefts.newRun(at.Epoch(), left.Epochs, records))
 	}
 	if len(n.Inputs) > 1 {
 		right := engine.NewQueue[keyed.Entry[K, R]](n, 1)
 		right.Whole, right.Read = true, func(at lattice.Time, records []keyed.Entry[K, R]) {
+			keyed.Prefetch(t.states, records)
 			t.admit(at, len(records)).right.add(t.rights.newRun(at.Epoch(), right.Epochs, records))
 		}
 	}

@@ -26,24 +26,15 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 //line queries.df:11
 		for _, split := range splits {
 //line queries_df.go:29
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 //line queries.df:11
 		inputUnit := ops.Span(run, "queries.df:11:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:43
+//line queries_df.go:34
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:11
 		inputLateness := ops.Span(run, "queries.df:11:2: input", "lateness", 0, 0)
-//line queries_df.go:47
+//line queries_df.go:38
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -51,12 +42,21 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			// What reads the output of input.
 			toSink := engine.NewSender[market.Bid](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*market.Split](input)
 				clock := input.Clock()
 				toSink.Cover(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					var decoded market.Event
 //line queries.df:11
-					(*market.Event).Decode(&decoded, record)
+					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:11
 					instant := decoded.At
 //line queries_df.go:63
@@ -172,24 +172,15 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 //line queries.df:16
 		for _, split := range splits {
 //line queries_df.go:175
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 //line queries.df:16
 		inputUnit := ops.Span(run, "queries.df:16:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:189
+//line queries_df.go:180
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:16
 		inputLateness := ops.Span(run, "queries.df:16:2: input", "lateness", 0, 0)
-//line queries_df.go:193
+//line queries_df.go:184
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -197,12 +188,21 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			// What reads the output of input.
 			toSink := engine.NewSender[market.Bid](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*market.Split](input)
 				clock := input.Clock()
 				toSink.Cover(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					var decoded market.Event
 //line queries.df:16
-					(*market.Event).Decode(&decoded, record)
+					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:16
 					instant := decoded.At
 //line queries_df.go:209
@@ -325,24 +325,15 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 //line queries.df:21
 		for _, split := range splits {
 //line queries_df.go:328
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 //line queries.df:21
 		inputUnit := ops.Span(run, "queries.df:21:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:342
+//line queries_df.go:333
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:21
 		inputLateness := ops.Span(run, "queries.df:21:2: input", "lateness", 0, 0)
-//line queries_df.go:346
+//line queries_df.go:337
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -350,12 +341,21 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 			// What reads the output of input.
 			toSink := engine.NewSender[market.Bid](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*market.Split](input)
 				clock := input.Clock()
 				toSink.Cover(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					var decoded market.Event
 //line queries.df:21
-					(*market.Event).Decode(&decoded, record)
+					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:21
 					instant := decoded.At
 //line queries_df.go:362
@@ -491,28 +491,19 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 //line queries.df:28
 		for _, split := range splits {
 //line queries_df.go:494
-			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(eventsSource, split)
 		}
 //line queries.df:28
 		eventsUnit := ops.Span(run, "queries.df:28:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:508
+//line queries_df.go:499
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:28
 		eventsLateness := ops.Span(run, "queries.df:28:11: input", "lateness", 0, 0)
-//line queries_df.go:512
+//line queries_df.go:503
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:31
 		joinWithin := ops.Span(run, "queries.df:31:5: join", "within", memory, 0)
-//line queries_df.go:516
+//line queries_df.go:507
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 
@@ -520,13 +511,22 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 			toJoinRight := engine.NewSender[keyed.Entry[uint64, joinRight]](node, 2)
 			toJoinLeft := engine.NewSender[keyed.Entry[uint64, uint64]](node, 1)
 			events.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*market.Split](events)
 				clock := events.Clock()
 				toJoinRight.Cover(at)
 				toJoinLeft.Cover(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							events.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					var decoded market.Event
 //line queries.df:28
-					(*market.Event).Decode(&decoded, record)
+					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:28
 					instant := decoded.At
 //line queries_df.go:533
@@ -745,28 +745,19 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 //line queries.df:37
 		for _, split := range splits {
 //line queries_df.go:748
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 //line queries.df:37
 		inputUnit := ops.Span(run, "queries.df:37:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:762
+//line queries_df.go:753
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:37
 		inputLateness := ops.Span(run, "queries.df:37:2: input", "lateness", 0, 0)
-//line queries_df.go:766
+//line queries_df.go:757
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:770
+//line queries_df.go:761
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -774,13 +765,22 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			toPlacedRight := engine.NewSender[keyed.Entry[uint64, market.Auction]](node, 2)
 			toPlacedLeft := engine.NewSender[keyed.Entry[uint64, placedLeft]](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*market.Split](input)
 				clock := input.Clock()
 				toPlacedRight.Cover(at)
 				toPlacedLeft.Cover(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					var decoded market.Event
 //line queries.df:37
-					(*market.Event).Decode(&decoded, record)
+					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:37
 					instant := decoded.At
 //line queries_df.go:787
@@ -1229,30 +1229,21 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 //line queries.df:45
 		for _, split := range splits {
 //line queries_df.go:1232
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 //line queries.df:45
 		inputUnit := ops.Span(run, "queries.df:45:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1246
+//line queries_df.go:1237
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:45
 		inputLateness := ops.Span(run, "queries.df:45:2: input", "lateness", 0, 0)
-//line queries_df.go:1250
+//line queries_df.go:1241
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:46
 		windowSize := ops.Span(run, "queries.df:46:23: window", "size", 10*time.Second, 1)
 //line queries.df:46
 		windowSlide := ops.Span(run, "queries.df:46:23: window", "slide", 5*time.Second, 1)
-//line queries_df.go:1256
+//line queries_df.go:1247
 		windows := ops.NewWindows(run, "queries.df:46:23: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1261,12 +1252,21 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 			pane := windows.NewPane()
 			toCount := ops.NewPaneCombiner[uint64, int64, int64](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*market.Split](input)
 				clock := input.Clock()
 				toCount.Open()
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					var decoded market.Event
 //line queries.df:45
-					(*market.Event).Decode(&decoded, record)
+					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:45
 					instant := decoded.At
 //line queries_df.go:1273
@@ -1523,28 +1523,19 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 //line queries.df:53
 		for _, split := range splits {
 //line queries_df.go:1526
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 //line queries.df:53
 		inputUnit := ops.Span(run, "queries.df:53:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1540
+//line queries_df.go:1531
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:53
 		inputLateness := ops.Span(run, "queries.df:53:2: input", "lateness", 0, 0)
-//line queries_df.go:1544
+//line queries_df.go:1535
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:1548
+//line queries_df.go:1539
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1552,13 +1543,22 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			toPlacedRight := engine.NewSender[keyed.Entry[uint64, market.Auction]](node, 2)
 			toPlacedLeft := engine.NewSender[keyed.Entry[uint64, placedLeft]](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*market.Split](input)
 				clock := input.Clock()
 				toPlacedRight.Cover(at)
 				toPlacedLeft.Cover(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					var decoded market.Event
 //line queries.df:53
-					(*market.Event).Decode(&decoded, record)
+					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:53
 					instant := decoded.At
 //line queries_df.go:1565
@@ -1991,34 +1991,25 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 //line queries.df:60
 		for _, split := range splits {
 //line queries_df.go:1994
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 		}
 //line queries.df:60
 		inputUnit := ops.Span(run, "queries.df:60:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:2008
+//line queries_df.go:1999
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:60
 		inputLateness := ops.Span(run, "queries.df:60:2: input", "lateness", 0, 0)
-//line queries_df.go:2012
+//line queries_df.go:2003
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:61
 		windowSize := ops.Span(run, "queries.df:61:5: window", "size", 10*time.Second, 1)
-//line queries_df.go:2016
+//line queries_df.go:2007
 		windows := ops.NewWindows(run, "queries.df:61:5: window", windowSize, windowSize)
 //line queries.df:61
 		topN := uint64(1)
 //line queries.df:61
 		topTies := true
-//line queries_df.go:2022
+//line queries_df.go:2013
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2027,12 +2018,21 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			pane := windows.NewPane()
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[uint64, market.Bid]]](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*market.Split](input)
 				clock := input.Clock()
 				toTop.Cover(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					var decoded market.Event
 //line queries.df:60
-					(*market.Event).Decode(&decoded, record)
+					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:60
 					instant := decoded.At
 //line queries_df.go:2039
@@ -2208,32 +2208,23 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 //line queries.df:67
 		for _, split := range splits {
 //line queries_df.go:2211
-			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(eventsSource, split)
 		}
 //line queries.df:67
 		eventsUnit := ops.Span(run, "queries.df:67:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:2225
+//line queries_df.go:2216
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:67
 		eventsLateness := ops.Span(run, "queries.df:67:11: input", "lateness", 0, 0)
-//line queries_df.go:2229
+//line queries_df.go:2220
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:68
 		openedSize := ops.Span(run, "queries.df:68:50: window", "size", 10*time.Second, 1)
-//line queries_df.go:2233
+//line queries_df.go:2224
 		_ = ops.NewWindows(run, "queries.df:68:50: window", openedSize, openedSize)
 //line queries.df:69
 		windowSize := ops.Span(run, "queries.df:69:35: window", "size", 10*time.Second, 1)
-//line queries_df.go:2237
+//line queries_df.go:2228
 		windows := ops.NewWindows(run, "queries.df:69:35: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -2244,13 +2235,22 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 			pane2 := windows.NewPane()
 			toJoinLeft := engine.NewSender[keyed.Entry[uint64, string]](node, 1)
 			events.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*market.Split](events)
 				clock := events.Clock()
 				toJoinRight.Cover(at)
 				toJoinLeft.Cover(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							events.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					var decoded market.Event
 //line queries.df:67
-					(*market.Event).Decode(&decoded, record)
+					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:67
 					instant := decoded.At
 //line queries_df.go:2257

@@ -368,6 +368,9 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 				}
 				return cmp.Compare(a.Value, b.Value)
 			})
+			sort.LeadText = func(by string) string {
+				return by
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[flow.Keyed[string, int64]](node, 6)
@@ -387,7 +390,7 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 					// sink(show)
 //line sample.df:20
 					show(record)
-//line sample_df.go:391
+//line sample_df.go:394
 				}
 			}
 		})
@@ -479,7 +482,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 		inputSource := ops.NewSource[int](run, "sample.df:25:12: input")
 //line sample.df:25
 		ops.AddSlice[int](inputSource, numbers)
-//line sample_df.go:483
+//line sample_df.go:486
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -491,7 +494,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					// lengths = key(it)
 //line sample.df:25
 					key := record
-//line sample_df.go:495
+//line sample_df.go:498
 					// join(lengths)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -503,7 +506,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 		inputSource2 := ops.NewSource[string](run, "sample.df:26:2: input")
 //line sample.df:26
 		ops.AddSlice[string](inputSource2, words)
-//line sample_df.go:507
+//line sample_df.go:510
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -515,7 +518,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					// key(len(it))
 //line sample.df:26
 					key := len(record)
-//line sample_df.go:519
+//line sample_df.go:522
 					// join(lengths)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -536,7 +539,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					// sort(it.Left)
 //line sample.df:26
 					by := record.Left
-//line sample_df.go:540
+//line sample_df.go:543
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
 				}
 			}
@@ -553,6 +556,9 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 				}
 				return cmp.Compare(a.Right, b.Right)
 			})
+			sort.LeadText = func(by string) string {
+				return by
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[flow.Joined[int, string, int]](node, 7)
@@ -572,7 +578,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					// sink(show)
 //line sample.df:26
 					show(record)
-//line sample_df.go:576
+//line sample_df.go:582
 				}
 			}
 		})
@@ -678,7 +684,7 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "sample.df:31:12: input")
 //line sample.df:31
 		ops.AddSlice[string](inputSource, texts)
-//line sample_df.go:682
+//line sample_df.go:688
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -690,7 +696,7 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 					// numbers = map(strconv.Atoi)
 //line sample.df:31
 					_, err := strconv.Atoi(record)
-//line sample_df.go:694
+//line sample_df.go:700
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(1)
@@ -709,7 +715,7 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 					// sink(show)
 //line sample.df:33
 					show(record)
-//line sample_df.go:713
+//line sample_df.go:719
 				}
 				node.EndTurn()
 			}
@@ -771,11 +777,11 @@ func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *
 		ops.AddSlice[time.Time](inputSource, instants)
 //line sample.df:38
 		inputLateness := ops.Span(run, "sample.df:38:2: input", "lateness", 0, 0)
-//line sample_df.go:775
+//line sample_df.go:781
 		inputSource.EventTime(inputLateness, 0)
 //line sample.df:38
 		windowSize := ops.Span(run, "sample.df:38:43: window", "size", time.Minute, 1)
-//line sample_df.go:779
+//line sample_df.go:785
 		windows := ops.NewWindows(run, "sample.df:38:43: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -789,7 +795,7 @@ func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *
 				for _, record := range records {
 //line sample.df:38
 					instant := record
-//line sample_df.go:793
+//line sample_df.go:799
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -857,7 +863,7 @@ func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *
 					// sink(show)
 //line sample.df:38
 					show(records[i])
-//line sample_df.go:861
+//line sample_df.go:867
 				}
 			}
 		})
@@ -942,7 +948,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 		ops.AddSlice[string](eachSource, names)
 //line sample.df:43
 		eachEvery := uint64(1)
-//line sample_df.go:946
+//line sample_df.go:952
 		eachSource.Every = eachEvery
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -989,7 +995,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 					node.Await(func() {
 //line sample.df:45
 						err = work(node.Context(), record)
-//line sample_df.go:993
+//line sample_df.go:999
 					})
 					if err != nil {
 						dropped := node.Stabilize("sample.df:45:17: inspect", err)
@@ -1030,7 +1036,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 					// sink(show)
 //line sample.df:47
 					show(record)
-//line sample_df.go:1034
+//line sample_df.go:1040
 				}
 				node.EndTurn()
 			}
@@ -1144,7 +1150,7 @@ func Resumable(names []string, show func(string)) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "sample.df:52:2: input")
 //line sample.df:52
 		ops.AddSlice[string](inputSource, names)
-//line sample_df.go:1148
+//line sample_df.go:1154
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1170,7 +1176,7 @@ func Resumable(names []string, show func(string)) *flow.Dataflow {
 					// sink(show)
 //line sample.df:52
 					show(record)
-//line sample_df.go:1174
+//line sample_df.go:1180
 				}
 			}
 		})
@@ -1227,7 +1233,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 		ops.AddSlice[int](inputSource, numbers)
 //line sample.df:62
 		inputEvery := uint64(3)
-//line sample_df.go:1231
+//line sample_df.go:1237
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1248,7 +1254,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 			step := ops.NewOperator[ops.Whole](node, func() Stage {
 //line sample.df:62
 				return build()
-//line sample_df.go:1252
+//line sample_df.go:1258
 			}, "data")
 			step.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](step, 0)
@@ -1278,7 +1284,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 					// sort(it)
 //line sample.df:62
 					by := record
-//line sample_df.go:1282
+//line sample_df.go:1288
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -1287,6 +1293,9 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 		// sort(it)
 		run.Define(2, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[int], cmp.Compare[int])
+			sort.LeadNumber = func(by int) uint64 {
+				return ops.IntLead(int64(by))
+			}
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[int](node, 6)
@@ -1306,7 +1315,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 					// sink(show)
 //line sample.df:62
 					show(flow.Time(at.In(1)), record)
-//line sample_df.go:1310
+//line sample_df.go:1319
 				}
 			}
 		})

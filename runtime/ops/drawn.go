@@ -1,0 +1,45 @@
+package ops
+
+import (
+	"github.com/dfgen/dfgen/runtime/flow"
+	"github.com/dfgen/dfgen/runtime/internal/handle"
+)
+
+// A body that gives numbers is mostly a few instructions, so a pass of its own over a
+// batch would cost as much again. The input's loop calls it instead, for each record.
+
+type drawnReader[T, B any] struct {
+	bodyReader[T]
+	body B
+}
+
+// drawing is the state of a batch whose records the loop draws.
+type drawing struct {
+	size, given int
+	signalled   int // as a [Fill] gives it
+}
+
+// AddDrawn adds a split whose body does not block, and is called by the input's loop.
+func AddDrawn[T, B any](s *Source[T], body B) {
+	s.drawn, s.splits = true, append(s.splits, &split[T]{reader: &drawnReader[T, B]{body: body}, extent: extentOf(body), close: closerFor(s, body)})
+}
+
+// Drawing starts such a loop. Its batch has only so many records; the body is to give the rest.
+func Drawing[B, T any](in *Input[T]) (body B, c *flow.Control, given int) {
+	return in.current.reader.(*drawnReader[T, B]).body, handle.Cast[flow.Control](&in.current.control), in.drawing.given
+}
+
+// Interrupt ends it, at a call that is [Signalled].
+func (in *Input[T]) Interrupt(index int, result T) {
+	in.buffer[index], in.drawing.signalled = result, index-in.drawing.given
+}
+
+// runLoop is the [Fill] of such a body.
+func (in *Input[T]) runLoop(_ *flow.Control, into []T) int {
+	d := &in.drawing
+	d.given, d.signalled = d.size-len(into), Filled
+	in.Read(in.current.at, in.buffer[:d.size])
+	return d.signalled
+}
+
+func (r *bodyReader[T]) fillWith(fill Fill[T]) { r.fill = fill }
