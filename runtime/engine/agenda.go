@@ -130,11 +130,20 @@ func (a *Agenda[S]) settle() {
 	if !a.alone {
 		wanted = a.times.Minimal()
 	}
-	if len(wanted) == 1 && len(a.held) == 1 { // by far the commonest
+	switch { // by far the commonest cases
+	case len(wanted) == 1 && len(a.held) == 1:
 		if from, to := a.held[0], wanted[0]; from != to {
 			w.move(a.at, from, to)
 			a.held[0] = to
 		}
+		return
+	case len(wanted) == 1 && len(a.held) == 0:
+		a.held = append(a.held, wanted[0])
+		w.count(a.at, wanted[0], 1)
+		return
+	case len(wanted) == 0 && len(a.held) == 1:
+		w.count(a.at, a.held[0], -1)
+		a.held = a.held[:0]
 		return
 	}
 	for _, t := range wanted {

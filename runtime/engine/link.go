@@ -168,7 +168,7 @@ func (l *link) deliver(changes uint64, withParcel bool) {
 		l.slot(l.next).parcel.arrive(l.to)
 	}
 	for i := uint64(0); i < changes; i += 2 {
-		s, tracker := l.slot(l.next+i/2), l.to.tracker
+		s, tracker := l.slot(l.next+i/2), &l.to.tracker
 		first, second := lattice.Pair(s.times[0][0], s.times[0][1]), lattice.Pair(s.times[1][0], s.times[1][1])
 		if i+1 < changes && s.at[0] == s.at[1] && s.deltas == [2]int16{1, -1} {
 			tracker.Move(progress.Location(s.at[0]), second, first)

@@ -18,7 +18,7 @@ func meshOf(workers, ports int) []*Worker {
 	r, table := new(Run), &progress.Table{Ports: make([]progress.Port, ports)}
 	for i := range workers {
 		r.workers = append(r.workers, newWorker(r, i))
-		r.workers[i].tracker = progress.NewTracker(table, workers)
+		r.workers[i].tracker.Init(table, workers)
 	}
 	connect(r.workers)
 	return r.workers

@@ -35,7 +35,7 @@ func (h halving) broadcast(changes []progress.Change) {
 
 // WithInitialCountsOfOne has each worker forget the others' initial capabilities.
 func (p *Program) WithInitialCountsOfOne() *Program {
-	return p.tampered(func(w *Worker) { w.tracker = progress.NewTracker(&p.graph.Table, 1) })
+	return p.tampered(func(w *Worker) { w.tracker.Init(&p.graph.Table, 1) })
 }
 
 // WithReorderedProgress lets a change batch overtake the one before it.

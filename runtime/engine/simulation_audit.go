@@ -93,7 +93,7 @@ func (a *audit) onRead(reader *Worker, read pointstamp) {
 		}
 	}
 	for _, w := range a.sim.run.workers {
-		if w.tracker != nil && !w.tracker.Frontier(at).LessEq(read.time) {
+		if w.nodes != nil && !w.tracker.Frontier(at).LessEq(read.time) {
 			a.sim.violate("worker %d reads records at %s, behind the frontier %s that worker %d reported",
 				reader.index, a.describe(read), a.describeFrontier(at, w.tracker.Frontier(at)), w.index)
 		}
@@ -124,7 +124,7 @@ func (n *Node) NotificationCheck() func(awaited []progress.Location, t lattice.T
 
 func (a *audit) afterStep(w *Worker) {
 	v := &a.views[w.index]
-	v.tracker = w.tracker
+	v.tracker = &w.tracker
 	if a.truth.tracker != nil {
 		a.updateTruth(v, w.unsent.Peek())
 	}
@@ -203,7 +203,7 @@ func (a *audit) atEnd() {
 func (a *audit) outstanding() string {
 	truth := a.truth.tracker
 	if truth == nil {
-		truth = a.sim.run.workers[0].tracker
+		truth = &a.sim.run.workers[0].tracker
 	}
 	var lines strings.Builder
 	for i, port := range a.table.Ports {

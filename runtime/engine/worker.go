@@ -26,7 +26,7 @@ type Worker struct {
 	net     transport
 	bridge  *bridge // net, in a run of several processes
 
-	tracker  *progress.Tracker
+	tracker  progress.Tracker
 	unsent   progress.Changes
 	withheld int       // passes since that was last sent
 	watchers [][]*Node // by location
@@ -66,7 +66,7 @@ func newWorker(r *Run, index int) *Worker {
 // and their state shares no cache lines.
 func (w *Worker) build(wire func(*Worker)) {
 	graph := w.run.graph
-	w.tracker = progress.NewTracker(&graph.Table, w.run.width)
+	w.tracker.Init(&graph.Table, w.run.width)
 	w.watchers = make([][]*Node, len(graph.Table.Ports))
 	w.queueAt = make([]inbound, len(graph.Table.Ports))
 	w.onMove = w.frontierMoved
@@ -102,10 +102,12 @@ func (w *Worker) Seed() uint64 {
 // the worker, because any fiber may carry on from where another left off.
 func (w *Worker) work() {
 	for !w.finished {
-		next := w.active.Take(w.cursor)
-		if next < 0 && w.cursor < len(w.nodes) && w.tracker.Dirty() {
-			w.tracker.Propagate(w.onMove)
-			next = w.active.Take(w.cursor)
+		next := w.cursor
+		if !w.active.Claim(next) {
+			if next = w.active.Take(next); next < 0 && w.cursor < len(w.nodes) && w.tracker.Dirty() {
+				w.tracker.Propagate(w.onMove)
+				continue
+			}
 		}
 		if next < 0 {
 			w.endPass()

@@ -2,6 +2,7 @@ package progress
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/dfgen/dfgen/runtime/internal/bitset"
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -10,6 +11,7 @@ import (
 // Tracker is one worker's view of the pointstamp counts, and of the frontiers
 // that follow from them.
 type Tracker struct {
+	_         [0]sync.Mutex // has go vet refuse a copy
 	table     *Table
 	rows      []rowIndex
 	ports     []portState
@@ -22,9 +24,12 @@ type Tracker struct {
 }
 
 // NewTracker starts from the initial capabilities of all the workers.
-func NewTracker(table *Table, workers int) *Tracker {
+func NewTracker(table *Table, workers int) *Tracker { return new(Tracker).Init(table, workers) }
+
+// Init is NewTracker in place.
+func (t *Tracker) Init(table *Table, workers int) *Tracker {
 	index := table.indexed()
-	t := &Tracker{
+	*t = Tracker{
 		table: table, rows: table.rows, ports: make([]portState, len(table.Ports)), stale: bitset.New(len(table.Rows)),
 		corners: make([]corner, 2*len(table.Ports)), frontiers: make([]lattice.Antichain, len(table.Ports)),
 	}
@@ -54,7 +59,12 @@ func (t *Tracker) Dirty() bool { return t.dirty }
 
 // Propagate brings the frontiers up to date, and calls moved for each that changed.
 func (t *Tracker) Propagate(moved func(Location)) {
-	for r := t.stale.Take(0); r >= 0; r = t.stale.Take(r) {
+	for r := 0; r < len(t.rows); r++ {
+		if !t.stale.Claim(r) {
+			if r = t.stale.Take(r); r < 0 {
+				break
+			}
+		}
 		row := &t.rows[r]
 		own := &t.corners[len(t.ports)+int(row.at)]
 		switch least := meet(row.terms, t.corners); {

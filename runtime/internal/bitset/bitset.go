@@ -14,6 +14,17 @@ func New(size int) Set { return make(Set, size/64+1, size/64+8) }
 // Add puts i in the set.
 func (s Set) Add(i int) { s[uint(i)/64] |= 1 << (uint(i) % 64) }
 
+// Claim removes i, and reports whether it was a member. Where that can be predicted, what the caller
+// then does with i need not wait for the set to be read, as it would after Take.
+func (s Set) Claim(i int) bool {
+	word, bit := &s[uint(i)/64], uint64(1)<<(uint(i)%64)
+	if *word&bit == 0 {
+		return false
+	}
+	*word ^= bit
+	return true
+}
+
 // Take removes and gives the least member that is at least from, or -1.
 func (s Set) Take(from int) int {
 	mask := ^uint64(0) << (uint(from) % 64)
