@@ -7,8 +7,10 @@ import "unsafe"
 func Prefetch[K comparable, V, W any](t *Table[K, V], entries []Entry[K, W]) {
 	var sum uint64
 	if len(t.slots) > cachedSlots {
-		for i := range entries {
-			sum += t.slots[t.home(entries[i].Hash)].Hash
+		// A slot may end on the line where the next begins, which a collision needs too.
+		for i, last := 0, uint64(len(t.slots)-1); i < len(entries); i++ {
+			home := t.home(entries[i].Hash)
+			sum += t.slots[home].Hash + t.slots[(home+1)&last].Hash
 		}
 	}
 	if values := t.values; uintptr(len(values))*unsafe.Sizeof(*new(V)) > cachedBytes {

@@ -36,6 +36,7 @@ type Table[K comparable, V any] struct {
 	shift  uint8
 	hashed int       // keys in the slots
 	room   int       // how many make it grow
+	sparse int       // slots
 	own    func(K) K // copies what a key shares with its record; may be nil
 	total  *int      // if not nil, follows the number of keys
 	warm   uint64    // keeps Prefetch's loads from being optimised away
@@ -47,6 +48,8 @@ const (
 	// A table of up to sparseSlots is kept an eighth full: it fits the cache
 	// anyway, and what costs is the mispredicted branch of a collision.
 	sparseSlots = 1 << 14
+	// sparseAmongMany is that for one of several that are used together.
+	sparseAmongMany = 1 << 12
 	// cachedSlots is the size beyond which a probe usually misses the cache.
 	cachedSlots = 1 << 15
 	cachedBytes = 1 << 20
@@ -54,14 +57,17 @@ const (
 
 // Init makes the table empty. own, if not nil, is applied to each key that is kept.
 func (t *Table[K, V]) Init(seed uint64, own func(K) K) {
-	*t = Table[K, V]{seed: Hash(0, seed), own: own}
+	*t = Table[K, V]{seed: Hash(0, seed), own: own, sparse: sparseSlots}
 	t.allocate(minSlots)
 }
+
+// AmongMany says that the table shares the cache with others like it.
+func (t *Table[K, V]) AmongMany() { t.sparse = sparseAmongMany }
 
 func (t *Table[K, V]) allocate(slots int) {
 	t.slots, t.hashed = pages.Make[Entry[K, V]](slots, slots), 0
 	t.shift = uint8(64 - bits.TrailingZeros(uint(slots)))
-	if t.room = slots / 2; slots <= sparseSlots {
+	if t.room = slots / 2; slots <= t.sparse {
 		t.room = max(slots/8, min(slots/2, 4))
 	}
 }
@@ -155,7 +161,7 @@ func (t *Table[K, V]) Insert(hash uint64, key K) (value *V, added bool) {
 func (t *Table[K, V]) grow() {
 	old, left := t.slots, t.hashed-t.fit(t.slots, t.Postponed == 0)
 	slots := minSlots
-	for left >= slots/2 || slots <= sparseSlots && left >= max(slots/16, 2) {
+	for left >= slots/2 || slots <= t.sparse && left >= max(slots/16, 2) {
 		slots *= 2
 	}
 	t.allocate(slots)
@@ -223,8 +229,9 @@ func (t *Table[K, V]) Drain() iter.Seq[Entry[K, V]] {
 			}
 			t.present[word] = 0
 		}
-		for i, left := 0, t.hashed; left > 0; i++ {
-			if slot := &t.slots[i]; slot.Hash != 0 {
+		for first, left := 0, t.hashed; left > 0; first += 64 {
+			for set := occupied(t.slots[first:]); set != 0; set &= set - 1 {
+				slot := &t.slots[first+bits.TrailingZeros64(set)]
 				yield(*slot)
 				*slot = Entry[K, V]{}
 				left--
@@ -232,6 +239,14 @@ func (t *Table[K, V]) Drain() iter.Seq[Entry[K, V]] {
 		}
 		t.emptied()
 	}
+}
+
+// occupied has a bit for each of the first 64 slots. A branch on each could not be predicted.
+func occupied[K comparable, V any](slots []Entry[K, V]) (set uint64) {
+	for i := range min(len(slots), 64) {
+		set |= Bool(slots[i].Hash != 0) << (i & 63)
+	}
+	return set
 }
 
 // Clear empties the table.

@@ -167,6 +167,9 @@ func (g *groups[V]) revert(to groupsMark) {
 		for g.newest[group].end > to.records {
 			g.newest[group] = g.before(g.newest[group])
 		}
+		if g.newest[group].end <= g.singles { // an earlier mark may yet take that away
+			g.newest[group] = run{}
+		}
 	}
 	g.records.truncate(to.records, &g.log.records)
 	g.singles, g.packed, g.reads = min(g.singles, to.records), min(g.packed, to.records), 0

@@ -34,7 +34,7 @@ func probeAll(x *index[int, int], keys []int) (found []indexed) {
 }
 
 func TestAnIndexHasWhatWasAddedAndNotReverted(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(24) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		keys := make([]int, []int{3, 2000, 40_000}[seed%3])
 		for i := range keys {
@@ -53,6 +53,9 @@ func TestAnIndexHasWhatWasAddedAndNotReverted(t *testing.T) {
 				entries := make([]keyed.Entry[int, int], random.IntN(1<<random.IntN(15)))
 				for i := range entries {
 					key := keys[random.IntN(len(keys))]
+					if seed%2 == 1 && step%4 != 3 { // mostly unique
+						key = keys[len(model)%len(keys)]
+					}
 					entries[i], model = keyed.Pair(keyed.Integer(uint64(key)), key, len(model)), append(model, indexed{key, len(model), at})
 				}
 				x.add(at, entries)

@@ -26,6 +26,8 @@ type shelf[K comparable, V any] struct {
 	keys    *Keys[K]
 	history history[K, V]
 	size    int // keys
+	// overlaps says that each key goes into the tables of several times.
+	overlaps bool
 
 	spare      []*keyed.Table[K, V] // so that a new time allocates nothing
 	spareSlots int
@@ -85,7 +87,9 @@ func (s *shelf[K, V]) blank() *keyed.Table[K, V] {
 		return table
 	}
 	table := new(keyed.Table[K, V])
-	table.Init(s.node.Worker.Seed(), s.keys.Own)
+	if table.Init(s.node.Worker.Seed(), s.keys.Own); s.overlaps {
+		table.AmongMany()
+	}
 	return table
 }
 

@@ -43,7 +43,7 @@ func Slide[K comparable, V, A any](f *Fold[K, V, A], windows *Windows, copy func
 	s.live.init(f.node, engine.Nowhere, new(Keys[K]))
 	s.totals.init(f.node, engine.Nowhere, s.live.keys)
 	if f.onComplete = s.slide; windows.size <= slightOverlap*windows.ends.step {
-		f.onComplete = s.spill
+		f.onComplete, f.open.overlaps, s.totals.overlaps = s.spill, true, true
 	}
 	return s
 }
