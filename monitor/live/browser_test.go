@@ -135,6 +135,11 @@ func TestInChromium(t *testing.T) {
 		page.AwaitText("#state", "Not started")
 		current.Store(nil)
 		page.AwaitText("#state", "Unreachable")
+		joining := line(2)
+		joining.Joining, joining.Operators[1].Frontier = true, nil
+		current.Store(&joining)
+		page.AwaitText("#verdict", "Waiting for the other processes")
+		page.AwaitText(`[data-operator="1"].step`, "frontier none yet")
 		finished := line(2)
 		finished.Finished = true
 		current.Store(&finished)

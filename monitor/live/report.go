@@ -16,6 +16,7 @@ type report struct {
 	Dataflow  string   `json:"dataflow"`
 	Elapsed   float64  `json:"elapsed"`
 	Finished  bool     `json:"finished"`
+	Joining   bool     `json:"joining,omitempty"`
 	Error     string   `json:"error,omitempty"`
 	Cancelled bool     `json:"cancelled,omitempty"`
 	Workers   int      `json:"workers"`
@@ -70,7 +71,7 @@ type detail struct {
 func newReport(s *flow.Status, chosen int) *report {
 	r := &report{
 		Dataflow: s.Dataflow, Elapsed: s.Elapsed.Seconds(), Finished: s.Finished, Workers: len(s.Workers),
-		Worst: worst(s),
+		Joining: s.Joining, Worst: worst(s),
 	}
 	if s.Dataflow != "" {
 		r.Run = strconv.FormatInt(s.Started.UnixNano(), 10)

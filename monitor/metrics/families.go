@@ -23,6 +23,7 @@ type emit func(value float64, labels ...string)
 var families = []family{
 	ofRun("running", "1 until the run ends.", func(s *flow.Status) float64 { return oneIf(!s.Finished) }),
 	ofRun("failed", "1 if the run ended with an error.", func(s *flow.Status) float64 { return oneIf(s.Err != nil) }),
+	ofRun("joining", "1 while the run waits for its other processes.", func(s *flow.Status) float64 { return oneIf(s.Joining) }),
 	ofRun("stalled", "1 while the run is stalled.", func(s *flow.Status) float64 { return oneIf(s.Stall != nil) }),
 	ofRun("start_time_seconds", "When the run began.", func(s *flow.Status) float64 { return unix(s.Started) }),
 

@@ -113,7 +113,7 @@ func TestARunIsScrapedFromStartToEnd(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.await(map[string]float64{
-		"running Totals": 1, "stalled Totals": 0, "records_out_total Totals input": 3, "records_failed_total Totals checked": 1,
+		"running Totals": 1, "joining Totals": 0, "stalled Totals": 0, "records_out_total Totals input": 3, "records_failed_total Totals checked": 1,
 		"state_entries Totals counts": 2, "frontier_epoch Totals input": 7, "frontier_epoch Totals counts": 0,
 	})
 	b.Close()

@@ -111,6 +111,9 @@ func (p *Program) identity(config Config) (string, error) {
 }
 
 func (p *Program) join(ctx context.Context, member peers.Member, config Config) (*cluster, error) {
+	if config.Joining != nil {
+		config.Joining(p.graph)
+	}
 	program, err := p.identity(config)
 	if err != nil {
 		return nil, err
@@ -126,7 +129,7 @@ func (p *Program) join(ctx context.Context, member peers.Member, config Config) 
 	c.complete = sync.OnceFunc(func() { close(c.completed) })
 	closeGroup := sync.OnceFunc(group.Close)
 	stop := context.AfterFunc(ctx, closeGroup)
-	if err = c.countWorkers(config.Workers); !stop() {
+	if err = c.countWorkers(config.ownWorkers()); !stop() {
 		err = context.Cause(ctx)
 	}
 	if err != nil {

@@ -20,11 +20,13 @@ type Config struct {
 	Workers     int
 	Checkpoints Checkpointing
 	Network     peers.Network // nil for a run in one process
+	// Joining, if set, is called before each wait for the other processes.
+	Joining func(*Graph)
 	// Rejoining is told why, each time that the processes must find each other again.
 	Rejoining func(error)
 	// Batch, if not zero, overrides the number of records in a batch.
 	Batch int
-	// Begin, if set, is called before anything else in a run. An error from it fails the run.
+	// Begin, if set, is called before a run is set up. An error from it fails the run.
 	Begin func(*Run) error
 }
 
@@ -70,7 +72,7 @@ type cleanup struct {
 
 // Run executes the program. It returns when every goroutine that it started has ended.
 func (p *Program) Run(ctx context.Context, config Config) error {
-	if config.Network != nil && config.checkWorkers() == nil {
+	if config.Network != nil {
 		return p.runAcross(ctx, config)
 	}
 	return p.newRun(ctx, config, nil).execute(p.setup, config)
@@ -81,6 +83,15 @@ func (c *Config) checkWorkers() error {
 		return fmt.Errorf("%d workers asked for; the number must be from 1 to %d", c.Workers, MaxWorkers)
 	}
 	return nil
+}
+
+// ownWorkers is one if the number asked for is wrong. The run is still set up, so
+// that its bodies are closed, and its probes and the other processes told.
+func (c *Config) ownWorkers() int {
+	if c.checkWorkers() != nil {
+		return 1
+	}
+	return c.Workers
 }
 
 func (r *Run) execute(setup Setup, config Config) error {
@@ -105,8 +116,7 @@ func (r *Run) execute(setup Setup, config Config) error {
 
 func (p *Program) newRun(ctx context.Context, config Config, c *cluster) *Run {
 	if err := config.checkWorkers(); err != nil {
-		// The run is still set up, so that its bodies are closed and its probes told.
-		r := p.newRun(ctx, Config{Workers: 1}, nil)
+		r := p.newRun(ctx, Config{Workers: config.ownWorkers()}, c)
 		r.Refuse(p.graph.Name, err)
 		return r
 	}

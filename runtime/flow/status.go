@@ -15,6 +15,9 @@ type Status struct {
 	Elapsed  time.Duration // until now, or until the run ended
 	Finished bool
 	Err      error // why a finished run failed, if it did
+	// Joining says that the run waits for its other processes, at the start or after
+	// a loss. Meanwhile it has no workers, figures, frontiers or holds.
+	Joining bool
 
 	// Picture has the operators, fused chains, loops, stable blocks and exchanges.
 	// All runs of the dataflow share it, so it must not be changed.

@@ -16,15 +16,16 @@ import (
 // workers stir or a stall may be coming. So an idle run sleeps, and a fake clock can stop.
 type watch struct {
 	*settings
-	inspector *engine.Inspector
-	name      string // of the dataflow
-	started   time.Time
-	stops     []func() error
+	graph   *engine.Graph
+	started time.Time
+	stops   []func() error
+	refusal error // why an observer did not start
 
-	turn   engine.Lock // held for an inspection
-	stalls stalls
-	atlas  *atlas // made when it is first needed
-	final  atomic.Pointer[Status]
+	turn      engine.Lock       // held for an inspection
+	inspector *engine.Inspector // nil while the processes are joining
+	stalls    stalls
+	atlas     *atlas // made when it is first needed
+	final     atomic.Pointer[Status]
 
 	mutex        sync.Mutex
 	timer        *time.Timer
@@ -40,7 +41,7 @@ const observedPeriod = time.Second
 
 func newWatch(config *settings) *watch {
 	w := &watch{settings: config, turn: make(engine.Lock, 1)}
-	config.Begin = w.begin
+	config.Begin, config.Joining = w.begin, func(graph *engine.Graph) { w.follow(graph, nil) }
 	if report := config.Checkpoints.Observe; config.Checkpoints.Store != nil {
 		config.Checkpoints.Observe = func(taken engine.Taken) {
 			w.mutex.Lock()
@@ -54,18 +55,27 @@ func newWatch(config *settings) *watch {
 	return w
 }
 
+// begin fails the run only now if an observer did not start, so that the other processes hear why.
 func (w *watch) begin(run *engine.Run) error {
 	inspector := run.Inspector(w.arm, len(w.observers) > 0)
-	if w.inspector != nil { // a process was lost, and the run is set up again
-		w.turn.Around(func() { w.inspector, w.stalls = inspector, stalls{} })()
-		w.arm()
-		return nil
-	}
-	w.inspector, w.name = inspector, inspector.Graph().Name
-	if len(w.observers) > 0 {
-		w.started = time.Now()
-	}
+	w.follow(inspector.Graph(), inspector)
 	w.arm()
+	return w.refusal
+}
+
+// follow is called again whenever processes join, or the run is set up anew.
+func (w *watch) follow(graph *engine.Graph, inspector *engine.Inspector) {
+	if w.graph != nil {
+		w.turn.Around(func() { w.inspector, w.stalls = inspector, stalls{} })()
+		return
+	}
+	if w.graph, w.inspector = graph, inspector; len(w.observers) > 0 {
+		w.started = time.Now()
+		w.refusal = w.startObservers()
+	}
+}
+
+func (w *watch) startObservers() error {
 	for _, o := range w.observers {
 		if o.monitor == nil {
 			return errors.New("the monitor is nil; make one with new(flow.Monitor)")
@@ -120,11 +130,14 @@ func (w *watch) look() {
 	})()
 	// Outside the turn, since a handler may ask for the status.
 	for _, stall := range news {
-		logStall(w.logger, w.name, stall)
+		logStall(w.logger, w.graph.Name, stall)
 	}
 }
 
 func (w *watch) inspect() *engine.Inspection {
+	if w.inspector == nil {
+		return &engine.Inspection{At: time.Now()}
+	}
 	stackAfter := w.patience
 	if len(w.observers) > 0 && (w.patience <= 0 || w.patience > time.Second) {
 		stackAfter = time.Second
@@ -138,7 +151,7 @@ func (w *watch) inspect() *engine.Inspection {
 
 func (w *watch) atlasOf() *atlas {
 	if w.atlas == nil {
-		w.atlas = newAtlas(w.inspector.Graph())
+		w.atlas = newAtlas(w.graph)
 	}
 	return w.atlas
 }
@@ -156,7 +169,7 @@ func (w *watch) survey() *Status {
 	}
 	seen := w.inspect()
 	s := w.atlasOf().status(seen)
-	s.Started, s.Elapsed = w.started, seen.At.Sub(w.started)
+	s.Started, s.Elapsed, s.Joining = w.started, seen.At.Sub(w.started), w.inspector == nil
 	if len(w.stalls.present) > 0 {
 		s.Stall = w.atlas.explain(w.stalls.present[0].hold, w.stalls.present[0].victim, seen.At)
 	}

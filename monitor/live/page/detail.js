@@ -12,7 +12,7 @@ export function showChosen(run, index, detail) {
   const section = $("#chosen");
   section.hidden = index === null;
   if (section.hidden) return;
-  const step = run.steps[index], { finished, operators } = run.report;
+  const step = run.steps[index], { finished, joining, operators } = run.report;
   const hold = finished ? undefined : detail?.hold;
   section.dataset.level = levels[hold?.level] ?? "";
   setText($("#chosen-name"), step.heading);
@@ -20,6 +20,7 @@ export function showChosen(run, index, detail) {
 
   let note = "";
   if (step.fused) note = "It is fused into the loop of an operator before it, so records pass it uncounted and never wait here.";
+  else if (joining) note = "It starts when the processes have joined.";
   else if (detail && !hold && !finished) note = "Nothing holds it back.";
   explain($(".explanation", section), run, { hold, note });
 

@@ -44,6 +44,6 @@ export class Run {
 
   // frontier gives an operator's frontier in words.
   frontier(index) {
-    return this.report.operators[index].frontier?.join(" | ") ?? "done";
+    return this.report.operators[index].frontier?.join(" | ") ?? (this.report.joining ? "none yet" : "done");
   }
 }

@@ -13,13 +13,17 @@ export function showSummary(run, reachable) {
   setText($("#state"), verdict.state);
   setText($("#verdict-title"), verdict.title);
   explain($("#verdict .explanation"), run, verdict);
-  setText($("#about"), run ? `${duration(run.report.elapsed)} · ${plural(run.report.workers, "worker")}` : "");
+  setText($("#about"), run ? about(run.report) : "");
   fill($("#totals"), run ? totals(run) : [], () => make("div", "", make("dt"), make("dd")), (tile, [label, value]) => {
     setText(tile.firstChild, label);
     setText(tile.lastChild, value);
     tile.classList.toggle("faint", value === "0");
   });
   if (run) showRecovery(run.report);
+}
+
+function about({ elapsed, joining, workers }) {
+  return joining ? duration(elapsed) : `${duration(elapsed)} · ${plural(workers, "worker")}`;
 }
 
 function judge(run, reachable) {
@@ -34,6 +38,10 @@ function judge(run, reachable) {
     return { level: "lost", state: "Unreachable", title: "The program does not answer", note };
   }
   if (!run) return { level: "ended", state: "Not started", title: "No run has begun", note: "The graph appears when Run is called with flow.Watch and this page's monitor." };
+  if (report.joining) {
+    const note = "The run goes on when all its processes have found each other. The log of this one says which are missing, and why.";
+    return { level: "stuck", state: "Joining", title: "Waiting for the other processes", note };
+  }
   const hold = report.worst;
   if (!hold) return { level: "running", state: "Running", title: "Nothing is held back for long", note: describeBacklog(run) };
   const level = levels[hold.level], { name, line } = run.steps[hold.culprit];
