@@ -54,7 +54,7 @@ type Step struct {
 }
 
 // BlankColumns is how many characters fit on a line that a step leaves blank.
-const BlankColumns = 40
+const BlankColumns = 41
 
 // Role says what part an operator plays. It is also its class in SVG.
 type Role string

@@ -45,6 +45,7 @@ func TestInChromium(t *testing.T) {
 		s.Operators[1].Figures = flow.Figures{In: 120_000, Out: 500, Queued: 34, State: 5_600_000, Late: 7, Failed: 8}
 		s.Operators[1].Workers[1].Queued = 33
 		s.Operators[0].EventTime, s.Operators[0].Frontier = true, []flow.Time{flow.At(1<<63 + 86_400e9)}
+		s.Operators[0].State = 1390 // as long as a count gets
 		s.Picture.Groups, s.Picture.Chains[1].Group = append(s.Picture.Groups, picture.Group{Kind: picture.Stable, Label: "stable"}), 1
 		s.Blocks = []flow.BlockStatus{{ID: "line.df:2:1: stable", Group: 1, Sections: 40, Rollbacks: 9, Failed: 2}}
 		s.Checkpoints, s.LastCheckpoint = 4, flow.Checkpoint{ID: 12, Bytes: 2048, Pause: 3 * time.Millisecond}
@@ -53,7 +54,7 @@ func TestInChromium(t *testing.T) {
 		s.Operators[0].Hold.For, s.Operators[1].Hold.For = 0, 0
 		page := open(t, handlerFor(s))
 		page.AwaitText("#verdict", "s0 = count at line.df:1 is behind", "30 s of work")
-		page.AwaitText(`[data-operator="0"].step`, "frontier 1970-01-02 00:00:00")
+		page.AwaitText(`[data-operator="0"].step`, "frontier 1970-01-02 00:00:00", "state 1.39K")
 		page.AwaitText(`[data-operator="1"].step`, "in 1.2K/s", "out 5/s", "queued 34", "frontier 7", "state 5.6M")
 		page.AwaitText(".badges", "7 late · 8 failed", "9 rollbacks · 2 gave up")
 		page.AwaitText("#totals", "Queued\n64", "Late\n7", "Failed\n8", "Rollbacks\n9", "Checkpoints\n4")
