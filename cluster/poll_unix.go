@@ -12,9 +12,14 @@ import (
 	"time"
 )
 
-// pollTime allows for a near peer that has to be woken, on a core that has to be woken too.
-// With less, each side finds the other too slow, and neither ever goes back to polling.
-const pollTime = 400 * time.Microsecond
+const (
+	// pollTime allows for a near peer that has to be woken, on a core that has to be woken too.
+	// With less, each side finds the other too slow, and neither ever goes back to polling.
+	pollTime = 400 * time.Microsecond
+	// longestRest bounds what polling in vain can cost: one pollTime in so many reads. A poll may itself be
+	// what delays a reply, by taking the core that a peer needs, or the processor that another peer's reader does.
+	longestRest = 1024
+)
 
 // polling is set while a reader polls. One at a time may, so it takes one core at most.
 var polling atomic.Bool
@@ -24,7 +29,8 @@ var polling atomic.Bool
 type poller struct {
 	net.Conn
 	socket  syscall.RawConn
-	patient bool // the last read was over within pollTime
+	rest    int // how many reads go without polling after a poll in vain
+	resting int // how many of them are left
 
 	// These are fields, so that a read allocates nothing.
 	try  func(fd uintptr)
@@ -48,22 +54,24 @@ func readerOf(conn net.Conn) io.Reader {
 }
 
 func (p *poller) Read(into []byte) (int, error) {
-	start := time.Now()
-	if p.patient && polling.CompareAndSwap(false, true) {
-		n := p.poll(into, start)
+	if p.resting > 0 {
+		p.resting--
+	} else if polling.CompareAndSwap(false, true) {
+		n := p.poll(into)
 		if polling.Store(false); n > 0 {
+			p.rest -= (p.rest + 7) / 8
 			return n, nil
 		}
+		p.rest = min(2*p.rest+1, longestRest)
+		p.resting = p.rest
 	}
-	n, err := p.Conn.Read(into)
-	p.patient = time.Since(start) < pollTime
-	return n, err
+	return p.Conn.Read(into)
 }
 
 // poll gives 0 if nothing came. An ordinary read then reports a connection that has ended.
-func (p *poller) poll(into []byte, start time.Time) int {
+func (p *poller) poll(into []byte) int {
 	p.into = into
-	for ; time.Since(start) < pollTime; runtime.Gosched() {
+	for start := time.Now(); time.Since(start) < pollTime; runtime.Gosched() {
 		if p.socket.Control(p.try) != nil {
 			break
 		}
