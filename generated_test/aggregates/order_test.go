@@ -110,9 +110,15 @@ func TestNaNSortsFirst(t *testing.T) {
 }
 
 func TestLongSorts(t *testing.T) {
+	for _, n := range []int{1000, 5000} { // with memory that is reused, and without
+		t.Run(strconv.Itoa(n), func(t *testing.T) { testLongSorts(t, n) })
+	}
+}
+
+func testLongSorts(t *testing.T, n int) {
 	random, start := rand.New(rand.NewPCG(1, 2)), time.Now()
 	oddFloats := []float64{math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), math.SmallestNonzeroFloat64}
-	in := make([]Mixed, 3000)
+	in := make([]Mixed, n)
 	for i := range in {
 		m := &in[i]
 		m.Int = int64(random.Uint64()) >> random.IntN(64)

@@ -63,7 +63,7 @@ func TestNoAllocationPerRecordOrEpoch(t *testing.T) {
 		n, per   int // fewer than one allocation is allowed for each per of the n
 	}{
 		"records": {Records, 2_000_000, 100}, "epochs": {Epochs, 100_000, 20},
-		"epochs in lockstep": {Lockstep, 10_000, 20}, "empty epochs": {EmptyEpochs, 100_000, 20},
+		"epochs in lockstep": {Lockstep, 10_000, 20}, "empty epochs": {EmptyEpochs, 100_000, 20}, "sorts": {SortedEpochs, 1000, 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			harness.OnWorkers(t, func(t *testing.T, on harness.Env) {

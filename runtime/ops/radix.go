@@ -43,6 +43,8 @@ const (
 	widestDigit = 10
 	// longestLead is how many bytes of a text are sorted by radix.
 	longestLead = 64
+	// mostReused is the most records for which a sort keeps its working memory.
+	mostReused = 1 << 12
 )
 
 // ticket stands for a record while it is sorted.
@@ -51,10 +53,31 @@ type ticket struct {
 	index int
 }
 
-// radixSort gives the records in order. It compares only those whose leads are equal.
-func radixSort[F, T any](lead Lead[F], records []Ranked[F, T], compare func(a, b Ranked[F, T]) int) []Ranked[F, T] {
+// radixRoom is a sort's working memory, so that a time allocates nothing.
+type radixRoom[F, T any] struct {
+	tickets []ticket
+	records []Ranked[F, T]
+}
+
+// sort gives the records in order. Unless they are very many, that is in place.
+func (r *radixRoom[F, T]) sort(lead Lead[F], records []Ranked[F, T], compare func(a, b Ranked[F, T]) int) []Ranked[F, T] {
 	n := len(records)
-	tickets, spare := pages.Make[ticket](n, n), pages.Make[ticket](n, n)
+	if slices.IsSortedFunc(records, compare) {
+		return records
+	}
+	if n > mostReused {
+		return radixSort(lead, records, pages.Make[Ranked[F, T]](n, n), pages.Make[ticket](2*n, 2*n), compare)
+	}
+	r.tickets, r.records = pages.Grow(r.tickets, 2*n), pages.Grow(r.records, n)
+	sorted := radixSort(lead, records, r.records[:n], r.tickets[:2*n], compare)
+	copy(records, sorted)
+	clear(sorted)
+	return records
+}
+
+// radixSort puts the records in order in sorted, with two tickets for each. It compares only those whose leads are equal.
+func radixSort[F, T any](lead Lead[F], records, sorted []Ranked[F, T], room []ticket, compare func(a, b Ranked[F, T]) int) []Ranked[F, T] {
+	tickets, spare := room[:len(records)], room[len(records):]
 	for i := range tickets {
 		if tickets[i].index = i; lead.LeadNumber != nil {
 			tickets[i].word = lead.LeadNumber(records[i].By)
@@ -65,7 +88,6 @@ func radixSort[F, T any](lead Lead[F], records []Ranked[F, T], compare func(a, b
 	} else {
 		sortByText(tickets, spare, 0, func(i int) string { return lead.LeadText(records[i].By) })
 	}
-	sorted := pages.Make[Ranked[F, T]](n, n)
 	for i, t := range tickets {
 		sorted[i] = records[t.index]
 	}

@@ -38,6 +38,7 @@ type Rank[K comparable, F, T any] struct {
 // ranker is the order of a sort or top, and how many records it keeps.
 type ranker[F, T any] struct {
 	Lead[F]  // only for a sort
+	room     radixRoom[F, T]
 	by       func(a, b F) int
 	tieBreak func(a, b T) int
 	reverse  bool
@@ -130,7 +131,7 @@ func (r *ranker[F, T]) cut(group *ranking[F, T]) {
 		}
 	}
 	if len(records) >= longSort && (r.LeadNumber != nil || r.LeadText != nil) {
-		records = radixSort(r.Lead, records, compare)
+		records = r.room.sort(r.Lead, records, compare)
 	} else {
 		slices.SortFunc(records, compare)
 	}
