@@ -3136,12 +3136,12 @@ var sortedEpochsGraph = engine.Graph{
 	},
 }
 
-// Lockstep starts each of n epochs when the last is complete.
+// Fetched needs only the sizes of what n slow calls give.
 //
 //go:noinline
-func Lockstep(n int, out func(int)) *flow.Dataflow {
-	return ops.Dataflow(&lockstepGraph, func(run *engine.Run) {
-		// input(upto(n), every: 1, ahead: 1)
+func Fetched(n int, fetch func(context.Context, int) []byte, out func(int)) *flow.Dataflow {
+	return ops.Dataflow(&fetchedGraph, func(run *engine.Run) {
+		// input(upto(n))
 		inputSource := ops.NewSource[int](run, "load.df:129:2: input")
 //line load.df:129
 		inputBody := upto(n)
@@ -3156,13 +3156,180 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toMap := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records2 []int) {
+				toMap.Begin(at)
+				for _, record := range records2 {
+					toMap.Local().Push(record)
+				}
+			}
+		})
+
+		// map(fetch)
+		run.Define(1, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			calls := engine.NewSeries[[]byte](node, true)
+			toSum := ops.NewTotal[int](node, 4)
+			queue.Read = func(at lattice.Time, records2 []int) {
+				engine.BeginSeries(calls, records2, func(i int) ([]byte, error) {
+					copied := records2[i]
 //line load.df:129
+					result := fetch(run.Context(), copied)
+//line load_df.go:3183
+					return result, nil
+				})
+				total, started := toSum.Begin(at)
+				for i := range records2 {
+					// map(fetch)
+					mapped, _ := calls.Result(i)
+					// sum(len(it))
+//line load.df:129
+					value := len(mapped)
+//line load_df.go:3193
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(len(it))
+		run.Define(2, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *int, from int) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toSink := engine.NewSender[int](node, 5)
+			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
+				toSink.Begin(at)
+				for _, record := range records2 {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(_ lattice.Time, records2 []int) {
+				for _, record := range records2 {
+					// sink(out)
+//line load.df:129
+					out(record)
+//line load_df.go:3235
+				}
+			}
+		})
+	})
+}
+
+// fetchedGraph has the nodes of Fetched, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var fetchedGraph = engine.Graph{
+	Name: "Fetched",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "load.df:129:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:129:19: map", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "load.df:129:32: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "load.df:129:47: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@129:2.out", Depth: 1, Initial: true},
+			1: {Name: "map@129:19.in", Depth: 1},
+			2: {Name: "sum@129:32.in", Depth: 1},
+			3: {Name: "sum@129:32.out", Depth: 1},
+			4: {Name: "sum@129:32.partials", Depth: 1},
+			5: {Name: "sink@129:47.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sum@129:32.in.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@129:2.out
+					{From: 1, Keep: 1}, // map@129:19.in
+					{From: 2, Keep: 1}, // sum@129:32.in
+					{From: 4, Keep: 1}, // sum@129:32.partials
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Fetched"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:129:2: input", Role: "input", Call: "input(upto(n))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:129:19: map", Role: "stateless", Call: "map(fetch)", Type: "[]byte"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:129:32: sum", Role: "stateful", Call: "sum(len(it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:129:47: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
+// Lockstep starts each of n epochs when the last is complete.
+//
+//go:noinline
+func Lockstep(n int, out func(int)) *flow.Dataflow {
+	return ops.Dataflow(&lockstepGraph, func(run *engine.Run) {
+		// input(upto(n), every: 1, ahead: 1)
+		inputSource := ops.NewSource[int](run, "load.df:134:2: input")
+//line load.df:134
+		inputBody := upto(n)
+//line load_df.go:3316
+		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
+			for i := range into {
+				record := inputBody(c2)
+				into[i] = record
+				if ops.Signalled(c2) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
+//line load.df:134
 		inputEvery := uint64(1)
-//line load_df.go:3162
+//line load_df.go:3329
 		inputSource.Every = inputEvery
-//line load.df:129
+//line load.df:134
 		inputAhead := uint64(1)
-//line load_df.go:3166
+//line load_df.go:3333
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 5)
@@ -3173,9 +3340,9 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 				toExchange.Begin(at)
 				for _, record := range records2 {
 					// exchange(it)
-//line load.df:129
+//line load.df:134
 					target := record
-//line load_df.go:3179
+//line load_df.go:3346
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -3189,9 +3356,9 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 				total, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(it)
-//line load.df:129
+//line load.df:134
 					value := record
-//line load_df.go:3195
+//line load_df.go:3362
 					total += value
 					started = true
 				}
@@ -3231,9 +3398,9 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out)
-//line load.df:129
+//line load.df:134
 					out(record)
-//line load_df.go:3237
+//line load_df.go:3404
 				}
 			}
 		})
@@ -3247,40 +3414,40 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 var lockstepGraph = engine.Graph{
 	Name: "Lockstep",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:129:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "load.df:129:39: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
-		2: {Site: "load.df:129:54: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
-		3: {Site: "load.df:129:64: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
+		0: {Site: "load.df:134:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:134:39: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "load.df:134:54: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "load.df:134:64: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@129:2.out", Depth: 1, Initial: true},
-			1: {Name: "exchange@129:39.in", Depth: 1},
-			2: {Name: "sum@129:54.in", Depth: 1},
-			3: {Name: "sum@129:54.out", Depth: 1},
-			4: {Name: "sum@129:54.partials", Depth: 1},
-			5: {Name: "sink@129:64.in", Depth: 1},
+			0: {Name: "input@134:2.out", Depth: 1, Initial: true},
+			1: {Name: "exchange@134:39.in", Depth: 1},
+			2: {Name: "sum@134:54.in", Depth: 1},
+			3: {Name: "sum@134:54.out", Depth: 1},
+			4: {Name: "sum@134:54.partials", Depth: 1},
+			5: {Name: "sink@134:64.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@129:54.in.
+			// What holds back sum@134:54.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@129:2.out
-					{From: 1, Keep: 1}, // exchange@129:39.in
-					{From: 2, Keep: 1}, // sum@129:54.in
-					{From: 4, Keep: 1}, // sum@129:54.partials
+					{From: 0, Keep: 1}, // input@134:2.out
+					{From: 1, Keep: 1}, // exchange@134:39.in
+					{From: 2, Keep: 1}, // sum@134:54.in
+					{From: 4, Keep: 1}, // sum@134:54.partials
 				},
 			},
-			// What holds back sink@129:64.in.
+			// What holds back sink@134:64.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // sum@129:54.out
-					{From: 5, Keep: 1}, // sink@129:64.in
+					{From: 3, Keep: 1}, // sum@134:54.out
+					{From: 5, Keep: 1}, // sink@134:64.in
 				},
 				Frontiers: []progress.Path{
-					{From: 2, Keep: 1}, // sum@129:54.in
+					{From: 2, Keep: 1}, // sum@134:54.in
 				},
 			},
 		},
@@ -3295,16 +3462,16 @@ var lockstepGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "load.df:129:2: input", Role: "input", Call: "input(upto(n), every: 1, ahead: 1)", Type: "int"},
+				{Site: "load.df:134:2: input", Role: "input", Call: "input(upto(n), every: 1, ahead: 1)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "load.df:129:39: exchange", Role: "stateless", Call: "exchange(it)"},
+				{Site: "load.df:134:39: exchange", Role: "stateless", Call: "exchange(it)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "load.df:129:54: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "load.df:134:54: sum", Role: "stateful", Call: "sum(it)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "load.df:129:64: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "load.df:134:64: sink", Role: "sink", Call: "sink(out)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -3321,10 +3488,10 @@ var lockstepGraph = engine.Graph{
 func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&prefixesGraph, func(run *engine.Run) {
 		// input(texts)
-		inputSource := ops.NewSource[string](run, "load.df:134:13: input")
-//line load.df:134
+		inputSource := ops.NewSource[string](run, "load.df:139:13: input")
+//line load.df:139
 		ops.AddFeed[string](inputSource, texts)
-//line load_df.go:3328
+//line load_df.go:3495
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3349,16 +3516,16 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 				toKeeper.Begin(at)
 				for _, record := range records2 {
 					// prefixes = map(it[:8])
-//line load.df:134
+//line load.df:139
 					prefixes := record[:8]
-//line load_df.go:3355
+//line load_df.go:3522
 					// distinct(over: all)
 					hash := keyed.String(prefixes)
 					toDistinct.Owner(hash).Push(keyed.Pair(hash, prefixes, struct{}{}))
 					// key(it)
-//line load.df:136
+//line load.df:141
 					key := prefixes
-//line load_df.go:3362
+//line load_df.go:3529
 					// count(over: all)
 					hash2 := keyed.String(key)
 					if !toCount.On {
@@ -3373,9 +3540,9 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 						*total++
 					}
 					// key(struct{ name string }{it})
-//line load.df:137
+//line load.df:142
 					key2 := struct{ name string }{prefixes}
-//line load_df.go:3379
+//line load_df.go:3546
 					// count(over: all)
 					hash3 := keyed.Hash(0, keyed.String(key2.name))
 					if !toCount2.On {
@@ -3390,9 +3557,9 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 						*total++
 					}
 					// key(it)
-//line load.df:138
+//line load.df:143
 					key3 := prefixes
-//line load_df.go:3396
+//line load_df.go:3563
 					// Keeper()
 					hash4 := keyed.String(key3)
 					lane := toKeeper.Owner(hash4)
@@ -3406,9 +3573,9 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		})
 
 		// distinct(over: all)
-//line load.df:135
-		sinkProbe := ops.OpenProbe(run, "load.df:135:35: sink", probe)
-//line load_df.go:3412
+//line load.df:140
+		sinkProbe := ops.OpenProbe(run, "load.df:140:35: sink", probe)
+//line load_df.go:3579
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[string, struct{}](node, 0)
 			distinct.Own = strings.Clone
@@ -3427,9 +3594,9 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		})
 
 		// count(over: all)
-//line load.df:136
-		sinkProbe2 := ops.OpenProbe(run, "load.df:136:42: sink", probe)
-//line load_df.go:3433
+//line load.df:141
+		sinkProbe2 := ops.OpenProbe(run, "load.df:141:42: sink", probe)
+//line load_df.go:3600
 		run.Define(3, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -3461,9 +3628,9 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		})
 
 		// count(over: all)
-//line load.df:137
-		sinkProbe3 := ops.OpenProbe(run, "load.df:137:65: sink", probe)
-//line load_df.go:3467
+//line load.df:142
+		sinkProbe3 := ops.OpenProbe(run, "load.df:142:65: sink", probe)
+//line load_df.go:3634
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[struct {
 				name string
@@ -3510,9 +3677,9 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		})
 
 		// Keeper()
-//line load.df:138
-		sinkProbe4 := ops.OpenProbe(run, "load.df:138:34: sink", probe)
-//line load_df.go:3516
+//line load.df:143
+		sinkProbe4 := ops.OpenProbe(run, "load.df:143:34: sink", probe)
+//line load_df.go:3683
 		run.Define(7, func(node *engine.Node) {
 			keeper := ops.NewOperator[string](node, ops.Zero[Keeper], "data")
 			keeper.PerKey(strings.Clone)
@@ -3551,114 +3718,114 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 var prefixesGraph = engine.Graph{
 	Name: "Prefixes",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:134:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "load.df:135:13: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
-		2: {Site: "load.df:135:35: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
-		3: {Site: "load.df:136:23: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5, 7}, Step: 5},
-		4: {Site: "load.df:136:42: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 6},
-		5: {Site: "load.df:137:46: count", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10, 12}, Step: 8},
-		6: {Site: "load.df:137:65: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 9},
-		7: {Site: "load.df:138:23: Keeper", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15, 16}, Step: 11},
-		8: {Site: "load.df:138:34: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 12},
+		0: {Site: "load.df:139:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:140:13: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "load.df:140:35: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
+		3: {Site: "load.df:141:23: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5, 7}, Step: 5},
+		4: {Site: "load.df:141:42: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 6},
+		5: {Site: "load.df:142:46: count", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10, 12}, Step: 8},
+		6: {Site: "load.df:142:65: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 9},
+		7: {Site: "load.df:143:23: Keeper", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15, 16}, Step: 11},
+		8: {Site: "load.df:143:34: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 12},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@134:13.out", Depth: 1, Initial: true},
-			1:  {Name: "distinct@135:13.in", Depth: 1},
-			2:  {Name: "distinct@135:13.out", Depth: 1},
-			3:  {Name: "sink@135:35.in", Depth: 1},
-			4:  {Name: "count@136:23.in", Depth: 1},
-			5:  {Name: "count@136:23.out", Depth: 1},
-			6:  {Name: "count@136:23.partials", Depth: 1},
-			7:  {Name: "count@136:23.final", Depth: 1},
-			8:  {Name: "sink@136:42.in", Depth: 1},
-			9:  {Name: "count@137:46.in", Depth: 1},
-			10: {Name: "count@137:46.out", Depth: 1},
-			11: {Name: "count@137:46.partials", Depth: 1},
-			12: {Name: "count@137:46.final", Depth: 1},
-			13: {Name: "sink@137:65.in", Depth: 1},
-			14: {Name: "Keeper@138:23.data", Depth: 1},
-			15: {Name: "Keeper@138:23.none", Depth: 1},
-			16: {Name: "Keeper@138:23.notify", Depth: 1},
-			17: {Name: "sink@138:34.in", Depth: 1},
+			0:  {Name: "input@139:13.out", Depth: 1, Initial: true},
+			1:  {Name: "distinct@140:13.in", Depth: 1},
+			2:  {Name: "distinct@140:13.out", Depth: 1},
+			3:  {Name: "sink@140:35.in", Depth: 1},
+			4:  {Name: "count@141:23.in", Depth: 1},
+			5:  {Name: "count@141:23.out", Depth: 1},
+			6:  {Name: "count@141:23.partials", Depth: 1},
+			7:  {Name: "count@141:23.final", Depth: 1},
+			8:  {Name: "sink@141:42.in", Depth: 1},
+			9:  {Name: "count@142:46.in", Depth: 1},
+			10: {Name: "count@142:46.out", Depth: 1},
+			11: {Name: "count@142:46.partials", Depth: 1},
+			12: {Name: "count@142:46.final", Depth: 1},
+			13: {Name: "sink@142:65.in", Depth: 1},
+			14: {Name: "Keeper@143:23.data", Depth: 1},
+			15: {Name: "Keeper@143:23.none", Depth: 1},
+			16: {Name: "Keeper@143:23.notify", Depth: 1},
+			17: {Name: "sink@143:34.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back distinct@135:13.in.
+			// What holds back distinct@140:13.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@134:13.out
-					{From: 1, Keep: 1}, // distinct@135:13.in
+					{From: 0, Keep: 1}, // input@139:13.out
+					{From: 1, Keep: 1}, // distinct@140:13.in
 				},
 			},
-			// What holds back sink@135:35.in.
+			// What holds back sink@140:35.in.
 			{
 				At: 3,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // distinct@135:13.out
-					{From: 3, Keep: 1}, // sink@135:35.in
+					{From: 2, Keep: 1}, // distinct@140:13.out
+					{From: 3, Keep: 1}, // sink@140:35.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // distinct@135:13.in
+					{From: 1, Keep: 1}, // distinct@140:13.in
 				},
 			},
-			// What holds back count@136:23.in.
+			// What holds back count@141:23.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@134:13.out
-					{From: 4, Keep: 1}, // count@136:23.in
-					{From: 6, Keep: 1}, // count@136:23.partials
+					{From: 0, Keep: 1}, // input@139:13.out
+					{From: 4, Keep: 1}, // count@141:23.in
+					{From: 6, Keep: 1}, // count@141:23.partials
 				},
 			},
-			// What holds back sink@136:42.in.
+			// What holds back sink@141:42.in.
 			{
 				At: 8,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // count@136:23.out
-					{From: 8, Keep: 1}, // sink@136:42.in
+					{From: 5, Keep: 1}, // count@141:23.out
+					{From: 8, Keep: 1}, // sink@141:42.in
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1}, // count@136:23.in
+					{From: 4, Keep: 1}, // count@141:23.in
 				},
 			},
-			// What holds back count@137:46.in.
+			// What holds back count@142:46.in.
 			{
 				At: 9,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1},  // input@134:13.out
-					{From: 9, Keep: 1},  // count@137:46.in
-					{From: 11, Keep: 1}, // count@137:46.partials
+					{From: 0, Keep: 1},  // input@139:13.out
+					{From: 9, Keep: 1},  // count@142:46.in
+					{From: 11, Keep: 1}, // count@142:46.partials
 				},
 			},
-			// What holds back sink@137:65.in.
+			// What holds back sink@142:65.in.
 			{
 				At: 13,
 				Counts: []progress.Path{
-					{From: 10, Keep: 1}, // count@137:46.out
-					{From: 13, Keep: 1}, // sink@137:65.in
+					{From: 10, Keep: 1}, // count@142:46.out
+					{From: 13, Keep: 1}, // sink@142:65.in
 				},
 				Frontiers: []progress.Path{
-					{From: 9, Keep: 1}, // count@137:46.in
+					{From: 9, Keep: 1}, // count@142:46.in
 				},
 			},
-			// What holds back Keeper@138:23.data.
+			// What holds back Keeper@143:23.data.
 			{
 				At: 14,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1},  // input@134:13.out
-					{From: 14, Keep: 1}, // Keeper@138:23.data
+					{From: 0, Keep: 1},  // input@139:13.out
+					{From: 14, Keep: 1}, // Keeper@143:23.data
 				},
 			},
-			// What holds back sink@138:34.in.
+			// What holds back sink@143:34.in.
 			{
 				At: 17,
 				Counts: []progress.Path{
-					{From: 15, Keep: 1}, // Keeper@138:23.none
-					{From: 17, Keep: 1}, // sink@138:34.in
+					{From: 15, Keep: 1}, // Keeper@143:23.none
+					{From: 17, Keep: 1}, // sink@143:34.in
 				},
 				Frontiers: []progress.Path{
-					{From: 14, Keep: 1}, // Keeper@138:23.data
+					{From: 14, Keep: 1}, // Keeper@143:23.data
 				},
 			},
 		},
@@ -3673,41 +3840,41 @@ var prefixesGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "load.df:134:13: input", Role: "input", Call: "input(texts)", Type: "string"},
-				{Site: "load.df:134:28: map", Role: "stateless", Stream: "prefixes", Call: "map(it[:8])", Type: "string"},
+				{Site: "load.df:139:13: input", Role: "input", Call: "input(texts)", Type: "string"},
+				{Site: "load.df:139:28: map", Role: "stateless", Stream: "prefixes", Call: "map(it[:8])", Type: "string"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "load.df:135:13: distinct", Role: "stateful", Call: "distinct(over: all)"},
+				{Site: "load.df:140:13: distinct", Role: "stateful", Call: "distinct(over: all)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "load.df:135:35: sink", Role: "sink", Call: "sink(probe)"},
+				{Site: "load.df:140:35: sink", Role: "sink", Call: "sink(probe)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "load.df:136:13: key", Role: "stateless", Call: "key(it)", Type: "string, keyed by string"},
+				{Site: "load.df:141:13: key", Role: "stateless", Call: "key(it)", Type: "string, keyed by string"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "load.df:136:23: count", Role: "stateful", Call: "count(over: all)", Type: "flow.Keyed[string, int64]"},
+				{Site: "load.df:141:23: count", Role: "stateful", Call: "count(over: all)", Type: "flow.Keyed[string, int64]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "load.df:136:42: sink", Role: "sink", Call: "sink(probe)"},
+				{Site: "load.df:141:42: sink", Role: "sink", Call: "sink(probe)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "load.df:137:13: key", Role: "stateless", Call: "key(struct{ name string }{it})", Type: "string, keyed by struct{name string}"},
+				{Site: "load.df:142:13: key", Role: "stateless", Call: "key(struct{ name string }{it})", Type: "string, keyed by struct{name string}"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "load.df:137:46: count", Role: "stateful", Call: "count(over: all)", Type: "flow.Keyed[struct{name string}, int64]"},
+				{Site: "load.df:142:46: count", Role: "stateful", Call: "count(over: all)", Type: "flow.Keyed[struct{name string}, int64]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "load.df:137:65: sink", Role: "sink", Call: "sink(probe)"},
+				{Site: "load.df:142:65: sink", Role: "sink", Call: "sink(probe)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "load.df:138:13: key", Role: "stateless", Call: "key(it)", Type: "string, keyed by string"},
+				{Site: "load.df:143:13: key", Role: "stateless", Call: "key(it)", Type: "string, keyed by string"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "load.df:138:23: Keeper", Role: "stateful", Call: "Keeper()", Type: "int", Summaries: []string{"data → none"}},
+				{Site: "load.df:143:23: Keeper", Role: "stateful", Call: "Keeper()", Type: "int", Summaries: []string{"data → none"}},
 			}},
 			{Steps: []picture.Step{
-				{Site: "load.df:138:34: sink", Role: "sink", Call: "sink(probe)"},
+				{Site: "load.df:143:34: sink", Role: "sink", Call: "sink(probe)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -3732,14 +3899,14 @@ var prefixesGraph = engine.Graph{
 func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 	return ops.Dataflow(&fromLoopGraph, func(run *engine.Run) {
 		// start = input([]int{0})
-		startSource := ops.NewSource[int](run, "load.df:143:10: input")
-//line load.df:143
+		startSource := ops.NewSource[int](run, "load.df:148:10: input")
+//line load.df:148
 		startBody := []int{0}
-//line load_df.go:3739
+//line load_df.go:3906
 		ops.AddSlice[int](startSource, startBody)
-//line load.df:146
-		sinkWriter := ops.OpenChannel[int](run, "load.df:146:10: sink", out)
-//line load_df.go:3743
+//line load.df:151
+		sinkWriter := ops.OpenChannel[int](run, "load.df:151:10: sink", out)
+//line load_df.go:3910
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -3754,18 +3921,18 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// sink(out)
 					toSink.First().Push(record)
 					// exchange(it)
-//line load.df:147
+//line load.df:152
 					target := record
-//line load_df.go:3760
+//line load_df.go:3927
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
 		})
 
 		// exchange(it)
-//line load.df:147
+//line load.df:152
 		nextLimit := uint64(100_000)
-//line load_df.go:3769
+//line load_df.go:3936
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -3776,23 +3943,23 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 				toExchange.Begin(next)
 				for _, record := range records2 {
 					// inspect(turn)
-//line load.df:147
+//line load.df:152
 					turn(record)
-//line load_df.go:3782
+//line load_df.go:3949
 					// next = feedback(limit: 100_000)
 					if next.Coord(1) >= nextLimit {
 						continue
 					}
 					if !advanced {
-						run.Fail("load.df:147:48: feedback", ops.ErrLastRound)
+						run.Fail("load.df:152:48: feedback", ops.ErrLastRound)
 					}
 					// each = merge(start, next)
 					// sink(out)
 					toSink.First().Push(record)
 					// exchange(it)
-//line load.df:147
+//line load.df:152
 					target := record
-//line load_df.go:3796
+//line load_df.go:3963
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -3812,25 +3979,25 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 var fromLoopGraph = engine.Graph{
 	Name: "FromLoop",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:143:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "load.df:147:17: exchange", Depth: 2, Inputs: []progress.Location{1}, Step: 2},
-		2: {Site: "load.df:146:10: sink", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 5},
+		0: {Site: "load.df:148:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:152:17: exchange", Depth: 2, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "load.df:151:10: sink", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "start.out", Depth: 1, Initial: true},
-			1: {Name: "exchange@147:17.in", Depth: 2},
-			2: {Name: "sink@146:10.in", Depth: 2},
-			3: {Name: "sink@146:10.out", Depth: 2},
+			1: {Name: "exchange@152:17.in", Depth: 2},
+			2: {Name: "sink@151:10.in", Depth: 2},
+			3: {Name: "sink@151:10.out", Depth: 2},
 		},
 		Rows: []progress.Row{
-			// What holds back sink@146:10.in.
+			// What holds back sink@151:10.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1},                        // start.out
-					{From: 1, Keep: 2, Add: lattice.Of(0, 1)}, // exchange@147:17.in + (0, 1)
-					{From: 2, Keep: 2},                        // sink@146:10.in
+					{From: 1, Keep: 2, Add: lattice.Of(0, 1)}, // exchange@152:17.in + (0, 1)
+					{From: 2, Keep: 2},                        // sink@151:10.in
 				},
 			},
 		},
@@ -3845,18 +4012,18 @@ var fromLoopGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "load.df:143:10: input", Role: "input", Stream: "start", Call: "input([]int{0})", Type: "int"},
+				{Site: "load.df:148:10: input", Role: "input", Stream: "start", Call: "input([]int{0})", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "load.df:145:10: merge", Role: "stateless", Stream: "each", Call: "merge(start, next)", Type: "int"},
+				{Site: "load.df:150:10: merge", Role: "stateless", Stream: "each", Call: "merge(start, next)", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "load.df:147:17: exchange", Role: "stateless", Call: "exchange(it)"},
-				{Site: "load.df:147:32: inspect", Role: "stateless", Call: "inspect(turn)"},
-				{Site: "load.df:147:48: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: 100_000)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+				{Site: "load.df:152:17: exchange", Role: "stateless", Call: "exchange(it)"},
+				{Site: "load.df:152:32: inspect", Role: "stateless", Call: "inspect(turn)"},
+				{Site: "load.df:152:48: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: 100_000)", Type: "int", Summaries: []string{"time + (0, 1)"}},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "load.df:146:10: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "load.df:151:10: sink", Role: "sink", Call: "sink(out)"},
 			}},
 		},
 		Edges: []picture.Edge{

@@ -1,6 +1,7 @@
 package failure
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"runtime"
@@ -79,6 +80,17 @@ func TestNoAllocationPerRecordOrEpoch(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+func TestResultsOfSlowCallsAreNotKeptOnceRead(t *testing.T) {
+	const calls, size = 400, 1 << 17
+	fetch := func(context.Context, int) []byte { return make([]byte, size) }
+	before, after, total := liveHeap(), uint64(0), 0
+	harness.With(t, 1).Run(Fetched(calls, fetch, func(n int) { after, total = liveHeap(), n }))
+	harness.Equal(t, "bytes", total, calls*size)
+	if after > before+16*size {
+		t.Errorf("the heap grew from %d to %d bytes", before, after)
 	}
 }
 

@@ -39,7 +39,8 @@ func (s *Series[R]) Result(i int) (R, error) {
 	if i >= s.known {
 		s.await(i)
 	}
-	o := &s.outcomes[i]
+	o := s.outcomes[i]
+	s.outcomes[i] = outcome[R]{} // it may be large, and its reader may need little of it
 	if o.err != nil {
 		s.running = false
 	}
