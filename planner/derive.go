@@ -210,19 +210,27 @@ func (p *planning) lead(sort code.Expr, whole types.Type) steps {
 		x, t = parts[first].of(x), parts[first].typ
 	}
 	name, result := "LeadNumber", types.Type(uint64Type)
+	var toNumber code.Expr
 	switch {
-	case isBasic(t, types.IsUnsigned|types.IsBoolean):
-		x = p.words(x, t)[0]
+	case isBasic(t, types.IsUnsigned):
+		x = convert(x, t, uint64Type)
+	case isBasic(t, types.IsBoolean):
+		toNumber, x = p.runtime.keyed.name("Bool"), convert(x, t, boolType)
 	case isBasic(t, types.IsInteger):
-		x = p.runtime.ops.call("IntLead", convert(x, t, int64Type))
+		toNumber, x = p.runtime.ops.name("IntLead"), convert(x, t, int64Type)
 	case isBasic(t, types.IsFloat):
-		x = p.runtime.ops.call("FloatLead", convert(x, t, types.Typ[types.Float64]))
+		toNumber, x = p.runtime.ops.name("FloatLead"), convert(x, t, types.Typ[types.Float64])
 	case p.runtime.time.names(t, "Time"):
-		x = p.runtime.ops.call("TimeLead", x)
+		toNumber = p.runtime.ops.name("TimeLead")
 	case isBasic(t, types.IsString):
 		name, result, x = "LeadText", stringType, convert(x, t, stringType)
 	default:
 		return nil
+	}
+	if toNumber != nil && x == code.Expr(by) {
+		return steps{assign(toNumber, field(sort, name))}
+	} else if toNumber != nil {
+		x = call(toNumber, x)
 	}
 	return steps{assign(lambda(vars(by), result, code.Return{Value: x}), field(sort, name))}
 }

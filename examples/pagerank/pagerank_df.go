@@ -431,9 +431,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 				}
 				return cmp.Compare(a.Right, b.Right)
 			})
-			sort.LeadNumber = func(by float64) uint64 {
-				return ops.FloatLead(by)
-			}
+			sort.LeadNumber = ops.FloatLead
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[flow.Joined[int, flow.Keyed[uint64, float64], float64]](node, 21)
@@ -453,7 +451,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sink(show(it.Left.Key, it.Left.Value/it.Right))
 //line pagerank.df:23
 					show(record.Left.Key, record.Left.Value/record.Right)
-//line pagerank_df.go:457
+//line pagerank_df.go:455
 				}
 			}
 		})

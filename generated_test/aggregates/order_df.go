@@ -966,9 +966,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 				}
 				return slices.CompareFunc(a.Marks[:], b.Marks[:], cmp.Compare[float64])
 			})
-			sort.LeadNumber = func(by time.Time) uint64 {
-				return ops.TimeLead(by)
-			}
+			sort.LeadNumber = ops.TimeLead
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[Entry](node, 6)
@@ -983,7 +981,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by instant"))
 //line order.df:29
 		sinkFunc2 := out("by instant")
-//line order_df.go:987
+//line order_df.go:985
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -991,7 +989,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by instant"))
 //line order.df:29
 					sinkFunc2(flow.Time(at.In(1)), records[i])
-//line order_df.go:995
+//line order_df.go:993
 				}
 			}
 		})
@@ -1033,7 +1031,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by team"))
 //line order.df:30
 		sinkFunc3 := out("by team")
-//line order_df.go:1037
+//line order_df.go:1035
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -1041,7 +1039,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by team"))
 //line order.df:30
 					sinkFunc3(flow.Time(at.In(1)), records[i])
-//line order_df.go:1045
+//line order_df.go:1043
 				}
 			}
 		})
@@ -1081,7 +1079,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("top"))
 //line order.df:31
 		sinkFunc4 := out("top")
-//line order_df.go:1085
+//line order_df.go:1083
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -1089,7 +1087,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("top"))
 //line order.df:31
 					sinkFunc4(flow.Time(at.In(1)), records[i])
-//line order_df.go:1093
+//line order_df.go:1091
 				}
 			}
 		})
@@ -1225,7 +1223,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		inputSource := ops.NewSource[string](run, "order.df:36:2: input")
 //line order.df:36
 		ops.AddSlice[string](inputSource, words)
-//line order_df.go:1229
+//line order_df.go:1227
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1250,7 +1248,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// key(it)
 //line order.df:36
 					key := record
-//line order_df.go:1254
+//line order_df.go:1252
 					// count()
 					hash := keyed.String(key)
 					if !toCount.On {
@@ -1271,7 +1269,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		// count()
 //line order.df:36
 		topN := uint64(3)
-//line order_df.go:1275
+//line order_df.go:1273
 		run.Define(2, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -1297,7 +1295,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// top(3, it.Value)
 //line order.df:36
 					by := record.Value
-//line order_df.go:1301
+//line order_df.go:1299
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1335,7 +1333,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// sink(out)
 //line order.df:36
 					out(flow.Time(at.In(1)), record)
-//line order_df.go:1339
+//line order_df.go:1337
 				}
 			}
 		})
@@ -1435,12 +1433,12 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		allSource := ops.NewSource[float64](run, "order.df:41:8: input")
 //line order.df:41
 		for _, split := range ops.Splits(run, "order.df:41:8: input", in) {
-//line order_df.go:1439
+//line order_df.go:1437
 			ops.AddDrawn(allSource, split)
 		}
 //line order.df:43
 		topN := uint64(2)
-//line order_df.go:1444
+//line order_df.go:1442
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -1464,12 +1462,12 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sort(it)
 //line order.df:42
 					by := drawn
-//line order_df.go:1468
+//line order_df.go:1466
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, drawn)))
 					// top(2, it)
 //line order.df:43
 					by2 := drawn
-//line order_df.go:1473
+//line order_df.go:1471
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[float64](by2, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by2)
@@ -1482,9 +1480,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sort(it)
 		run.Define(1, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[float64], cmp.Compare[float64])
-			sort.LeadNumber = func(by float64) uint64 {
-				return ops.FloatLead(by)
-			}
+			sort.LeadNumber = ops.FloatLead
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[float64](node, 3)
@@ -1499,7 +1495,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("sort"))
 //line order.df:42
 		sinkFunc := out("sort")
-//line order_df.go:1503
+//line order_df.go:1499
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1507,7 +1503,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("sort"))
 //line order.df:42
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:1511
+//line order_df.go:1507
 				}
 			}
 		})
@@ -1530,7 +1526,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("top"))
 //line order.df:43
 		sinkFunc2 := out("top")
-//line order_df.go:1534
+//line order_df.go:1530
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1538,7 +1534,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("top"))
 //line order.df:43
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:1542
+//line order_df.go:1538
 				}
 			}
 		})
@@ -1630,7 +1626,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 		inputSource := ops.NewSource[Mixed](run, "order.df:48:8: input")
 //line order.df:48
 		ops.AddSlice[Mixed](inputSource, in)
-//line order_df.go:1634
+//line order_df.go:1630
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1661,22 +1657,22 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 					// sort(it)
 //line order.df:49
 					by := records[i]
-//line order_df.go:1665
+//line order_df.go:1661
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, records[i])))
 					// sort(it.Text)
 //line order.df:50
 					by2 := records[i].Text
-//line order_df.go:1670
+//line order_df.go:1666
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, records[i])))
 					// sort(it.Real)
 //line order.df:51
 					by3 := records[i].Real
-//line order_df.go:1675
+//line order_df.go:1671
 					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, records[i])))
 					// sort(it.When)
 //line order.df:52
 					by4 := records[i].When
-//line order_df.go:1680
+//line order_df.go:1676
 					toSort4.First().Push(ops.Ungrouped(ops.RankBy(by4, records[i])))
 				}
 			}
@@ -1724,7 +1720,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 		// sink(out("struct"))
 //line order.df:49
 		sinkFunc := out("struct")
-//line order_df.go:1728
+//line order_df.go:1724
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Mixed](node, 0)
 			queue.Read = func(at lattice.Time, records []Mixed) {
@@ -1732,7 +1728,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 					// sink(out("struct"))
 //line order.df:49
 					sinkFunc(flow.Time(at.In(1)), records[i])
-//line order_df.go:1736
+//line order_df.go:1732
 				}
 			}
 		})
@@ -1768,7 +1764,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 		// sink(out("text"))
 //line order.df:50
 		sinkFunc2 := out("text")
-//line order_df.go:1772
+//line order_df.go:1768
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Mixed](node, 0)
 			queue.Read = func(at lattice.Time, records []Mixed) {
@@ -1776,7 +1772,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 					// sink(out("text"))
 //line order.df:50
 					sinkFunc2(flow.Time(at.In(1)), records[i])
-//line order_df.go:1780
+//line order_df.go:1776
 				}
 			}
 		})
@@ -1795,9 +1791,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 				}
 				return a.When.Compare(b.When)
 			})
-			sort.LeadNumber = func(by float64) uint64 {
-				return ops.FloatLead(by)
-			}
+			sort.LeadNumber = ops.FloatLead
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[Mixed](node, 10)
@@ -1812,7 +1806,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 		// sink(out("float"))
 //line order.df:51
 		sinkFunc3 := out("float")
-//line order_df.go:1816
+//line order_df.go:1810
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Mixed](node, 0)
 			queue.Read = func(at lattice.Time, records []Mixed) {
@@ -1820,7 +1814,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 					// sink(out("float"))
 //line order.df:51
 					sinkFunc3(flow.Time(at.In(1)), records[i])
-//line order_df.go:1824
+//line order_df.go:1818
 				}
 			}
 		})
@@ -1841,9 +1835,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 				}
 				return a.When.Compare(b.When)
 			})
-			sort.LeadNumber = func(by time.Time) uint64 {
-				return ops.TimeLead(by)
-			}
+			sort.LeadNumber = ops.TimeLead
 
 			// What reads the output of sort.
 			toSink := engine.NewSender[Mixed](node, 13)
@@ -1858,7 +1850,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 		// sink(out("time"))
 //line order.df:52
 		sinkFunc4 := out("time")
-//line order_df.go:1862
+//line order_df.go:1854
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[Mixed](node, 0)
 			queue.Read = func(at lattice.Time, records []Mixed) {
@@ -1866,7 +1858,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 					// sink(out("time"))
 //line order.df:52
 					sinkFunc4(flow.Time(at.In(1)), records[i])
-//line order_df.go:1870
+//line order_df.go:1862
 				}
 			}
 		})

@@ -21,7 +21,8 @@ type drawing struct {
 
 // AddDrawn adds a split whose body does not block, and is called by the input's loop.
 func AddDrawn[T, B any](s *Source[T], body B) {
-	s.drawn, s.splits = true, append(s.splits, &split[T]{reader: &drawnReader[T, B]{body: body}, extent: extentOf(body), close: closerFor(s, body)})
+	r := &drawnReader[T, B]{body: body}
+	s.drawn, s.splits = true, append(s.splits, &split[T]{reader: r, fill: &r.fill, extent: extentOf(body), close: closerFor(s, body)})
 }
 
 // Drawing starts such a loop. Its batch has only so many records; the body is to give the rest.
@@ -41,5 +42,3 @@ func (in *Input[T]) runLoop(_ *flow.Control, into []T) int {
 	in.Read(in.current.at, in.buffer[:d.size])
 	return d.signalled
 }
-
-func (r *bodyReader[T]) fillWith(fill Fill[T]) { r.fill = fill }

@@ -74,8 +74,8 @@ func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Locati
 func (in *Input[T]) take(s *split[T]) {
 	s.control.Depth, s.pace.batch = in.node.Depth, 1
 	s.control.Wake = func() { s.woken.Store(true); in.node.Wake() }
-	if in.source.drawn {
-		s.reader.(interface{ fillWith(Fill[T]) }).fillWith(in.runLoop)
+	if s.fill != nil {
+		*s.fill = in.runLoop
 	}
 	in.splits = append(in.splits, s)
 	in.enqueue(s)

@@ -18,6 +18,7 @@ type margin [64]byte
 type split[T any] struct {
 	_      margin
 	reader reader[T]
+	fill   *Fill[T] // the reader's, if the input is to set it to its loop
 	close  func() error
 	extent
 	elsewhere atomic.Bool      // another process reads it
