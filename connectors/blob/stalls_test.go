@@ -81,14 +81,15 @@ func checkSlowDownloads[T comparable, S split[T], I input[S]](t *testing.T, obje
 			must(t, err)
 			return splits[len(splits)-1]
 		}
-		s := last(downloadsWait(objects, func(ctx context.Context, _ string) {
+		slowed := downloadsWait(objects, func(ctx context.Context, _ string) {
 			if slow.Load() {
 				select {
 				case <-time.After(10 * time.Second):
 				case <-ctx.Done():
 				}
 			}
-		}))
+		})
+		s, all := last(slowed), want
 		slow.Store(true)
 		var none T
 		checked := map[string]bool{}
@@ -116,7 +117,38 @@ func checkSlowDownloads[T comparable, S split[T], I input[S]](t *testing.T, obje
 		if must(t, s.Close()); len(checked) == 0 {
 			t.Error("the split never waited")
 		}
+		for _, waits := range []int{0, 7, 14} {
+			slow.Store(false)
+			s = last(slowed)
+			slow.Store(true)
+			checkReuse(t, s, waits, all, func() { slow.Store(false) })
+		}
 	})
+}
+
+// checkReuse closes a split that has waited so often, and goes on with it, as a cluster may after a loss.
+func checkReuse[T comparable](t *testing.T, s split[T], waits int, want []T, hurry func()) {
+	var none T
+	start, err := s.MarshalBinary()
+	must(t, err)
+	first := want[0]
+	for waits >= 0 && len(want) > 1 {
+		if s.Next(new(flow.Control)) != none {
+			want = want[1:]
+			continue
+		}
+		waits--
+		time.Sleep(time.Second)
+	}
+	must(t, s.Close())
+	hurry()
+	time.Sleep(time.Minute) // which ends the download that was left
+	for _, want := range []T{want[0], first} {
+		if record := s.Next(new(flow.Control)); record != want {
+			t.Fatalf("after Close it gave %.50v, want %.50v", record, want)
+		}
+		must(t, errors.Join(s.Close(), s.UnmarshalBinary(start)))
+	}
 }
 
 func TestASplitThatWaitsForADownloadCanBeSaved(t *testing.T) {

@@ -25,9 +25,21 @@ type ParquetSplit[T any] struct {
 	first  int64 // rows of the file before the group
 	reader *parquet.Reader[T]
 	shelf  *readerShelf[T]
+	errand *parquetErrand[T]
+}
 
-	errand storage.Errand // decodes a file in a bucket. While it is pending, decoded, failed, reader and err are its own.
-	err    error
+// parquetRows is a batch, with the reader that is now after it.
+type parquetRows[T any] struct {
+	reader  *parquet.Reader[T]
+	decoded []T
+	failed  map[int]error
+	err     error
+}
+
+// parquetErrand decodes a file in a bucket. While it is pending, the split's reader is its own.
+type parquetErrand[T any] struct {
+	storage.Errand
+	got parquetRows[T]
 }
 
 // Next gives the group's next row.
@@ -41,7 +53,7 @@ func (s *ParquetSplit[T]) Next(c *flow.Control) T {
 
 // slowly gives a bad row, or a batch's first.
 func (s *ParquetSplit[T]) slowly(c *flow.Control) (record T) {
-	if (s.errand.Pending() || s.next == len(s.decoded)) && !s.refill(c) {
+	if s.next == len(s.decoded) && !s.refill(c) {
 		return record
 	}
 	if err := s.failed[s.next]; err != nil {
@@ -67,24 +79,36 @@ func (s *ParquetSplit[T]) slowly(c *flow.Control) (record T) {
 
 // refill decodes the next batch, or tells the control why not.
 func (s *ParquetSplit[T]) refill(c *flow.Control) bool {
-	if !s.errand.Pending() {
-		s.seek(s.row())
-	}
-	switch {
-	case s.before == s.file.Groups[s.group].Rows:
+	if s.seek(s.row()); s.before == s.file.Groups[s.group].Rows {
 		c.Stop()
 		return false
-	case !s.file.Remote():
-		s.err = s.decode()
-	case !s.errand.Do(s.file.Backlog, func() { s.err = s.decode() }):
+	}
+	got, ready := s.fetch()
+	if !ready {
 		pause(c, storage.Recheck, true)
 		return false
 	}
-	if s.err != nil {
-		c.Fail(fmt.Errorf("%s: row group %d: %w", s.file.Path, s.group+1, s.err))
+	if s.reader, s.decoded, s.failed = got.reader, got.decoded, got.failed; got.err != nil {
+		c.Fail(fmt.Errorf("%s: row group %d: %w", s.file.Path, s.group+1, got.err))
 	}
-	return s.err == nil
+	return got.err == nil
 }
+
+func (s *ParquetSplit[T]) fetch() (got parquetRows[T], ready bool) {
+	if !s.file.Remote() {
+		return s.decode(s.reader, s.before), true
+	}
+	if s.errand == nil {
+		s.errand = new(parquetErrand[T])
+	}
+	e, reader, before := s.errand, s.reader, s.before
+	if ready = e.Do(s.file.Backlog, func() { e.got = s.decode(reader, before) }); ready {
+		got, e.got = e.got, got
+	}
+	return got, ready
+}
+
+func (s *ParquetSplit[T]) downloading() bool { return s.errand != nil && s.errand.Pending() }
 
 func (s *ParquetSplit[T]) row() int64 { return s.before + int64(s.next) }
 
@@ -92,38 +116,40 @@ func (s *ParquetSplit[T]) seek(row int64) {
 	s.before, s.next, s.records, s.decoded, s.failed = row, 0, nil, nil, nil
 }
 
-func (s *ParquetSplit[T]) decode() (err error) {
-	if s.reader == nil {
-		if err := s.open(); err != nil {
-			return err
+// decode changes nothing in the split, which may be closed and used again meanwhile. The reader may be nil.
+func (s *ParquetSplit[T]) decode(reader *parquet.Reader[T], before int64) (got parquetRows[T]) {
+	if got.reader = reader; reader == nil {
+		if got.reader, got.err = s.open(before); got.err != nil {
+			return got
 		}
 	}
-	count := min(parquetBatch, s.file.Groups[s.group].Rows-s.before)
-	if s.before == 0 {
+	count := min(parquetBatch, s.file.Groups[s.group].Rows-before)
+	if before == 0 {
 		count = 1
 	}
-	s.decoded, s.failed, err = s.reader.Read(int(count))
-	return err
+	got.decoded, got.failed, got.err = got.reader.Read(int(count))
+	return got
 }
 
-func (s *ParquetSplit[T]) open() error {
-	var inPlace bool
-	if s.reader, inPlace = s.shelf.take(s); inPlace {
-		return nil
+func (s *ParquetSplit[T]) open(before int64) (*parquet.Reader[T], error) {
+	reader, inPlace := s.shelf.take(s)
+	if inPlace {
+		return reader, nil
 	}
-	err := s.reader.Start(s.group)
-	for skip := s.before; skip > 0 && err == nil; skip -= parquetBatch {
-		_, _, err = s.reader.Read(int(min(skip, parquetBatch)))
+	err := reader.Start(s.group)
+	for skip := before; skip > 0 && err == nil; skip -= parquetBatch {
+		_, _, err = reader.Read(int(min(skip, parquetBatch)))
 	}
-	return err
+	return reader, err
 }
 
 // Prefetch starts to download a row group of a file in a bucket.
 func (s *ParquetSplit[T]) Prefetch(all bool) {
-	if !s.file.Remote() || s.errand.Pending() || s.reader != nil || s.row() > 0 {
+	if !s.file.Remote() || s.downloading() || s.reader != nil || s.row() > 0 {
 		return
 	}
-	if s.open() != nil {
+	var err error
+	if s.reader, err = s.open(0); err != nil {
 		_ = s.Close() // Next meets the error again
 	} else if all {
 		s.reader.Prefetch()
@@ -140,17 +166,19 @@ func (s *ParquetSplit[T]) Consumed() int64 {
 
 // Close lets another split have this one's buffers.
 func (s *ParquetSplit[T]) Close() error {
-	if s.errand.Pending() {
-		s.errand.Then(func() { s.reader.Stop() })
-		return nil
-	}
-	if s.reader != nil {
+	if e := s.errand; s.downloading() {
+		e.Then(func() {
+			if e.got.reader != nil {
+				e.got.reader.Stop()
+			}
+		})
+	} else if s.reader != nil {
 		s.reader.Stop()
 		s.shelf.put(shelved[T]{s.file, nil, s.reader})
 	}
 	s.shelf.disown(s)
 	s.seek(s.row())
-	s.reader = nil
+	s.reader, s.errand = nil, nil
 	return nil
 }
 

@@ -191,5 +191,10 @@ func (r *Reader) Close() error {
 	if !r.file.Text.Live() {
 		r.decoder, r.cells = nil, nil
 	}
-	return r.Lines.Close()
+	err := r.Lines.Close()
+	if r.searchedFrom != nil {
+		r.Lines.Seek(*r.searchedFrom)
+		r.searchedFrom = nil
+	}
+	return err
 }
