@@ -150,6 +150,33 @@ func TestS3PartIsPublishedOnceWhateverTheReplyToItsCompletion(t *testing.T) {
 	}
 }
 
+// Amazon sends the status before it has done the work.
+func TestS3CompletionThatFailsAfterItsStatusIsMadeAgain(t *testing.T) {
+	t.Parallel()
+	failingOnce := func(body string, struck *bool) network {
+		return func(r *http.Request, next s3.HTTPClient) (*http.Response, error) {
+			if !completes(r) || *struck {
+				return next.Do(r)
+			}
+			*struck = true
+			return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body))}, nil
+		}
+	}
+	for _, body := range []string{" \n<Error><Code>InternalError</Code></Error>", `<?xml version="1.0" encoding="UTF-8"?>  `, ""} {
+		s, struck := stage(t), false
+		must(t, s.commit(t.Context(), s.bucket(failingOnce(body, &struck))))
+		if s.judge(fmt.Sprintf("the reply %q", body)); !struck {
+			t.Error("no copy was completed")
+		}
+	}
+
+	s, struck, line := stage(t), false, strings.Repeat("x", 17<<20)
+	must(t, complete(t.Context(), blob.WriteLines(s.bucket(failingOnce(" ", &struck)), "large.txt"), line))
+	if got, err := s.objects.ReadAll(t.Context(), "large.txt"); err != nil || string(got) != line+"\n" || !struck {
+		t.Errorf("a large upload gave %d bytes and %v; it was completed in parts: %v", len(got), err, struck)
+	}
+}
+
 func TestS3UploadThatMayHaveExpiredIsNotTakenForPublished(t *testing.T) {
 	t.Parallel()
 	s := stage(t)

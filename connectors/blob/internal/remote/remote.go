@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/feature/s3/transfermanager"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"gocloud.dev/blob"
 	"gocloud.dev/gcerrors"
@@ -114,7 +115,32 @@ func (b Bucket) upload(ctx context.Context, key string, content Content, options
 	if part := content.Size()/(mostParts-1) + 1; part > defaultPart {
 		options.BufferSize = int(part)
 	}
-	return b.bucket.Upload(ctx, key, io.NewSectionReader(content, 0, content.Size()), &options)
+	body := io.NewSectionReader(content, 0, content.Size())
+	if content.Size() > defaultPart && !options.IfNotExist && b.bucket.As(new(*s3.Client)) {
+		return b.uploadInParts(ctx, key, body, options)
+	}
+	return b.bucket.Upload(ctx, key, body, &options)
+}
+
+// uploadInParts makes the S3 driver's own upload, and looks at the reply, which the driver drops. See errIncomplete.
+func (b Bucket) uploadInParts(ctx context.Context, key string, body io.Reader, options blob.WriterOptions) error {
+	var manager *transfermanager.Client
+	var request *transfermanager.UploadObjectInput
+	options.BeforeWrite = func(as func(any) bool) error {
+		if as(&manager) && as(&request) {
+			return errOnlyAsking
+		}
+		return nil
+	}
+	if err := b.bucket.Upload(ctx, key, body, &options); !errors.Is(err, errOnlyAsking) {
+		return err
+	}
+	request.Body = body
+	done, err := manager.UploadObject(ctx, request)
+	if err == nil && done.ETag == nil {
+		return errIncomplete
+	}
+	return err
 }
 
 // Put makes or replaces an object. After an error it may yet appear.

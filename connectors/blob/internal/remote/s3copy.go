@@ -76,15 +76,20 @@ func (c *S3Copy) Begin(ctx context.Context, metadata map[string]string) (upload 
 	return upload, err
 }
 
+// errIncomplete is for a reply that ends early. S3 sends the status 200 before it has copied
+// or completed anything, and its client takes that for success if no result follows.
 var errIncomplete = errors.New("the server's reply leaves out what was asked for")
 
 // Complete takes the second step, or reports that the server no longer has the upload.
 func (c *S3Copy) Complete(ctx context.Context, upload Upload) (found bool, err error) {
 	err = c.remote.persist(ctx, "writing", c.to, c.size, func(ctx context.Context) error {
-		_, err := c.client.CompleteMultipartUpload(ctx, &s3.CompleteMultipartUploadInput{
+		done, err := c.client.CompleteMultipartUpload(ctx, &s3.CompleteMultipartUploadInput{
 			Bucket: c.plain.Bucket, Key: c.plain.Key, UploadId: &upload.ID,
 			MultipartUpload: &types.CompletedMultipartUpload{Parts: []types.CompletedPart{{ETag: &upload.ETag, PartNumber: new(int32(1))}}},
 		})
+		if err == nil && done.ETag == nil && done.Key == nil {
+			err = errIncomplete
+		}
 		if found = !hasCode(err, "NoSuchUpload"); found {
 			return err
 		}
