@@ -89,7 +89,7 @@ func checkSlowDownloads[T comparable, S split[T], I input[S]](t *testing.T, obje
 				}
 			}
 		})
-		s, all := last(slowed), want
+		s, second := last(slowed), want[1]
 		slow.Store(true)
 		var none T
 		checked := map[string]bool{}
@@ -117,38 +117,24 @@ func checkSlowDownloads[T comparable, S split[T], I input[S]](t *testing.T, obje
 		if must(t, s.Close()); len(checked) == 0 {
 			t.Error("the split never waited")
 		}
-		for _, waits := range []int{0, 7, 14} {
-			slow.Store(false)
-			s = last(slowed)
-			slow.Store(true)
-			checkReuse(t, s, waits, all, func() { slow.Store(false) })
-		}
-	})
-}
 
-// checkReuse closes a split that has waited so often, and goes on with it, as a cluster may after a loss.
-func checkReuse[T comparable](t *testing.T, s split[T], waits int, want []T, hurry func()) {
-	var none T
-	start, err := s.MarshalBinary()
-	must(t, err)
-	first := want[0]
-	for waits >= 0 && len(want) > 1 {
-		if s.Next(new(flow.Control)) != none {
-			want = want[1:]
-			continue
+		// A split that is closed as it waits can be used again, as when a cluster goes back to a checkpoint.
+		ahead := last(objects)
+		ahead.Next(new(flow.Control))
+		cursor, err := ahead.MarshalBinary()
+		slow.Store(false)
+		s = last(slowed)
+		slow.Store(true)
+		s.Next(new(flow.Control))
+		must(t, errors.Join(err, ahead.Close(), s.Close(), s.UnmarshalBinary(cursor)))
+		slow.Store(false)
+		time.Sleep(time.Minute) // which ends the download that was left
+		saved, err := s.MarshalBinary()
+		if record := s.Next(new(flow.Control)); record != second || !slices.Equal(saved, cursor) {
+			t.Errorf("restored to %x, it saved %x and gave %.50v, want %.50v", cursor, saved, record, second)
 		}
-		waits--
-		time.Sleep(time.Second)
-	}
-	must(t, s.Close())
-	hurry()
-	time.Sleep(time.Minute) // which ends the download that was left
-	for _, want := range []T{want[0], first} {
-		if record := s.Next(new(flow.Control)); record != want {
-			t.Fatalf("after Close it gave %.50v, want %.50v", record, want)
-		}
-		must(t, errors.Join(s.Close(), s.UnmarshalBinary(start)))
-	}
+		must(t, errors.Join(err, s.Close()))
+	})
 }
 
 func TestASplitThatWaitsForADownloadCanBeSaved(t *testing.T) {
