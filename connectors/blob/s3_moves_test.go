@@ -18,13 +18,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	gocloud "gocloud.dev/blob"
-	"gocloud.dev/blob/s3blob"
 
 	"github.com/dfgen/dfgen/connectors/blob"
 	"github.com/dfgen/dfgen/connectors/blob/internal/buckettest"
-	"github.com/dfgen/dfgen/internal/services"
-	"github.com/dfgen/dfgen/internal/services/s3test"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -56,16 +52,9 @@ func (i intercepted) Do(r *http.Request) (*http.Response, error) { return i.netw
 func direct(r *http.Request, next s3.HTTPClient) (*http.Response, error) { return next.Do(r) }
 
 func (s *staged) bucket(through network) *blob.Bucket {
-	address := services.Address(s.t, "s3")
-	plain, err := s3test.Open(s.t.Context(), address)
-	must(s.t, err)
-	var client *s3.Client
-	plain.As(&client)
-	whole, err := s3blob.OpenBucket(s.t.Context(), s3.New(client.Options(), func(o *s3.Options) {
+	return changedClient(s.t, s.prefix, func(o *s3.Options) {
 		o.HTTPClient, o.Retryer = intercepted{through, o.HTTPClient}, aws.NopRetryer{}
-	}), path.Base(address), nil)
-	must(s.t, err)
-	return gocloud.PrefixedBucket(whole, s.prefix)
+	})
 }
 
 func stage(t *testing.T) *staged {
@@ -150,7 +139,11 @@ func TestS3PartIsPublishedOnceWhateverTheReplyToItsCompletion(t *testing.T) {
 	}
 }
 
-// Amazon sends the status before it has done the work.
+// bareStatus is a reply of 200 with no result. Amazon sends the status before it has done the work.
+func bareStatus(body string) (*http.Response, error) {
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body))}, nil
+}
+
 func TestS3CompletionThatFailsAfterItsStatusIsMadeAgain(t *testing.T) {
 	t.Parallel()
 	failingOnce := func(body string, struck *bool) network {
@@ -159,7 +152,7 @@ func TestS3CompletionThatFailsAfterItsStatusIsMadeAgain(t *testing.T) {
 				return next.Do(r)
 			}
 			*struck = true
-			return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body))}, nil
+			return bareStatus(body)
 		}
 	}
 	for _, body := range []string{" \n<Error><Code>InternalError</Code></Error>", `<?xml version="1.0" encoding="UTF-8"?>  `, ""} {
@@ -211,13 +204,20 @@ func TestS3PartIsCopiedPlainlyByAServerThatLacksAFeature(t *testing.T) {
 		"UploadPartCopy": func(r *http.Request) bool { return r.URL.Query().Has("partNumber") },
 		"If-None-Match":  func(r *http.Request) bool { return r.Header.Get("If-None-Match") != "" },
 	} {
-		s := stage(t)
+		s, copies := stage(t), 0
 		must(t, s.commit(t.Context(), s.bucket(func(r *http.Request, next s3.HTTPClient) (*http.Response, error) {
 			if needs(r) {
 				return refusal(http.StatusNotImplemented, "NotImplemented")
 			}
+			if r.Header.Get("X-Amz-Copy-Source") != "" && !r.URL.Query().Has("partNumber") {
+				if copies++; copies == 1 {
+					return bareStatus(" ")
+				}
+			}
 			return next.Do(r)
 		})))
-		s.judge(feature)
+		if s.judge(feature); copies != 2 {
+			t.Errorf("without %s, a copy that failed after its status was made %d times", feature, copies)
+		}
 	}
 }

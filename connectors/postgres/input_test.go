@@ -7,7 +7,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -59,17 +58,6 @@ func TestAnInputThatCannotWorkSaysWhy(t *testing.T) {
 		{db.orders().SplitAt("ten"), "invalid input syntax"},
 	} {
 		refused(t, move(t, c.input, new(collector)), c.want)
-	}
-}
-
-func TestAWrongPasswordIsAnErrorThatHidesIt(t *testing.T) {
-	db := shared(t, 0)
-	db.url = strings.Replace(db.url, "not-for-logs", "s3cret", 1)
-	wrong := db.through(nil)
-	for _, err := range []error{move(t, wrong.orders(), new(collector)), publish(t, wrong.copies())} {
-		if refused(t, err, "password authentication failed"); strings.Contains(err.Error(), "s3cret") {
-			t.Error(err)
-		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"runtime/debug"
 	"runtime/pprof"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -49,14 +50,22 @@ func TestACPUProfileNamesTheLine(t *testing.T) {
 }
 
 func TestAProgramLinksOnlyWhatItImports(t *testing.T) {
-	listed, err := exec.Command("go", "list", "-deps", "../../examples/wordcount").Output()
-	if err != nil || !bytes.Contains(listed, []byte("dfgen/monitor/bar\n")) {
-		t.Fatalf("got %v, and:\n%s", err, listed)
-	}
-	for path := range strings.Lines(string(listed)) {
-		for _, heavy := range []string{"net/http", "prometheus", "monitor/live", "monitor/metrics", "dfgen/planner"} {
-			if strings.Contains(path, heavy) {
-				t.Errorf("wordcount links %s", path)
+	heavy := []string{"net/http\n", "prometheus", "monitor/live", "dfgen/planner", "franz-go", "nats-io", "jackc/pgx", "gocloud.dev", "golang.org/grpc"}
+	for program, needs := range map[string][]string{
+		"examples/wordcount":  nil,
+		"connectors/kafka":    {"franz-go"},
+		"connectors/nats":     {"nats-io", "net/http\n"},
+		"connectors/postgres": {"jackc/pgx"},
+		"connectors/blob":     {"gocloud.dev", "net/http\n", "golang.org/grpc"},
+		"cluster":             {"golang.org/grpc", "net/http\n"},
+	} {
+		listed, err := exec.Command("go", "list", "-deps", "../../"+program).Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, path := range heavy {
+			if linked := bytes.Contains(listed, []byte(path)); linked != slices.Contains(needs, path) {
+				t.Errorf("%s links %q: %v", program, path, linked)
 			}
 		}
 	}

@@ -70,15 +70,17 @@ func (b Bucket) copyUnlessThere(ctx context.Context, from, to string) error {
 }
 
 func (b Bucket) copy(ctx context.Context, from, to string, original *blob.Attributes) error {
-	if steps := b.remote.S3Copy(ctx, to, from, original.Size); steps != nil {
-		t, err := b.ticketFor(ctx, from, steps, original)
-		if err == nil {
-			return b.redeem(ctx, from, to, steps, t)
-		} else if !remote.Unsupported(err) {
-			return err
-		}
+	steps := b.remote.S3Copy(ctx, to, from, original.Size)
+	if steps == nil {
+		return b.remote.Copy(ctx, to, from, original.Size)
 	}
-	return b.remote.Copy(ctx, to, from, original.Size)
+	t, err := b.ticketFor(ctx, from, steps, original)
+	if remote.Unsupported(err) {
+		return steps.InOneStep(ctx)
+	} else if err != nil {
+		return err
+	}
+	return b.redeem(ctx, from, to, steps, t)
 }
 
 // ticketFor gives an object's ticket, which it makes if there is none.

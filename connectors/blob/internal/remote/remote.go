@@ -152,13 +152,7 @@ func (b Bucket) Put(ctx context.Context, key string, content Content, metadata m
 
 // Copy makes or replaces an object from another of some size, within the server.
 func (b Bucket) Copy(ctx context.Context, to, from string, size int64) error {
-	options := &blob.CopyOptions{BeforeCopy: func(as func(any) bool) error {
-		if request := new(*s3.CopyObjectInput); as(request) {
-			spellSpaces(*request)
-		}
-		return nil
-	}}
-	return b.persist(ctx, "writing", to, size, func(ctx context.Context) error { return b.bucket.Copy(ctx, to, from, options) })
+	return b.persist(ctx, "writing", to, size, func(ctx context.Context) error { return b.bucket.Copy(ctx, to, from, nil) })
 }
 
 // Create makes an object unless the key has one, and gives what the key then

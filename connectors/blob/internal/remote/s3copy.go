@@ -38,13 +38,20 @@ func (b Bucket) S3Copy(ctx context.Context, to, from string, size int64) *S3Copy
 	if c.plain == nil {
 		return nil
 	}
-	spellSpaces(c.plain)
+	// The driver's name for a source has a plus sign for each space, which some servers take as it stands.
+	c.plain.CopySource = new(strings.ReplaceAll(*c.plain.CopySource, "+", "%20"))
 	return c
 }
 
-// spellSpaces mends the driver's name for a source. That has a plus sign for each space, which some servers take as it stands.
-func spellSpaces(request *s3.CopyObjectInput) {
-	request.CopySource = new(strings.ReplaceAll(*request.CopySource, "+", "%20"))
+// InOneStep makes the object on a server that lacks the two steps.
+func (c *S3Copy) InOneStep(ctx context.Context) error {
+	return c.remote.persist(ctx, "writing", c.to, c.size, func(ctx context.Context) error {
+		done, err := c.client.CopyObject(ctx, c.plain)
+		if err == nil && (done.CopyObjectResult == nil || done.CopyObjectResult.ETag == nil) {
+			return errIncomplete
+		}
+		return err
+	})
 }
 
 // Begin takes the first step, which no reader sees.
