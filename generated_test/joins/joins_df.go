@@ -22,9 +22,9 @@ import (
 func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&eachTimeGraph, func(run *engine.Run) {
 		// input(numbers)
-		inputSource := ops.NewSource[int](run, "joins.df:12:10: input")
-//line joins.df:12
-		for _, split := range ops.Splits(run, "joins.df:12:10: input", numbers) {
+		inputSource := ops.NewSource[int](run, "joins.df:13:10: input")
+//line joins.df:13
+		for _, split := range ops.Splits(run, "joins.df:13:10: input", numbers) {
 //line joins_df.go:29
 			ops.AddDrawn(inputSource, split)
 		}
@@ -48,10 +48,10 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					}
 					drawn := record
 					// key(it / 2)
-//line joins.df:12
+//line joins.df:13
 					key := drawn / 2
 					// sides = filter(isLeft)
-//line joins.df:12
+//line joins.df:13
 					keep := isLeft(drawn)
 //line joins_df.go:57
 					if !keep {
@@ -77,7 +77,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(it.Left + it.Right)
-//line joins.df:14
+//line joins.df:15
 					value := record.Left + record.Right
 //line joins_df.go:83
 					total += value
@@ -132,7 +132,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		})
 
 		// sink(out("paired"))
-//line joins.df:14
+//line joins.df:15
 		sinkFunc := out("paired")
 //line joins_df.go:138
 		run.Define(3, func(node2 *engine.Node) {
@@ -141,7 +141,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out("paired"))
-//line joins.df:14
+//line joins.df:15
 					sinkFunc(flow.Time(at.In(1)), record)
 //line joins_df.go:147
 				}
@@ -150,7 +150,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		})
 
 		// sink(out("left"))
-//line joins.df:15
+//line joins.df:16
 		sinkFunc2 := out("left")
 //line joins_df.go:156
 		run.Define(4, func(node2 *engine.Node) {
@@ -159,7 +159,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out("left"))
-//line joins.df:15
+//line joins.df:16
 					sinkFunc2(flow.Time(at.In(1)), record)
 //line joins_df.go:165
 				}
@@ -168,7 +168,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		})
 
 		// sink(out("right"))
-//line joins.df:16
+//line joins.df:17
 		sinkFunc3 := out("right")
 //line joins_df.go:174
 		run.Define(5, func(node2 *engine.Node) {
@@ -177,7 +177,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out("right"))
-//line joins.df:16
+//line joins.df:17
 					sinkFunc3(flow.Time(at.In(1)), record)
 //line joins_df.go:183
 				}
@@ -194,33 +194,33 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 var eachTimeGraph = engine.Graph{
 	Name: "EachTime",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:12:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "joins.df:13:18: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}, Step: 3},
-		2: {Site: "joins.df:14:10: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 4},
-		3: {Site: "joins.df:14:36: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 5},
-		4: {Site: "joins.df:15:15: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 6},
-		5: {Site: "joins.df:16:16: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 7},
+		0: {Site: "joins.df:13:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:14:18: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}, Step: 3},
+		2: {Site: "joins.df:15:10: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 4},
+		3: {Site: "joins.df:15:36: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 5},
+		4: {Site: "joins.df:16:15: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 6},
+		5: {Site: "joins.df:17:16: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 7},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@12:10.out", Depth: 1, Initial: true},
+			0:  {Name: "input@13:10.out", Depth: 1, Initial: true},
 			1:  {Name: "pairs.left", Depth: 1},
 			2:  {Name: "pairs.right", Depth: 1},
 			3:  {Name: "pairs.out", Depth: 1},
 			4:  {Name: "pairs.unmatched", Depth: 1},
-			5:  {Name: "sum@14:10.in", Depth: 1},
-			6:  {Name: "sum@14:10.out", Depth: 1},
-			7:  {Name: "sum@14:10.partials", Depth: 1},
-			8:  {Name: "sink@14:36.in", Depth: 1},
-			9:  {Name: "sink@15:15.in", Depth: 1},
-			10: {Name: "sink@16:16.in", Depth: 1},
+			5:  {Name: "sum@15:10.in", Depth: 1},
+			6:  {Name: "sum@15:10.out", Depth: 1},
+			7:  {Name: "sum@15:10.partials", Depth: 1},
+			8:  {Name: "sink@15:36.in", Depth: 1},
+			9:  {Name: "sink@16:15.in", Depth: 1},
+			10: {Name: "sink@17:16.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back pairs.left.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@12:10.out
+					{From: 0, Keep: 1}, // input@13:10.out
 					{From: 1, Keep: 1}, // pairs.left
 				},
 			},
@@ -228,17 +228,17 @@ var eachTimeGraph = engine.Graph{
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@12:10.out
+					{From: 0, Keep: 1}, // input@13:10.out
 					{From: 2, Keep: 1}, // pairs.right
 				},
 			},
-			// What holds back sum@14:10.in.
+			// What holds back sum@15:10.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
 					{From: 3, Keep: 1}, // pairs.out
-					{From: 5, Keep: 1}, // sum@14:10.in
-					{From: 7, Keep: 1}, // sum@14:10.partials
+					{From: 5, Keep: 1}, // sum@15:10.in
+					{From: 7, Keep: 1}, // sum@15:10.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 1, Keep: 1}, // pairs.left
@@ -259,24 +259,24 @@ var eachTimeGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "joins.df:12:10: input", Role: "input", Call: "input(numbers)", Type: "int"},
-				{Site: "joins.df:12:27: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int"},
-				{Site: "joins.df:12:41: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft)", Type: "int, keyed by int"},
+				{Site: "joins.df:13:10: input", Role: "input", Call: "input(numbers)", Type: "int"},
+				{Site: "joins.df:13:27: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int"},
+				{Site: "joins.df:13:41: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft)", Type: "int, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:13:18: join", Role: "stateful", Stream: "pairs", Call: "join(sides.rest)", Type: "flow.Joined[int, int, int]"},
+				{Site: "joins.df:14:18: join", Role: "stateful", Stream: "pairs", Call: "join(sides.rest)", Type: "flow.Joined[int, int, int]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:14:10: sum", Role: "stateful", Call: "sum(it.Left + it.Right)", Type: "int"},
+				{Site: "joins.df:15:10: sum", Role: "stateful", Call: "sum(it.Left + it.Right)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:14:36: sink", Role: "sink", Call: "sink(out(\"paired\"))"},
+				{Site: "joins.df:15:36: sink", Role: "sink", Call: "sink(out(\"paired\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:15:15: sink", Role: "sink", Call: "sink(out(\"left\"))"},
+				{Site: "joins.df:16:15: sink", Role: "sink", Call: "sink(out(\"left\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:16:16: sink", Role: "sink", Call: "sink(out(\"right\"))"},
+				{Site: "joins.df:17:16: sink", Role: "sink", Call: "sink(out(\"right\"))"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -296,9 +296,9 @@ var eachTimeGraph = engine.Graph{
 func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&allTimesGraph, func(run *engine.Run) {
 		// input(numbers)
-		inputSource := ops.NewSource[int](run, "joins.df:21:10: input")
-//line joins.df:21
-		for _, split := range ops.Splits(run, "joins.df:21:10: input", numbers) {
+		inputSource := ops.NewSource[int](run, "joins.df:22:10: input")
+//line joins.df:22
+		for _, split := range ops.Splits(run, "joins.df:22:10: input", numbers) {
 //line joins_df.go:303
 			ops.AddDrawn(inputSource, split)
 		}
@@ -322,10 +322,10 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					}
 					drawn := record
 					// key(it / 2)
-//line joins.df:21
+//line joins.df:22
 					key := drawn / 2
 					// sides = filter(isLeft)
-//line joins.df:21
+//line joins.df:22
 					keep := isLeft(drawn)
 //line joins_df.go:331
 					if !keep {
@@ -358,7 +358,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(it)
-//line joins.df:24
+//line joins.df:25
 					value := record
 //line joins_df.go:364
 					total += value
@@ -395,7 +395,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		})
 
 		// sink(out("right"))
-//line joins.df:24
+//line joins.df:25
 		sinkFunc := out("right")
 //line joins_df.go:401
 		run.Define(3, func(node2 *engine.Node) {
@@ -403,7 +403,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("right"))
-//line joins.df:24
+//line joins.df:25
 					sinkFunc(flow.Time(at.In(1)), record)
 //line joins_df.go:409
 				}
@@ -419,29 +419,29 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 var allTimesGraph = engine.Graph{
 	Name: "AllTimes",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:21:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "joins.df:22:18: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}, Step: 3},
-		2: {Site: "joins.df:24:16: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 5},
-		3: {Site: "joins.df:24:26: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 6},
+		0: {Site: "joins.df:22:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:23:18: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}, Step: 3},
+		2: {Site: "joins.df:25:16: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 5},
+		3: {Site: "joins.df:25:26: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 6},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@21:10.out", Depth: 1, Initial: true},
+			0: {Name: "input@22:10.out", Depth: 1, Initial: true},
 			1: {Name: "pairs.left", Depth: 1},
 			2: {Name: "pairs.right", Depth: 1},
 			3: {Name: "pairs.out", Depth: 1},
 			4: {Name: "pairs.unmatched", Depth: 1},
-			5: {Name: "sum@24:16.in", Depth: 1},
-			6: {Name: "sum@24:16.out", Depth: 1},
-			7: {Name: "sum@24:16.partials", Depth: 1},
-			8: {Name: "sink@24:26.in", Depth: 1},
+			5: {Name: "sum@25:16.in", Depth: 1},
+			6: {Name: "sum@25:16.out", Depth: 1},
+			7: {Name: "sum@25:16.partials", Depth: 1},
+			8: {Name: "sink@25:26.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back pairs.left.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@21:10.out
+					{From: 0, Keep: 1}, // input@22:10.out
 					{From: 1, Keep: 1}, // pairs.left
 				},
 			},
@@ -449,17 +449,17 @@ var allTimesGraph = engine.Graph{
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@21:10.out
+					{From: 0, Keep: 1}, // input@22:10.out
 					{From: 2, Keep: 1}, // pairs.right
 				},
 			},
-			// What holds back sum@24:16.in.
+			// What holds back sum@25:16.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
 					{From: 4, Keep: 1}, // pairs.unmatched
-					{From: 5, Keep: 1}, // sum@24:16.in
-					{From: 7, Keep: 1}, // sum@24:16.partials
+					{From: 5, Keep: 1}, // sum@25:16.in
+					{From: 7, Keep: 1}, // sum@25:16.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 1, Keep: 1}, // pairs.left
@@ -478,21 +478,21 @@ var allTimesGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "joins.df:21:10: input", Role: "input", Call: "input(numbers)", Type: "int"},
-				{Site: "joins.df:21:27: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int"},
-				{Site: "joins.df:21:41: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft)", Type: "int, keyed by int"},
+				{Site: "joins.df:22:10: input", Role: "input", Call: "input(numbers)", Type: "int"},
+				{Site: "joins.df:22:27: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int"},
+				{Site: "joins.df:22:41: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft)", Type: "int, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:22:18: join", Role: "stateful", Stream: "pairs", Call: "join(sides.rest, over: all)", Type: "flow.Joined[int, int, int]"},
+				{Site: "joins.df:23:18: join", Role: "stateful", Stream: "pairs", Call: "join(sides.rest, over: all)", Type: "flow.Joined[int, int, int]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:23:10: discard", Role: "sink", Call: "discard()"},
+				{Site: "joins.df:24:10: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:24:16: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "joins.df:25:16: sum", Role: "stateful", Call: "sum(it)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:24:26: sink", Role: "sink", Call: "sink(out(\"right\"))"},
+				{Site: "joins.df:25:26: sink", Role: "sink", Call: "sink(out(\"right\"))"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -505,16 +505,412 @@ var allTimesGraph = engine.Graph{
 	},
 }
 
+// Strangers joins an endless stream to a table, as its left side and as its right, and sums what is not in the table.
+//
+//go:noinline
+func Strangers(stream *flow.Feed[int], table *flow.Feed[int], out fixture.Sinks[int], probe *flow.Probe) *flow.Dataflow {
+	return ops.Dataflow(&strangersGraph, func(run *engine.Run) {
+		// input(stream)
+		inputSource := ops.NewSource[int](run, "joins.df:30:12: input")
+//line joins.df:30
+		ops.AddFeed[int](inputSource, stream)
+//line joins_df.go:518
+		run.Define(0, func(node2 *engine.Node) {
+			input := ops.NewInput(node2, inputSource)
+
+			// What reads the output of input.
+			toAsLeftLeft := engine.NewSender[keyed.Entry[int, int]](node2, 2)
+			toAsRightRight := engine.NewSender[keyed.Entry[int, int]](node2, 11)
+			input.Read = func(at lattice.Time, records []int) {
+				toAsLeftLeft.Begin(at)
+				toAsRightRight.Begin(at)
+				for _, record := range records {
+					// numbers = key(it)
+//line joins.df:30
+					key := record
+//line joins_df.go:532
+					// asLeft = join(known, over: all)
+					hash := keyed.Integer(uint64(key))
+					toAsLeftLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+					// asRight = join(numbers, over: all)
+					hash2 := keyed.Integer(uint64(key))
+					toAsRightRight.Owner(hash2).Push(keyed.Pair(hash2, key, record))
+				}
+			}
+		})
+
+		// input(table)
+		inputSource2 := ops.NewSource[int](run, "joins.df:31:10: input")
+//line joins.df:31
+		ops.AddFeed[int](inputSource2, table)
+//line joins_df.go:547
+		run.Define(1, func(node2 *engine.Node) {
+			input := ops.NewInput(node2, inputSource2)
+
+			// What reads the output of input.
+			toAsLeftRight := engine.NewSender[keyed.Entry[int, int]](node2, 3)
+			toAsRightLeft := engine.NewSender[keyed.Entry[int, int]](node2, 10)
+			input.Read = func(at lattice.Time, records []int) {
+				toAsLeftRight.Begin(at)
+				toAsRightLeft.Begin(at)
+				for _, record := range records {
+					// known = key(it)
+//line joins.df:31
+					key := record
+//line joins_df.go:561
+					// asLeft = join(known, over: all)
+					hash := keyed.Integer(uint64(key))
+					toAsLeftRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+					// asRight = join(numbers, over: all)
+					hash2 := keyed.Integer(uint64(key))
+					toAsRightLeft.Owner(hash2).Push(keyed.Pair(hash2, key, record))
+				}
+			}
+		})
+
+		// asLeft = join(known, over: all)
+		run.Define(2, func(node2 *engine.Node) {
+			asLeft := ops.NewJoin[int, int, int](node2, 0)
+
+			// What reads asLeft.
+			asLeft.Out.Read = func(_ lattice.Time, records []flow.Joined[int, int, int]) {
+				for range records {
+					// merge(asLeft, asRight)
+					// discard()
+				}
+			}
+
+			// What reads asLeft.left.
+			toLeft := ops.NewTotal[int](node2, 8)
+			asLeft.Left.Read = func(at lattice.Time, records []int) {
+				total, started := toLeft.Begin(at)
+				for _, record := range records {
+					// left = sum(it)
+//line joins.df:35
+					value := record
+//line joins_df.go:592
+					total += value
+					started = true
+				}
+				toLeft.Value, toLeft.Any = total, started
+			}
+		})
+
+		// left = sum(it)
+//line joins.df:39
+		sinkProbe := ops.OpenProbe(run, "joins.df:39:23: sink", probe)
+//line joins_df.go:603
+		run.Define(3, func(node2 *engine.Node) {
+			left := ops.NewFold[ops.Whole, int, int](node2)
+			left.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			left.Merge = func(into *int, from int) {
+				*into += from
+			}
+
+			// What reads left.
+			toSink := engine.NewSender[int](node2, 9)
+			left.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record.Value)
+					// merge(left, right)
+					// sink(probe)
+				}
+			}
+		})
+
+		// sink(out("left"))
+//line joins.df:37
+		sinkFunc := out("left")
+//line joins_df.go:634
+		run.Define(4, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
+			queue.Read = func(at lattice.Time, records []int) {
+				for _, record := range records {
+					// sink(out("left"))
+//line joins.df:37
+					sinkFunc(flow.Time(at.In(1)), record)
+//line joins_df.go:642
+				}
+			}
+		})
+
+		// asRight = join(numbers, over: all)
+		run.Define(5, func(node2 *engine.Node) {
+			asRight := ops.NewJoin[int, int, int](node2, 0)
+
+			// What reads asRight.
+			asRight.Out.Read = func(_ lattice.Time, records []flow.Joined[int, int, int]) {
+				for range records {
+					// merge(asLeft, asRight)
+					// discard()
+				}
+			}
+
+			// What reads asRight.right.
+			toRight := ops.NewTotal[int](node2, 16)
+			asRight.Right.Read = func(at lattice.Time, records []int) {
+				total, started := toRight.Begin(at)
+				for _, record := range records {
+					// right = sum(it)
+//line joins.df:36
+					value := record
+//line joins_df.go:667
+					total += value
+					started = true
+				}
+				toRight.Value, toRight.Any = total, started
+			}
+		})
+
+		// right = sum(it)
+		run.Define(6, func(node2 *engine.Node) {
+			right := ops.NewFold[ops.Whole, int, int](node2)
+			right.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			right.Merge = func(into *int, from int) {
+				*into += from
+			}
+
+			// What reads right.
+			toSink := engine.NewSender[int](node2, 17)
+			right.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record.Value)
+					// merge(left, right)
+					// sink(probe)
+				}
+			}
+		})
+
+		// sink(out("right"))
+//line joins.df:38
+		sinkFunc2 := out("right")
+//line joins_df.go:706
+		run.Define(7, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
+			queue.Read = func(at lattice.Time, records []int) {
+				for _, record := range records {
+					// sink(out("right"))
+//line joins.df:38
+					sinkFunc2(flow.Time(at.In(1)), record)
+//line joins_df.go:714
+				}
+			}
+		})
+
+		// sink(probe)
+		run.Define(8, func(node2 *engine.Node) {
+			sinkProbe(node2)
+		})
+	})
+}
+
+// strangersGraph has the nodes of Strangers, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var strangersGraph = engine.Graph{
+	Name: "Strangers",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "joins.df:30:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:31:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2},
+		2: {Site: "joins.df:32:21: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5}, Step: 4},
+		3: {Site: "joins.df:35:23: sum", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}, Step: 5},
+		4: {Site: "joins.df:37:9: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 6},
+		5: {Site: "joins.df:33:20: join", Depth: 1, Inputs: []progress.Location{10, 11}, Outputs: []progress.Location{12, 13}, Step: 7},
+		6: {Site: "joins.df:36:26: sum", Depth: 1, Inputs: []progress.Location{14, 16}, Outputs: []progress.Location{15}, Step: 10},
+		7: {Site: "joins.df:38:10: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 11},
+		8: {Site: "joins.df:39:23: sink", Depth: 1, Inputs: []progress.Location{18}, Step: 13},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0:  {Name: "input@30:12.out", Depth: 1, Initial: true},
+			1:  {Name: "input@31:10.out", Depth: 1, Initial: true},
+			2:  {Name: "asLeft.left", Depth: 1},
+			3:  {Name: "asLeft.right", Depth: 1},
+			4:  {Name: "asLeft.out", Depth: 1},
+			5:  {Name: "asLeft.unmatched", Depth: 1},
+			6:  {Name: "left.in", Depth: 1},
+			7:  {Name: "left.out", Depth: 1},
+			8:  {Name: "left.partials", Depth: 1},
+			9:  {Name: "sink@37:9.in", Depth: 1},
+			10: {Name: "asRight.left", Depth: 1},
+			11: {Name: "asRight.right", Depth: 1},
+			12: {Name: "asRight.out", Depth: 1},
+			13: {Name: "asRight.unmatched", Depth: 1},
+			14: {Name: "right.in", Depth: 1},
+			15: {Name: "right.out", Depth: 1},
+			16: {Name: "right.partials", Depth: 1},
+			17: {Name: "sink@38:10.in", Depth: 1},
+			18: {Name: "sink@39:23.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back asLeft.left.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@30:12.out
+					{From: 2, Keep: 1}, // asLeft.left
+				},
+			},
+			// What holds back asLeft.right.
+			{
+				At: 3,
+				Counts: []progress.Path{
+					{From: 1, Keep: 1}, // input@31:10.out
+					{From: 3, Keep: 1}, // asLeft.right
+				},
+			},
+			// What holds back left.in.
+			{
+				At: 6,
+				Counts: []progress.Path{
+					{From: 5, Keep: 1}, // asLeft.unmatched
+					{From: 6, Keep: 1}, // left.in
+					{From: 8, Keep: 1}, // left.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 2, Keep: 1}, // asLeft.left
+					{From: 3, Keep: 1}, // asLeft.right
+				},
+			},
+			// What holds back asRight.left.
+			{
+				At: 10,
+				Counts: []progress.Path{
+					{From: 1, Keep: 1},  // input@31:10.out
+					{From: 10, Keep: 1}, // asRight.left
+				},
+			},
+			// What holds back asRight.right.
+			{
+				At: 11,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1},  // input@30:12.out
+					{From: 11, Keep: 1}, // asRight.right
+				},
+			},
+			// What holds back right.in.
+			{
+				At: 14,
+				Counts: []progress.Path{
+					{From: 13, Keep: 1}, // asRight.unmatched
+					{From: 14, Keep: 1}, // right.in
+					{From: 16, Keep: 1}, // right.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 10, Keep: 1}, // asRight.left
+					{From: 11, Keep: 1}, // asRight.right
+				},
+			},
+			// What holds back sink@39:23.in.
+			{
+				At: 18,
+				Counts: []progress.Path{
+					{From: 7, Keep: 1},  // left.out
+					{From: 15, Keep: 1}, // right.out
+					{From: 18, Keep: 1}, // sink@39:23.in
+				},
+				Frontiers: []progress.Path{
+					{From: 6, Keep: 1},  // left.in
+					{From: 14, Keep: 1}, // right.in
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 8, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 13, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 17, Counts: []progress.Path{{From: 15, Keep: 1}, {From: 17, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Strangers"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "joins.df:30:12: input", Role: "input", Call: "input(stream)", Type: "int"},
+				{Site: "joins.df:30:28: key", Role: "stateless", Stream: "numbers", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:31:10: input", Role: "input", Call: "input(table)", Type: "int"},
+				{Site: "joins.df:31:25: key", Role: "stateless", Stream: "known", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:32:21: join", Role: "stateful", Stream: "asLeft", Call: "join(known, over: all)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:35:23: sum", Role: "stateful", Stream: "left", Call: "sum(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:37:9: sink", Role: "sink", Call: "sink(out(\"left\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:33:20: join", Role: "stateful", Stream: "asRight", Call: "join(numbers, over: all)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:34:2: merge", Role: "stateless", Call: "merge(asLeft, asRight)"},
+				{Site: "joins.df:34:27: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:36:26: sum", Role: "stateful", Stream: "right", Call: "sum(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:38:10: sink", Role: "sink", Call: "sink(out(\"right\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:39:2: merge", Role: "stateless", Call: "merge(left, right)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:39:23: sink", Role: "sink", Call: "sink(probe)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 1, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Label: ".left: int", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 5, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 5, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 2, To: 6},
+			{From: 5, To: 6},
+			{From: 5, To: 7, Label: ".right: int", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 9},
+			{From: 7, To: 9},
+			{From: 9, To: 10, Queued: true},
+		},
+	},
+}
+
 // Summed has an aggregate, alone, behind its join.
 //
 //go:noinline
 func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&summedGraph, func(run *engine.Run) {
 		// input(numbers)
-		inputSource := ops.NewSource[int](run, "joins.df:29:10: input")
-//line joins.df:29
-		for _, split := range ops.Splits(run, "joins.df:29:10: input", numbers) {
-//line joins_df.go:518
+		inputSource := ops.NewSource[int](run, "joins.df:44:10: input")
+//line joins.df:44
+		for _, split := range ops.Splits(run, "joins.df:44:10: input", numbers) {
+//line joins_df.go:914
 			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node2 *engine.Node) {
@@ -537,12 +933,12 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					}
 					drawn := record
 					// key(it / 2)
-//line joins.df:29
+//line joins.df:44
 					key := drawn / 2
 					// sides = filter(isLeft)
-//line joins.df:29
+//line joins.df:44
 					keep := isLeft(drawn)
-//line joins_df.go:546
+//line joins_df.go:942
 					if !keep {
 						// join(sides.rest, over: all)
 						hash := keyed.Integer(uint64(key))
@@ -567,12 +963,12 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 				toSum.Begin(at)
 				for _, record := range records {
 					// key(it.Key % 7)
-//line joins.df:30
+//line joins.df:45
 					key := record.Key % 7
 					// sum(it.Left + it.Right)
-//line joins.df:30
+//line joins.df:45
 					value := record.Left + record.Right
-//line joins_df.go:576
+//line joins_df.go:972
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -621,9 +1017,9 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(it.Value)
-//line joins.df:30
+//line joins.df:45
 					value := record.Value
-//line joins_df.go:627
+//line joins_df.go:1023
 					total += value
 					started = true
 				}
@@ -658,17 +1054,17 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		})
 
 		// sink(out("paired"))
-//line joins.df:30
+//line joins.df:45
 		sinkFunc := out("paired")
-//line joins_df.go:664
+//line joins_df.go:1060
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("paired"))
-//line joins.df:30
+//line joins.df:45
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:672
+//line joins_df.go:1068
 				}
 			}
 		})
@@ -682,66 +1078,66 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 var summedGraph = engine.Graph{
 	Name: "Summed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:29:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "joins.df:30:10: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}, Step: 3},
-		2: {Site: "joins.df:30:58: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 5},
-		3: {Site: "joins.df:30:84: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 6},
-		4: {Site: "joins.df:30:100: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 7},
+		0: {Site: "joins.df:44:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:45:10: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}, Step: 3},
+		2: {Site: "joins.df:45:58: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 5},
+		3: {Site: "joins.df:45:84: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 6},
+		4: {Site: "joins.df:45:100: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 7},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@29:10.out", Depth: 1, Initial: true},
-			1:  {Name: "join@30:10.left", Depth: 1},
-			2:  {Name: "join@30:10.right", Depth: 1},
-			3:  {Name: "join@30:10.out", Depth: 1},
-			4:  {Name: "sum@30:58.in", Depth: 1},
-			5:  {Name: "sum@30:58.out", Depth: 1},
-			6:  {Name: "sum@30:58.partials", Depth: 1},
-			7:  {Name: "sum@30:84.in", Depth: 1},
-			8:  {Name: "sum@30:84.out", Depth: 1},
-			9:  {Name: "sum@30:84.partials", Depth: 1},
-			10: {Name: "sink@30:100.in", Depth: 1},
+			0:  {Name: "input@44:10.out", Depth: 1, Initial: true},
+			1:  {Name: "join@45:10.left", Depth: 1},
+			2:  {Name: "join@45:10.right", Depth: 1},
+			3:  {Name: "join@45:10.out", Depth: 1},
+			4:  {Name: "sum@45:58.in", Depth: 1},
+			5:  {Name: "sum@45:58.out", Depth: 1},
+			6:  {Name: "sum@45:58.partials", Depth: 1},
+			7:  {Name: "sum@45:84.in", Depth: 1},
+			8:  {Name: "sum@45:84.out", Depth: 1},
+			9:  {Name: "sum@45:84.partials", Depth: 1},
+			10: {Name: "sink@45:100.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back join@30:10.left.
+			// What holds back join@45:10.left.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@29:10.out
-					{From: 1, Keep: 1}, // join@30:10.left
+					{From: 0, Keep: 1}, // input@44:10.out
+					{From: 1, Keep: 1}, // join@45:10.left
 				},
 			},
-			// What holds back join@30:10.right.
+			// What holds back join@45:10.right.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@29:10.out
-					{From: 2, Keep: 1}, // join@30:10.right
+					{From: 0, Keep: 1}, // input@44:10.out
+					{From: 2, Keep: 1}, // join@45:10.right
 				},
 			},
-			// What holds back sum@30:58.in.
+			// What holds back sum@45:58.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // join@30:10.out
-					{From: 4, Keep: 1}, // sum@30:58.in
-					{From: 6, Keep: 1}, // sum@30:58.partials
+					{From: 3, Keep: 1}, // join@45:10.out
+					{From: 4, Keep: 1}, // sum@45:58.in
+					{From: 6, Keep: 1}, // sum@45:58.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // join@30:10.left
-					{From: 2, Keep: 1}, // join@30:10.right
+					{From: 1, Keep: 1}, // join@45:10.left
+					{From: 2, Keep: 1}, // join@45:10.right
 				},
 			},
-			// What holds back sum@30:84.in.
+			// What holds back sum@45:84.in.
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // sum@30:58.out
-					{From: 7, Keep: 1}, // sum@30:84.in
-					{From: 9, Keep: 1}, // sum@30:84.partials
+					{From: 5, Keep: 1}, // sum@45:58.out
+					{From: 7, Keep: 1}, // sum@45:84.in
+					{From: 9, Keep: 1}, // sum@45:84.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1}, // sum@30:58.in
+					{From: 4, Keep: 1}, // sum@45:58.in
 				},
 			},
 		},
@@ -757,22 +1153,22 @@ var summedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "joins.df:29:10: input", Role: "input", Call: "input(numbers)", Type: "int"},
-				{Site: "joins.df:29:27: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int"},
-				{Site: "joins.df:29:41: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft)", Type: "int, keyed by int"},
+				{Site: "joins.df:44:10: input", Role: "input", Call: "input(numbers)", Type: "int"},
+				{Site: "joins.df:44:27: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int"},
+				{Site: "joins.df:44:41: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft)", Type: "int, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:30:10: join", Role: "stateful", Call: "join(sides.rest, over: all)", Type: "flow.Joined[int, int, int]"},
-				{Site: "joins.df:30:40: key", Role: "stateless", Call: "key(it.Key % 7)", Type: "flow.Joined[int, int, int], keyed by int"},
+				{Site: "joins.df:45:10: join", Role: "stateful", Call: "join(sides.rest, over: all)", Type: "flow.Joined[int, int, int]"},
+				{Site: "joins.df:45:40: key", Role: "stateless", Call: "key(it.Key % 7)", Type: "flow.Joined[int, int, int], keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:30:58: sum", Role: "stateful", Call: "sum(it.Left + it.Right)", Type: "flow.Keyed[int, int]"},
+				{Site: "joins.df:45:58: sum", Role: "stateful", Call: "sum(it.Left + it.Right)", Type: "flow.Keyed[int, int]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:30:84: sum", Role: "stateful", Call: "sum(it.Value)", Type: "int"},
+				{Site: "joins.df:45:84: sum", Role: "stateful", Call: "sum(it.Value)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:30:100: sink", Role: "sink", Call: "sink(out(\"paired\"))"},
+				{Site: "joins.df:45:100: sink", Role: "sink", Call: "sink(out(\"paired\"))"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -791,10 +1187,10 @@ var summedGraph = engine.Graph{
 func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&unreachedGraph, func(run *engine.Run) {
 		// all = input(numbers)
-		allSource := ops.NewSource[int](run, "joins.df:35:8: input")
-//line joins.df:35
-		for _, split := range ops.Splits(run, "joins.df:35:8: input", numbers) {
-//line joins_df.go:798
+		allSource := ops.NewSource[int](run, "joins.df:50:8: input")
+//line joins.df:50
+		for _, split := range ops.Splits(run, "joins.df:50:8: input", numbers) {
+//line joins_df.go:1194
 			ops.AddDrawn(allSource, split)
 		}
 		run.Define(0, func(node2 *engine.Node) {
@@ -817,23 +1213,23 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					}
 					drawn := record
 					// start = filter(it == 1)
-//line joins.df:36
+//line joins.df:51
 					keep := drawn == 1
-//line joins_df.go:823
+//line joins_df.go:1219
 					if keep {
 						// merge(start, next)
 						// key(it)
-//line joins.df:39
+//line joins.df:54
 						key := drawn
-//line joins_df.go:829
+//line joins_df.go:1225
 						// steps = join(known, over: epoch)
 						hash := keyed.Integer(uint64(key))
 						toStepsLeft.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 					}
 					// known = key(it)
-//line joins.df:38
+//line joins.df:53
 					key := drawn
-//line joins_df.go:837
+//line joins_df.go:1233
 					// steps = join(known, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toStepsRight.Owner(hash).Push(keyed.Pair(hash, key, drawn))
@@ -852,18 +1248,18 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 				toStepsLeft.Begin(next)
 				for _, record := range records {
 					// map(2 * it.Key)
-//line joins.df:40
+//line joins.df:55
 					mapped := 2 * record.Key
-//line joins_df.go:858
+//line joins_df.go:1254
 					// next = feedback()
 					if !advanced {
-						run.Fail("joins.df:40:36: feedback", ops.ErrLastRound)
+						run.Fail("joins.df:55:36: feedback", ops.ErrLastRound)
 					}
 					// merge(start, next)
 					// key(it)
-//line joins.df:39
+//line joins.df:54
 					key := mapped
-//line joins_df.go:867
+//line joins_df.go:1263
 					// steps = join(known, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toStepsLeft.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -888,9 +1284,9 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out)
-//line joins.df:42
+//line joins.df:57
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:894
+//line joins_df.go:1290
 				}
 				node2.EndTurn()
 			}
@@ -905,9 +1301,9 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 var unreachedGraph = engine.Graph{
 	Name: "Unreached",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:35:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "joins.df:39:42: join", Depth: 2, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}, Step: 3},
-		2: {Site: "joins.df:42:16: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 8},
+		0: {Site: "joins.df:50:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:54:42: join", Depth: 2, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}, Step: 3},
+		2: {Site: "joins.df:57:16: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -916,7 +1312,7 @@ var unreachedGraph = engine.Graph{
 			2: {Name: "steps.right", Depth: 2},
 			3: {Name: "steps.out", Depth: 2},
 			4: {Name: "steps.unmatched", Depth: 2},
-			5: {Name: "sink@42:16.in", Depth: 1},
+			5: {Name: "sink@57:16.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back steps.left.
@@ -949,27 +1345,27 @@ var unreachedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "joins.df:35:8: input", Role: "input", Stream: "all", Call: "input(numbers)", Type: "int"},
+				{Site: "joins.df:50:8: input", Role: "input", Stream: "all", Call: "input(numbers)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:36:16: filter", Role: "stateless", Stream: "start", Call: "filter(it == 1)", Type: "int"},
+				{Site: "joins.df:51:16: filter", Role: "stateless", Stream: "start", Call: "filter(it == 1)", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:38:17: key", Role: "stateless", Stream: "known", Call: "key(it)", Type: "int, keyed by int"},
+				{Site: "joins.df:53:17: key", Role: "stateless", Stream: "known", Call: "key(it)", Type: "int, keyed by int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:39:42: join", Role: "stateful", Stream: "steps", Call: "join(known, over: epoch)", Type: "flow.Joined[int, int, int]"},
+				{Site: "joins.df:54:42: join", Role: "stateful", Stream: "steps", Call: "join(known, over: epoch)", Type: "flow.Joined[int, int, int]"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:40:18: map", Role: "stateless", Call: "map(2 * it.Key)", Type: "int"},
-				{Site: "joins.df:40:36: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+				{Site: "joins.df:55:18: map", Role: "stateless", Call: "map(2 * it.Key)", Type: "int"},
+				{Site: "joins.df:55:36: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:39:11: merge", Role: "stateless", Call: "merge(start, next)"},
-				{Site: "joins.df:39:32: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
+				{Site: "joins.df:54:11: merge", Role: "stateless", Call: "merge(start, next)"},
+				{Site: "joins.df:54:32: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:42:16: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "joins.df:57:16: sink", Role: "sink", Call: "sink(out)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -991,10 +1387,10 @@ var unreachedGraph = engine.Graph{
 func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&raisedGraph, func(run *engine.Run) {
 		// input(numbers)
-		inputSource := ops.NewSource[int](run, "joins.df:47:10: input")
-//line joins.df:47
-		for _, split := range ops.Splits(run, "joins.df:47:10: input", numbers) {
-//line joins_df.go:998
+		inputSource := ops.NewSource[int](run, "joins.df:62:10: input")
+//line joins.df:62
+		for _, split := range ops.Splits(run, "joins.df:62:10: input", numbers) {
+//line joins_df.go:1394
 			ops.AddDrawn(inputSource, split)
 		}
 		run.Define(0, func(node2 *engine.Node) {
@@ -1017,18 +1413,18 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					}
 					drawn := record
 					// sides = filter(isLeft)
-//line joins.df:47
+//line joins.df:62
 					keep := isLeft(drawn)
-//line joins_df.go:1023
+//line joins_df.go:1419
 					if !keep {
 						toOdd.Local().Push(drawn)
 						continue
 					}
 					// merge(sides, raised)
 					// key(it / 2)
-//line joins.df:52
+//line joins.df:67
 					key := drawn / 2
-//line joins_df.go:1032
+//line joins_df.go:1428
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, drawn))
@@ -1037,9 +1433,9 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		})
 
 		// odd = merge(sides.rest, oddAgain)
-//line joins.df:50
+//line joins.df:65
 		oddAgainLimit := uint64(3)
-//line joins_df.go:1043
+//line joins_df.go:1439
 		run.Define(1, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toOdd := engine.NewSender[int](node2, 1)
@@ -1053,14 +1449,14 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// oddAgain = feedback(limit: 3)
 					if next.Coord(1) < oddAgainLimit {
 						if !advanced {
-							run.Fail("joins.df:50:20: feedback", ops.ErrLastRound)
+							run.Fail("joins.df:65:20: feedback", ops.ErrLastRound)
 						}
 						toOdd.Local().Push(record)
 					}
 					// partners = key(it / 2)
-//line joins.df:51
+//line joins.df:66
 					key := record / 2
-//line joins_df.go:1064
+//line joins_df.go:1460
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1069,9 +1465,9 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		})
 
 		// pairs = join(partners)
-//line joins.df:53
+//line joins.df:68
 		raisedLimit := uint64(3)
-//line joins_df.go:1075
+//line joins_df.go:1471
 		run.Define(2, func(node2 *engine.Node) {
 			pairs := ops.NewJoin[int, int, int](node2, 2)
 
@@ -1082,9 +1478,9 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 				toSink.Begin(outer)
 				for _, record := range records {
 					// map(it.Left)
-//line joins.df:55
+//line joins.df:70
 					mapped := record.Left
-//line joins_df.go:1088
+//line joins_df.go:1484
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1096,21 +1492,21 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 				toPairsLeft.Begin(next)
 				for _, record := range records {
 					// map(it + 2)
-//line joins.df:53
+//line joins.df:68
 					mapped := record + 2
-//line joins_df.go:1102
+//line joins_df.go:1498
 					// raised = feedback(limit: 3)
 					if next.Coord(1) >= raisedLimit {
 						continue
 					}
 					if !advanced {
-						run.Fail("joins.df:53:39: feedback", ops.ErrLastRound)
+						run.Fail("joins.df:68:39: feedback", ops.ErrLastRound)
 					}
 					// merge(sides, raised)
 					// key(it / 2)
-//line joins.df:52
+//line joins.df:67
 					key := mapped / 2
-//line joins_df.go:1114
+//line joins_df.go:1510
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -1125,9 +1521,9 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out)
-//line joins.df:55
+//line joins.df:70
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1131
+//line joins_df.go:1527
 				}
 				node2.EndTurn()
 			}
@@ -1142,27 +1538,27 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 var raisedGraph = engine.Graph{
 	Name: "Raised",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:47:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "joins.df:49:9: merge", Depth: 2, Inputs: []progress.Location{1}, Step: 2},
-		2: {Site: "joins.df:52:48: join", Depth: 2, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5}, Step: 5},
-		3: {Site: "joins.df:55:25: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 11},
+		0: {Site: "joins.df:62:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:64:9: merge", Depth: 2, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "joins.df:67:48: join", Depth: 2, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5}, Step: 5},
+		3: {Site: "joins.df:70:25: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 11},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@47:10.out", Depth: 1, Initial: true},
+			0: {Name: "input@62:10.out", Depth: 1, Initial: true},
 			1: {Name: "odd.in", Depth: 2},
 			2: {Name: "pairs.left", Depth: 2},
 			3: {Name: "pairs.right", Depth: 2},
 			4: {Name: "pairs.out", Depth: 2},
 			5: {Name: "pairs.unmatched", Depth: 2},
-			6: {Name: "sink@55:25.in", Depth: 1},
+			6: {Name: "sink@70:25.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back pairs.left.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1},                        // input@47:10.out
+					{From: 0, Keep: 1},                        // input@62:10.out
 					{From: 1, Keep: 2, Add: lattice.Of(0, 1)}, // odd.in + (0, 1)
 					{From: 2, Keep: 2},                        // pairs.left
 					{From: 3, Keep: 2, Add: lattice.Of(0, 1)}, // pairs.right + (0, 1)
@@ -1173,7 +1569,7 @@ var raisedGraph = engine.Graph{
 			{
 				At: 3,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@47:10.out
+					{From: 0, Keep: 1}, // input@62:10.out
 					{From: 1, Keep: 2}, // odd.in
 					{From: 3, Keep: 2}, // pairs.right
 				},
@@ -1191,34 +1587,34 @@ var raisedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "joins.df:47:10: input", Role: "input", Call: "input(numbers)", Type: "int"},
-				{Site: "joins.df:47:27: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft)", Type: "int"},
+				{Site: "joins.df:62:10: input", Role: "input", Call: "input(numbers)", Type: "int"},
+				{Site: "joins.df:62:27: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft)", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:49:9: merge", Role: "stateless", Stream: "odd", Call: "merge(sides.rest, oddAgain)", Type: "int"},
+				{Site: "joins.df:64:9: merge", Role: "stateless", Stream: "odd", Call: "merge(sides.rest, oddAgain)", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:50:20: feedback", Role: "stateless", Stream: "oddAgain", Call: "feedback(limit: 3)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+				{Site: "joins.df:65:20: feedback", Role: "stateless", Stream: "oddAgain", Call: "feedback(limit: 3)", Type: "int", Summaries: []string{"time + (0, 1)"}},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:51:20: key", Role: "stateless", Stream: "partners", Call: "key(it / 2)", Type: "int, keyed by int"},
+				{Site: "joins.df:66:20: key", Role: "stateless", Stream: "partners", Call: "key(it / 2)", Type: "int, keyed by int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:52:48: join", Role: "stateful", Stream: "pairs", Call: "join(partners)", Type: "flow.Joined[int, int, int]"},
+				{Site: "joins.df:67:48: join", Role: "stateful", Stream: "pairs", Call: "join(partners)", Type: "flow.Joined[int, int, int]"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:53:25: map", Role: "stateless", Call: "map(it + 2)"},
-				{Site: "joins.df:53:39: feedback", Role: "stateless", Stream: "raised", Call: "feedback(limit: 3)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+				{Site: "joins.df:68:25: map", Role: "stateless", Call: "map(it + 2)"},
+				{Site: "joins.df:68:39: feedback", Role: "stateless", Stream: "raised", Call: "feedback(limit: 3)", Type: "int", Summaries: []string{"time + (0, 1)"}},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:52:11: merge", Role: "stateless", Call: "merge(sides, raised)"},
-				{Site: "joins.df:52:34: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int"},
+				{Site: "joins.df:67:11: merge", Role: "stateless", Call: "merge(sides, raised)"},
+				{Site: "joins.df:67:34: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:55:10: map", Role: "stateless", Call: "map(it.Left)", Type: "int"},
+				{Site: "joins.df:70:10: map", Role: "stateless", Call: "map(it.Left)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:55:25: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "joins.df:70:25: sink", Role: "sink", Call: "sink(out)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1243,22 +1639,22 @@ var raisedGraph = engine.Graph{
 func Windowed(events splits, size time.Duration, slide time.Duration, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&windowedGraph, func(run *engine.Run) {
 		// input(events, time: it.When(), lateness: eventtime.Disorder*time.Nanosecond)
-		inputSource := ops.NewSource[eventtime.Event](run, "joins.df:60:10: input")
-//line joins.df:60
+		inputSource := ops.NewSource[eventtime.Event](run, "joins.df:75:10: input")
+//line joins.df:75
 		for _, split := range events {
-//line joins_df.go:1250
+//line joins_df.go:1646
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
-//line joins.df:60
-		inputLateness := ops.Span(run, "joins.df:60:10: input", "lateness", eventtime.Disorder*time.Nanosecond, 0)
-//line joins_df.go:1255
+//line joins.df:75
+		inputLateness := ops.Span(run, "joins.df:75:10: input", "lateness", eventtime.Disorder*time.Nanosecond, 0)
+//line joins_df.go:1651
 		inputSource.EventTime(inputLateness, 0)
-//line joins.df:60
-		windowSize := ops.Span(run, "joins.df:60:103: window", "size", size, 1)
-//line joins.df:60
-		windowSlide := ops.Span(run, "joins.df:60:103: window", "slide", slide, 1)
-//line joins_df.go:1261
-		windows := ops.NewWindows(run, "joins.df:60:103: window", windowSize, windowSlide)
+//line joins.df:75
+		windowSize := ops.Span(run, "joins.df:75:103: window", "size", size, 1)
+//line joins.df:75
+		windowSlide := ops.Span(run, "joins.df:75:103: window", "slide", slide, 1)
+//line joins_df.go:1657
+		windows := ops.NewWindows(run, "joins.df:75:103: window", windowSize, windowSlide)
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
 
@@ -1270,28 +1666,28 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 				toPairsRight.Cover(at)
 				toPairsLeft.Cover(at)
 				for _, record := range records {
-//line joins.df:60
+//line joins.df:75
 					instant := record.When()
-//line joins_df.go:1276
+//line joins_df.go:1672
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("joins.df:60:10: input", clock.Late(epoch))
+							run.Fail("joins.df:75:10: input", clock.Late(epoch))
 						} else {
-							run.Fail("joins.df:60:10: input", ops.OutOfRange(instant))
+							run.Fail("joins.df:75:10: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
 					// key(it.Key)
-//line joins.df:60
+//line joins.df:75
 					key := record.Key
 					// window(size, slide: slide)
 					// sides = filter(isLeft(it.ID))
-//line joins.df:60
+//line joins.df:75
 					keep := isLeft(record.ID)
-//line joins_df.go:1295
+//line joins_df.go:1691
 					if !keep {
 						// pairs = join(sides.rest)
 						for last := range windows.Each(stamped) {
@@ -1336,9 +1732,9 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 				toSink.Begin(at)
 				for _, record := range records {
 					// map(it.ID)
-//line joins.df:63
+//line joins.df:78
 					mapped := record.ID
-//line joins_df.go:1342
+//line joins_df.go:1738
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1349,18 +1745,18 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 				toSink2.Begin(at)
 				for _, record := range records {
 					// map(it.ID)
-//line joins.df:64
+//line joins.df:79
 					mapped := record.ID
-//line joins_df.go:1355
+//line joins_df.go:1751
 					toSink2.Leading().Push(mapped)
 				}
 			}
 		})
 
 		// sink(out("left"))
-//line joins.df:63
+//line joins.df:78
 		sinkFunc := out("left")
-//line joins_df.go:1364
+//line joins_df.go:1760
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Whole = true
@@ -1369,18 +1765,18 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("left"))
-//line joins.df:63
+//line joins.df:78
 					sinkFunc(flow.Time(own.In(1)), record)
-//line joins_df.go:1375
+//line joins_df.go:1771
 				}
 				node2.EndTurn()
 			}
 		})
 
 		// sink(out("right"))
-//line joins.df:64
+//line joins.df:79
 		sinkFunc2 := out("right")
-//line joins_df.go:1384
+//line joins_df.go:1780
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Whole = true
@@ -1389,9 +1785,9 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("right"))
-//line joins.df:64
+//line joins.df:79
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line joins_df.go:1395
+//line joins_df.go:1791
 				}
 				node2.EndTurn()
 			}
@@ -1406,27 +1802,27 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 var windowedGraph = engine.Graph{
 	Name: "Windowed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:60:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
-		1: {Site: "joins.df:61:18: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}, Step: 4, Timed: true},
-		2: {Site: "joins.df:63:28: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 7, Timed: true},
-		3: {Site: "joins.df:64:29: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 9, Timed: true},
+		0: {Site: "joins.df:75:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "joins.df:76:18: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}, Step: 4, Timed: true},
+		2: {Site: "joins.df:78:28: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 7, Timed: true},
+		3: {Site: "joins.df:79:29: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 9, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@60:10.out", Depth: 1, Initial: true},
+			0: {Name: "input@75:10.out", Depth: 1, Initial: true},
 			1: {Name: "pairs.left", Depth: 1},
 			2: {Name: "pairs.right", Depth: 1},
 			3: {Name: "pairs.out", Depth: 1},
 			4: {Name: "pairs.unmatched", Depth: 1},
-			5: {Name: "sink@63:28.in", Depth: 1},
-			6: {Name: "sink@64:29.in", Depth: 1},
+			5: {Name: "sink@78:28.in", Depth: 1},
+			6: {Name: "sink@79:29.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@60:10.out.
+			// What holds back input@75:10.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@60:10.out
+					{From: 0, Keep: 1}, // input@75:10.out
 				},
 			},
 			// What holds back pairs.left.
@@ -1436,7 +1832,7 @@ var windowedGraph = engine.Graph{
 					{From: 1, Keep: 1}, // pairs.left
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@60:10.out
+					{From: 0, Keep: 1}, // input@75:10.out
 				},
 			},
 			// What holds back pairs.right.
@@ -1446,7 +1842,7 @@ var windowedGraph = engine.Graph{
 					{From: 2, Keep: 1}, // pairs.right
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@60:10.out
+					{From: 0, Keep: 1}, // input@75:10.out
 				},
 			},
 		},
@@ -1461,28 +1857,28 @@ var windowedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "joins.df:60:10: input", Role: "input", Call: "input(events, time: it.When(), lateness: eventtime.Disorder*time.Nanosecond)", Type: "eventtime.Event"},
-				{Site: "joins.df:60:89: key", Role: "stateless", Call: "key(it.Key)", Type: "eventtime.Event, keyed by int"},
-				{Site: "joins.df:60:103: window", Role: "stateless", Call: "window(size, slide: slide)", Type: "eventtime.Event, keyed by int, in windows"},
-				{Site: "joins.df:60:132: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft(it.ID))", Type: "eventtime.Event, keyed by int, in windows"},
+				{Site: "joins.df:75:10: input", Role: "input", Call: "input(events, time: it.When(), lateness: eventtime.Disorder*time.Nanosecond)", Type: "eventtime.Event"},
+				{Site: "joins.df:75:89: key", Role: "stateless", Call: "key(it.Key)", Type: "eventtime.Event, keyed by int"},
+				{Site: "joins.df:75:103: window", Role: "stateless", Call: "window(size, slide: slide)", Type: "eventtime.Event, keyed by int, in windows"},
+				{Site: "joins.df:75:132: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft(it.ID))", Type: "eventtime.Event, keyed by int, in windows"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:61:18: join", Role: "stateful", Stream: "pairs", Call: "join(sides.rest)", Type: "flow.Joined[int, eventtime.Event, eventtime.Event]"},
+				{Site: "joins.df:76:18: join", Role: "stateful", Stream: "pairs", Call: "join(sides.rest)", Type: "flow.Joined[int, eventtime.Event, eventtime.Event]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:62:10: discard", Role: "sink", Call: "discard()"},
+				{Site: "joins.df:77:10: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:63:15: map", Role: "stateless", Call: "map(it.ID)", Type: "int"},
+				{Site: "joins.df:78:15: map", Role: "stateless", Call: "map(it.ID)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:63:28: sink", Role: "sink", Call: "sink(out(\"left\"))"},
+				{Site: "joins.df:78:28: sink", Role: "sink", Call: "sink(out(\"left\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:64:16: map", Role: "stateless", Call: "map(it.ID)", Type: "int"},
+				{Site: "joins.df:79:16: map", Role: "stateless", Call: "map(it.ID)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:64:29: sink", Role: "sink", Call: "sink(out(\"right\"))"},
+				{Site: "joins.df:79:29: sink", Role: "sink", Call: "sink(out(\"right\"))"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1503,10 +1899,10 @@ var windowedGraph = engine.Graph{
 func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&spreadGraph, func(run *engine.Run) {
 		// all = input(nodes)
-		allSource := ops.NewSource[node](run, "joins.df:69:8: input")
-//line joins.df:69
+		allSource := ops.NewSource[node](run, "joins.df:84:8: input")
+//line joins.df:84
 		ops.AddSlice[node](allSource, nodes)
-//line joins_df.go:1510
+//line joins_df.go:1906
 		run.Define(0, func(node2 *engine.Node) {
 			all := ops.NewInput(node2, allSource)
 
@@ -1521,9 +1917,9 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 				toSum.Begin(at)
 				for _, record := range records {
 					// key(it.id)
-//line joins.df:70
+//line joins.df:85
 					key := record.id
-//line joins_df.go:1527
+//line joins_df.go:1923
 					// fold(addLinks)
 					hash := keyed.Integer(uint64(key))
 					lane := toFold.Owner(hash)
@@ -1533,22 +1929,22 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					entry.Value = record
 					lane.Filled()
 					// start = map(it.id)
-//line joins.df:71
+//line joins.df:86
 					start := record.id
-//line joins_df.go:1539
+//line joins_df.go:1935
 					toIds.Local().Push(start)
 					// flatmap(it.links)
-//line joins.df:78
+//line joins.df:93
 					for _, element := range record.links {
-//line joins_df.go:1544
+//line joins_df.go:1940
 						node2.Tick()
 						// key(it.to)
-//line joins.df:78
+//line joins.df:93
 						key2 := element.to
 						// sum(int(it.weight))
-//line joins.df:78
+//line joins.df:93
 						value := int(element.weight)
-//line joins_df.go:1552
+//line joins_df.go:1948
 						if uint64(key2) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key2), value)
 						} else if total := toSum.Groups.Index(uint64(key2)); total != nil {
@@ -1578,18 +1974,18 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, []link], entries []keyed.Entry[int, node]) {
 				for i := range entries {
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
-//line joins.df:70
+//line joins.df:85
 						addLinks(total, entries[i].Value)
-//line joins_df.go:1584
+//line joins_df.go:1980
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
 						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
-//line joins.df:70
+//line joins.df:85
 					addLinks(total, entries[i].Value)
-//line joins_df.go:1593
+//line joins_df.go:1989
 				}
 			}
 
@@ -1599,9 +1995,9 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 				toJoinRight.Begin(at)
 				for _, record := range records {
 					// links = key(it.Key)
-//line joins.df:70
+//line joins.df:85
 					key := record.Key
-//line joins_df.go:1605
+//line joins_df.go:2001
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -1615,9 +2011,9 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		})
 
 		// ids = merge(start, again)
-//line joins.df:74
+//line joins.df:89
 		againLimit := uint64(4)
-//line joins_df.go:1621
+//line joins_df.go:2017
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toIds := engine.NewSender[int](node2, 3)
@@ -1631,14 +2027,14 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// again = feedback(limit: 4)
 					if next.Coord(1) < againLimit {
 						if !advanced {
-							run.Fail("joins.df:74:17: feedback", ops.ErrLastRound)
+							run.Fail("joins.df:89:17: feedback", ops.ErrLastRound)
 						}
 						toIds.Local().Push(record)
 					}
 					// key(it)
-//line joins.df:75
+//line joins.df:90
 					key := record
-//line joins_df.go:1642
+//line joins_df.go:2038
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1658,17 +2054,17 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 				toSum.Begin(at)
 				for _, record := range records {
 					// flatmap(it.Right.Value)
-//line joins.df:75
+//line joins.df:90
 					for _, element := range record.Right {
-//line joins_df.go:1664
+//line joins_df.go:2060
 						node2.Tick()
 						// key(it.to)
-//line joins.df:75
+//line joins.df:90
 						key := element.to
 						// sum(int(it.weight))
-//line joins.df:75
+//line joins.df:90
 						value := int(element.weight)
-//line joins_df.go:1672
+//line joins_df.go:2068
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1718,9 +2114,9 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 				total, started := toTotals.Begin(at)
 				for _, record := range records {
 					// totals = sum(it.Key * it.Value * it.Value)
-//line joins.df:75
+//line joins.df:90
 					value := record.Key * record.Value * record.Value
-//line joins_df.go:1724
+//line joins_df.go:2120
 					total += value
 					started = true
 				}
@@ -1761,9 +2157,9 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out)
-//line joins.df:77
+//line joins.df:92
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1767
+//line joins_df.go:2163
 				}
 			}
 		})
@@ -1794,9 +2190,9 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(it.Key * it.Value * it.Value)
-//line joins.df:78
+//line joins.df:93
 					value := record.Key * record.Value * record.Value
-//line joins_df.go:1800
+//line joins_df.go:2196
 					total += value
 					started = true
 				}
@@ -1836,9 +2232,9 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out)
-//line joins.df:78
+//line joins.df:93
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1842
+//line joins_df.go:2238
 				}
 			}
 		})
@@ -1852,114 +2248,114 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 var spreadGraph = engine.Graph{
 	Name: "Spread",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:69:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "joins.df:70:29: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
-		2: {Site: "joins.df:73:9: merge", Depth: 2, Inputs: []progress.Location{3}, Step: 5},
-		3: {Site: "joins.df:75:28: join", Depth: 2, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}, Step: 8},
-		4: {Site: "joins.df:75:94: sum", Depth: 2, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 11},
-		5: {Site: "joins.df:75:116: sum", Depth: 2, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}, Step: 12},
-		6: {Site: "joins.df:77:11: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 13},
-		7: {Site: "joins.df:78:41: sum", Depth: 1, Inputs: []progress.Location{14, 16}, Outputs: []progress.Location{15}, Step: 16},
-		8: {Site: "joins.df:78:63: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 17},
-		9: {Site: "joins.df:78:99: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 18},
+		0: {Site: "joins.df:84:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:85:29: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "joins.df:88:9: merge", Depth: 2, Inputs: []progress.Location{3}, Step: 5},
+		3: {Site: "joins.df:90:28: join", Depth: 2, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}, Step: 8},
+		4: {Site: "joins.df:90:94: sum", Depth: 2, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 11},
+		5: {Site: "joins.df:90:116: sum", Depth: 2, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}, Step: 12},
+		6: {Site: "joins.df:92:11: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 13},
+		7: {Site: "joins.df:93:41: sum", Depth: 1, Inputs: []progress.Location{14, 16}, Outputs: []progress.Location{15}, Step: 16},
+		8: {Site: "joins.df:93:63: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 17},
+		9: {Site: "joins.df:93:99: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 18},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "all.out", Depth: 1, Initial: true},
-			1:  {Name: "fold@70:29.in", Depth: 1},
-			2:  {Name: "fold@70:29.out", Depth: 1},
+			1:  {Name: "fold@85:29.in", Depth: 1},
+			2:  {Name: "fold@85:29.out", Depth: 1},
 			3:  {Name: "ids.in", Depth: 2},
-			4:  {Name: "join@75:28.left", Depth: 2},
-			5:  {Name: "join@75:28.right", Depth: 2},
-			6:  {Name: "join@75:28.out", Depth: 2},
-			7:  {Name: "sum@75:94.in", Depth: 2},
-			8:  {Name: "sum@75:94.out", Depth: 2},
-			9:  {Name: "sum@75:94.partials", Depth: 2},
+			4:  {Name: "join@90:28.left", Depth: 2},
+			5:  {Name: "join@90:28.right", Depth: 2},
+			6:  {Name: "join@90:28.out", Depth: 2},
+			7:  {Name: "sum@90:94.in", Depth: 2},
+			8:  {Name: "sum@90:94.out", Depth: 2},
+			9:  {Name: "sum@90:94.partials", Depth: 2},
 			10: {Name: "totals.in", Depth: 2},
 			11: {Name: "totals.out", Depth: 2},
 			12: {Name: "totals.partials", Depth: 2},
-			13: {Name: "sink@77:11.in", Depth: 1},
-			14: {Name: "sum@78:41.in", Depth: 1},
-			15: {Name: "sum@78:41.out", Depth: 1},
-			16: {Name: "sum@78:41.partials", Depth: 1},
-			17: {Name: "sum@78:63.in", Depth: 1},
-			18: {Name: "sum@78:63.out", Depth: 1},
-			19: {Name: "sum@78:63.partials", Depth: 1},
-			20: {Name: "sink@78:99.in", Depth: 1},
+			13: {Name: "sink@92:11.in", Depth: 1},
+			14: {Name: "sum@93:41.in", Depth: 1},
+			15: {Name: "sum@93:41.out", Depth: 1},
+			16: {Name: "sum@93:41.partials", Depth: 1},
+			17: {Name: "sum@93:63.in", Depth: 1},
+			18: {Name: "sum@93:63.out", Depth: 1},
+			19: {Name: "sum@93:63.partials", Depth: 1},
+			20: {Name: "sink@93:99.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back fold@70:29.in.
+			// What holds back fold@85:29.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // all.out
-					{From: 1, Keep: 1}, // fold@70:29.in
+					{From: 1, Keep: 1}, // fold@85:29.in
 				},
 			},
-			// What holds back join@75:28.left.
+			// What holds back join@90:28.left.
 			{
 				At: 4,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // all.out
 					{From: 3, Keep: 2}, // ids.in
-					{From: 4, Keep: 2}, // join@75:28.left
+					{From: 4, Keep: 2}, // join@90:28.left
 				},
 			},
-			// What holds back join@75:28.right.
+			// What holds back join@90:28.right.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // fold@70:29.out
-					{From: 5, Keep: 2}, // join@75:28.right
+					{From: 2, Keep: 1}, // fold@85:29.out
+					{From: 5, Keep: 2}, // join@90:28.right
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // fold@70:29.in
+					{From: 1, Keep: 1}, // fold@85:29.in
 				},
 			},
-			// What holds back sum@75:94.in.
+			// What holds back sum@90:94.in.
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 6, Keep: 2}, // join@75:28.out
-					{From: 7, Keep: 2}, // sum@75:94.in
-					{From: 9, Keep: 2}, // sum@75:94.partials
+					{From: 6, Keep: 2}, // join@90:28.out
+					{From: 7, Keep: 2}, // sum@90:94.in
+					{From: 9, Keep: 2}, // sum@90:94.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 2}, // join@75:28.left
-					{From: 5, Keep: 2}, // join@75:28.right
+					{From: 4, Keep: 2}, // join@90:28.left
+					{From: 5, Keep: 2}, // join@90:28.right
 				},
 			},
 			// What holds back totals.in.
 			{
 				At: 10,
 				Counts: []progress.Path{
-					{From: 8, Keep: 2},  // sum@75:94.out
+					{From: 8, Keep: 2},  // sum@90:94.out
 					{From: 10, Keep: 2}, // totals.in
 					{From: 12, Keep: 2}, // totals.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 7, Keep: 2}, // sum@75:94.in
+					{From: 7, Keep: 2}, // sum@90:94.in
 				},
 			},
-			// What holds back sum@78:41.in.
+			// What holds back sum@93:41.in.
 			{
 				At: 14,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1},  // all.out
-					{From: 14, Keep: 1}, // sum@78:41.in
-					{From: 16, Keep: 1}, // sum@78:41.partials
+					{From: 14, Keep: 1}, // sum@93:41.in
+					{From: 16, Keep: 1}, // sum@93:41.partials
 				},
 			},
-			// What holds back sum@78:63.in.
+			// What holds back sum@93:63.in.
 			{
 				At: 17,
 				Counts: []progress.Path{
-					{From: 15, Keep: 1}, // sum@78:41.out
-					{From: 17, Keep: 1}, // sum@78:63.in
-					{From: 19, Keep: 1}, // sum@78:63.partials
+					{From: 15, Keep: 1}, // sum@93:41.out
+					{From: 17, Keep: 1}, // sum@93:63.in
+					{From: 19, Keep: 1}, // sum@93:63.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 14, Keep: 1}, // sum@78:41.in
+					{From: 14, Keep: 1}, // sum@93:41.in
 				},
 			},
 		},
@@ -1980,53 +2376,53 @@ var spreadGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "joins.df:69:8: input", Role: "input", Stream: "all", Call: "input(nodes)", Type: "node"},
+				{Site: "joins.df:84:8: input", Role: "input", Stream: "all", Call: "input(nodes)", Type: "node"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:70:16: key", Role: "stateless", Call: "key(it.id)", Type: "node, keyed by int"},
+				{Site: "joins.df:85:16: key", Role: "stateless", Call: "key(it.id)", Type: "node, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:70:29: fold", Role: "stateful", Call: "fold(addLinks)", Type: "flow.Keyed[int, []link]"},
-				{Site: "joins.df:70:46: key", Role: "stateless", Stream: "links", Call: "key(it.Key)", Type: "flow.Keyed[int, []link], keyed by int"},
+				{Site: "joins.df:85:29: fold", Role: "stateful", Call: "fold(addLinks)", Type: "flow.Keyed[int, []link]"},
+				{Site: "joins.df:85:46: key", Role: "stateless", Stream: "links", Call: "key(it.Key)", Type: "flow.Keyed[int, []link], keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:71:16: map", Role: "stateless", Stream: "start", Call: "map(it.id)", Type: "int"},
+				{Site: "joins.df:86:16: map", Role: "stateless", Stream: "start", Call: "map(it.id)", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:73:9: merge", Role: "stateless", Stream: "ids", Call: "merge(start, again)", Type: "int"},
+				{Site: "joins.df:88:9: merge", Role: "stateless", Stream: "ids", Call: "merge(start, again)", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:74:17: feedback", Role: "stateless", Stream: "again", Call: "feedback(limit: 4)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+				{Site: "joins.df:89:17: feedback", Role: "stateless", Stream: "again", Call: "feedback(limit: 4)", Type: "int", Summaries: []string{"time + (0, 1)"}},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:75:18: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
+				{Site: "joins.df:90:18: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:75:28: join", Role: "stateful", Call: "join(links, over: epoch)", Type: "flow.Joined[int, int, flow.Keyed[int, []link]]"},
-				{Site: "joins.df:75:55: flatmap", Role: "stateless", Call: "flatmap(it.Right.Value)", Type: "link"},
-				{Site: "joins.df:75:81: key", Role: "stateless", Call: "key(it.to)", Type: "link, keyed by int"},
+				{Site: "joins.df:90:28: join", Role: "stateful", Call: "join(links, over: epoch)", Type: "flow.Joined[int, int, flow.Keyed[int, []link]]"},
+				{Site: "joins.df:90:55: flatmap", Role: "stateless", Call: "flatmap(it.Right.Value)", Type: "link"},
+				{Site: "joins.df:90:81: key", Role: "stateless", Call: "key(it.to)", Type: "link, keyed by int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:75:94: sum", Role: "stateful", Call: "sum(int(it.weight))", Type: "flow.Keyed[int, int]"},
+				{Site: "joins.df:90:94: sum", Role: "stateful", Call: "sum(int(it.weight))", Type: "flow.Keyed[int, int]"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:75:116: sum", Role: "stateful", Stream: "totals", Call: "sum(it.Key * it.Value * it.Value)", Type: "int"},
+				{Site: "joins.df:90:116: sum", Role: "stateful", Stream: "totals", Call: "sum(it.Key * it.Value * it.Value)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:77:11: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "joins.df:92:11: sink", Role: "sink", Call: "sink(out)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:78:8: flatmap", Role: "stateless", Call: "flatmap(it.links)", Type: "link"},
-				{Site: "joins.df:78:28: key", Role: "stateless", Call: "key(it.to)", Type: "link, keyed by int"},
+				{Site: "joins.df:93:8: flatmap", Role: "stateless", Call: "flatmap(it.links)", Type: "link"},
+				{Site: "joins.df:93:28: key", Role: "stateless", Call: "key(it.to)", Type: "link, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:78:41: sum", Role: "stateful", Call: "sum(int(it.weight))", Type: "flow.Keyed[int, int]"},
+				{Site: "joins.df:93:41: sum", Role: "stateful", Call: "sum(int(it.weight))", Type: "flow.Keyed[int, int]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:78:63: sum", Role: "stateful", Call: "sum(it.Key * it.Value * it.Value)", Type: "int"},
+				{Site: "joins.df:93:63: sum", Role: "stateful", Call: "sum(it.Key * it.Value * it.Value)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:78:99: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "joins.df:93:99: sink", Role: "sink", Call: "sink(out)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -2056,10 +2452,10 @@ var spreadGraph = engine.Graph{
 func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 	return ops.Dataflow(&unmovedGraph, func(run *engine.Run) {
 		// start = input(fixture.Upto(len(rows)))
-		startSource := ops.NewSource[int](run, "joins.df:83:10: input")
-//line joins.df:83
+		startSource := ops.NewSource[int](run, "joins.df:98:10: input")
+//line joins.df:98
 		startBody := fixture.Upto(len(rows))
-//line joins_df.go:2063
+//line joins_df.go:2459
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node2 *engine.Node) {
 			start := ops.NewInput(node2, startSource)
@@ -2075,9 +2471,9 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 		})
 
 		// ids = merge(start, again)
-//line joins.df:87
+//line joins.df:102
 		againLimit := uint64(4)
-//line joins_df.go:2081
+//line joins_df.go:2477
 		run.Define(1, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toIds := engine.NewSender[int](node2, 1)
@@ -2091,14 +2487,14 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// again = feedback(limit: 4)
 					if next.Coord(1) < againLimit {
 						if !advanced {
-							run.Fail("joins.df:87:17: feedback", ops.ErrLastRound)
+							run.Fail("joins.df:102:17: feedback", ops.ErrLastRound)
 						}
 						toIds.Local().Push(record)
 					}
 					// key(it)
-//line joins.df:88
+//line joins.df:103
 					key := record
-//line joins_df.go:2102
+//line joins_df.go:2498
 					// join(table, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -2107,10 +2503,10 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 		})
 
 		// input(rows)
-		inputSource := ops.NewSource[[]int](run, "joins.df:84:10: input")
-//line joins.df:84
+		inputSource := ops.NewSource[[]int](run, "joins.df:99:10: input")
+//line joins.df:99
 		ops.AddSlice[[]int](inputSource, rows)
-//line joins_df.go:2114
+//line joins_df.go:2510
 		run.Define(2, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
 
@@ -2120,9 +2516,9 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 				toJoinRight.Begin(at)
 				for _, record := range records {
 					// table = key(it[0])
-//line joins.df:84
+//line joins.df:99
 					key := record[0]
-//line joins_df.go:2126
+//line joins_df.go:2522
 					// join(table, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -2146,9 +2542,9 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 				total, started := toCount.Begin(outer)
 				for _, record := range records {
 					// same = filter(&it.Right[0] == &rows[it.Key][0] && cap(it.Right) == cap(rows[it.Key]))
-//line joins.df:88
+//line joins.df:103
 					keep := &record.Right[0] == &rows[record.Key][0] && cap(record.Right) == cap(rows[record.Key])
-//line joins_df.go:2152
+//line joins_df.go:2548
 					if !keep {
 						continue
 					}
@@ -2192,9 +2588,9 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 			queue.Read = func(at lattice.Time, records []int64) {
 				for _, record := range records {
 					// sink(out)
-//line joins.df:90
+//line joins.df:105
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:2198
+//line joins_df.go:2594
 				}
 			}
 		})
@@ -2208,55 +2604,55 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 var unmovedGraph = engine.Graph{
 	Name: "Unmoved",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:83:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "joins.df:86:9: merge", Depth: 2, Inputs: []progress.Location{1}, Step: 1},
-		2: {Site: "joins.df:84:10: input", Depth: 1, Outputs: []progress.Location{2}, Step: 4},
-		3: {Site: "joins.df:88:26: join", Depth: 2, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}, Step: 6},
-		4: {Site: "joins.df:90:9: count", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}, Step: 8},
-		5: {Site: "joins.df:90:19: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 9},
+		0: {Site: "joins.df:98:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:101:9: merge", Depth: 2, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "joins.df:99:10: input", Depth: 1, Outputs: []progress.Location{2}, Step: 4},
+		3: {Site: "joins.df:103:26: join", Depth: 2, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}, Step: 6},
+		4: {Site: "joins.df:105:9: count", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}, Step: 8},
+		5: {Site: "joins.df:105:19: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 9},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "start.out", Depth: 1, Initial: true},
 			1: {Name: "ids.in", Depth: 2},
-			2: {Name: "input@84:10.out", Depth: 1, Initial: true},
-			3: {Name: "join@88:26.left", Depth: 2},
-			4: {Name: "join@88:26.right", Depth: 2},
-			5: {Name: "join@88:26.out", Depth: 2},
-			6: {Name: "count@90:9.in", Depth: 1},
-			7: {Name: "count@90:9.out", Depth: 1},
-			8: {Name: "count@90:9.partials", Depth: 1},
-			9: {Name: "sink@90:19.in", Depth: 1},
+			2: {Name: "input@99:10.out", Depth: 1, Initial: true},
+			3: {Name: "join@103:26.left", Depth: 2},
+			4: {Name: "join@103:26.right", Depth: 2},
+			5: {Name: "join@103:26.out", Depth: 2},
+			6: {Name: "count@105:9.in", Depth: 1},
+			7: {Name: "count@105:9.out", Depth: 1},
+			8: {Name: "count@105:9.partials", Depth: 1},
+			9: {Name: "sink@105:19.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back join@88:26.left.
+			// What holds back join@103:26.left.
 			{
 				At: 3,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // start.out
 					{From: 1, Keep: 2}, // ids.in
-					{From: 3, Keep: 2}, // join@88:26.left
+					{From: 3, Keep: 2}, // join@103:26.left
 				},
 			},
-			// What holds back join@88:26.right.
+			// What holds back join@103:26.right.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // input@84:10.out
-					{From: 4, Keep: 2}, // join@88:26.right
+					{From: 2, Keep: 1}, // input@99:10.out
+					{From: 4, Keep: 2}, // join@103:26.right
 				},
 			},
-			// What holds back count@90:9.in.
+			// What holds back count@105:9.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // join@88:26.out, out of its loop
-					{From: 6, Keep: 1}, // count@90:9.in
-					{From: 8, Keep: 1}, // count@90:9.partials
+					{From: 5, Keep: 1}, // join@103:26.out, out of its loop
+					{From: 6, Keep: 1}, // count@105:9.in
+					{From: 8, Keep: 1}, // count@105:9.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 3, Keep: 1}, // join@88:26.left, out of its loop
-					{From: 4, Keep: 1}, // join@88:26.right, out of its loop
+					{From: 3, Keep: 1}, // join@103:26.left, out of its loop
+					{From: 4, Keep: 1}, // join@103:26.right, out of its loop
 				},
 			},
 		},
@@ -2273,30 +2669,30 @@ var unmovedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "joins.df:83:10: input", Role: "input", Stream: "start", Call: "input(fixture.Upto(len(rows)))", Type: "int"},
+				{Site: "joins.df:98:10: input", Role: "input", Stream: "start", Call: "input(fixture.Upto(len(rows)))", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:86:9: merge", Role: "stateless", Stream: "ids", Call: "merge(start, again)", Type: "int"},
+				{Site: "joins.df:101:9: merge", Role: "stateless", Stream: "ids", Call: "merge(start, again)", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:87:17: feedback", Role: "stateless", Stream: "again", Call: "feedback(limit: 4)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+				{Site: "joins.df:102:17: feedback", Role: "stateless", Stream: "again", Call: "feedback(limit: 4)", Type: "int", Summaries: []string{"time + (0, 1)"}},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:88:16: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
+				{Site: "joins.df:103:16: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:84:10: input", Role: "input", Call: "input(rows)", Type: "[]int"},
-				{Site: "joins.df:84:24: key", Role: "stateless", Stream: "table", Call: "key(it[0])", Type: "[]int, keyed by int"},
+				{Site: "joins.df:99:10: input", Role: "input", Call: "input(rows)", Type: "[]int"},
+				{Site: "joins.df:99:24: key", Role: "stateless", Stream: "table", Call: "key(it[0])", Type: "[]int, keyed by int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "joins.df:88:26: join", Role: "stateful", Call: "join(table, over: epoch)", Type: "flow.Joined[int, int, []int]"},
-				{Site: "joins.df:88:53: filter", Role: "stateless", Stream: "same", Call: "filter(&it.Right[0] == &rows[it.Key][0] && cap(it.Right) == cap(rows[it.Key]))", Type: "flow.Joined[int, int, []int]"},
+				{Site: "joins.df:103:26: join", Role: "stateful", Call: "join(table, over: epoch)", Type: "flow.Joined[int, int, []int]"},
+				{Site: "joins.df:103:53: filter", Role: "stateless", Stream: "same", Call: "filter(&it.Right[0] == &rows[it.Key][0] && cap(it.Right) == cap(rows[it.Key]))", Type: "flow.Joined[int, int, []int]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:90:9: count", Role: "stateful", Call: "count()", Type: "int64"},
+				{Site: "joins.df:105:9: count", Role: "stateful", Call: "count()", Type: "int64"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "joins.df:90:19: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "joins.df:105:19: sink", Role: "sink", Call: "sink(out)"},
 			}},
 		},
 		Edges: []picture.Edge{

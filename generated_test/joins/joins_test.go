@@ -1,6 +1,7 @@
 package joins
 
 import (
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -79,6 +80,24 @@ func TestUnmatchedRecordsKeepTheirTimes(t *testing.T) {
 	numbers := fixture.Numbers(900)
 	harness.GivesEach(t, EachTime, numbers, harness.AnyOrder, matched(numbers, false))
 	harness.GivesEach(t, AllTimes, numbers, harness.AnyOrder, outputs{"right": sums(matched(numbers, true)["right"])})
+}
+
+func TestUnmatchedRecordsWaitOnlyForTheOtherStream(t *testing.T) {
+	harness.OnWorkers(t, func(t *testing.T, on harness.Env) {
+		stream, table, probe, got := new(flow.Feed[int]), new(flow.Feed[int]), new(flow.Probe), fixture.Outputs[int]{}
+		running, ctx := on.Start(Strangers(stream, table, got.Named, probe)), t.Context()
+		harness.Must(t, errors.Join(stream.Send(ctx, 1, 2, 4, 8), stream.Advance(1), table.Send(ctx, 2, 32)))
+		// The table's last record is for one that is by now waiting.
+		time.Sleep(5 * time.Millisecond)
+		harness.Must(t, errors.Join(table.Advance(5), table.Send(ctx, 4)))
+		table.Close()
+		harness.Must(t, probe.Wait(ctx, flow.At(0)))
+		harness.Must(t, errors.Join(stream.Send(ctx, 4, 16, 32, 64), stream.Advance(2), probe.Wait(ctx, flow.At(1))))
+		stream.Close()
+		running.Finish()
+		want := slices.Concat(fixture.In(0, 9), fixture.In(1, 80))
+		harness.Each(t, harness.InOrder, got, outputs{"left": want, "right": want})
+	})
 }
 
 func TestManyKeys(t *testing.T) {

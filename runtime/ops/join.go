@@ -14,7 +14,7 @@ type Join[K comparable, L, R any] struct {
 	node *engine.Node
 	Keys[K]
 	Out engine.Outlet[flow.Joined[K, L, R]]
-	// Left and Right have the records with no partner, each at its own time, once its scope closes.
+	// Left and Right have the records with no partner, each at its own time, once none can come.
 	Left  engine.Outlet[L]
 	Right engine.Outlet[R]
 	// PackLeft and PackRight let it replace the short slices in a side's records with copies.
@@ -88,6 +88,15 @@ func (j *Join[K, L, R]) scopeOf(at lattice.Time) *joinScope[K, L, R] {
 	return *slot
 }
 
+// needsLeft reports whether a right record may yet look for the left ones in a time's scope.
+func (j *Join[K, L, R]) needsLeft(at lattice.Time) bool {
+	return j.Right.Read != nil || j.node.Frontier(j.node.Inputs[1]).Enters(at, j.scope)
+}
+
+func (j *Join[K, L, R]) needsRight(at lattice.Time) bool {
+	return j.Left.Read != nil || j.node.Frontier(j.node.Inputs[0]).Enters(at, j.scope)
+}
+
 func (j *Join[K, L, R]) readLeft(at lattice.Time, records []keyed.Entry[K, L]) {
 	scope := j.scopeOf(at)
 	for left, rights := range matches(&scope.right, &j.Out, at, records) {
@@ -95,9 +104,12 @@ func (j *Join[K, L, R]) readLeft(at lattice.Time, records []keyed.Entry[K, L]) {
 			j.Out.Push(flow.Joined[K, L, R]{Key: left.Key, Left: left.Value, Right: rights[i]})
 		}
 	}
-	if j.unmatched != nil || j.node.Frontier(j.node.Inputs[1]).Enters(at, j.scope) {
+	switch {
+	case j.needsLeft(at):
 		j.storeLeft(scope, at, records)
-	} else if j.writing == nil { // no rollback can need it
+	case j.Left.Read != nil:
+		emitMisses(&scope.right, &j.Left, at, records)
+	case j.writing == nil: // no rollback can need it
 		j.size -= scope.left.abandon()
 	}
 	j.afterBatch(at, len(records))
@@ -121,9 +133,12 @@ func (j *Join[K, L, R]) readRight(at lattice.Time, records []keyed.Entry[K, R]) 
 			j.Out.Push(flow.Joined[K, L, R]{Key: right.Key, Left: lefts[i], Right: right.Value})
 		}
 	}
-	if j.unmatched != nil || j.node.Frontier(j.node.Inputs[0]).Enters(at, j.scope) {
+	switch {
+	case j.needsRight(at):
 		j.storeRight(scope, at, records)
-	} else if j.writing == nil {
+	case j.Right.Read != nil:
+		emitMisses(&scope.left, &j.Right, at, records)
+	case j.writing == nil:
 		j.size -= scope.right.abandon()
 	}
 	j.afterBatch(at, len(records))
@@ -169,7 +184,9 @@ func (j *Join[K, L, R]) stopLingering() {
 // advance lets partial aggregates linger for as long as their time is not
 // complete, since no aggregate could emit before then.
 func (j *Join[K, L, R]) advance() {
-	j.closeScopes()
+	if j.closeScopes(); j.unmatched != nil && j.writing == nil {
+		j.settleSides()
+	}
 	if j.lingering && !j.node.Frontier(j.node.Inputs[0]).LessEq(j.held) && !j.node.Frontier(j.node.Inputs[1]).LessEq(j.held) {
 		j.stopLingering()
 	}
@@ -198,6 +215,26 @@ func (j *Join[K, L, R]) closeScopes() {
 		}
 	}
 	j.node.Waiting = !j.scopes.Empty()
+}
+
+// settleSides lets go of a side's unmatched records when the other side has ended,
+// so that a stream which is joined to a table need not end too.
+func (j *Join[K, L, R]) settleSides() {
+	for _, at := range j.scopes.Minimal() {
+		scope := *j.scopes.Find(at)
+		switch {
+		case len(scope.times) == 0:
+			continue
+		case !j.needsLeft(at):
+			j.size -= settle(&scope.left, &scope.right, &j.Left, j.leftLog, at)
+		case !j.needsRight(at):
+			j.size -= settle(&scope.right, &scope.left, &j.Right, j.rightLog, at)
+		default:
+			continue
+		}
+		j.dropTimes(scope.times)
+		scope.times = scope.times[:0]
+	}
 }
 
 // dropTimes gives up a scope's capabilities, when the step commits.
