@@ -68,9 +68,9 @@ var keyedKinds = []*kind{
 				"Such a record keeps its time, or comes once for each window that it has no partner in, at that window's time. It " +
 				"comes out once no partner can arrive: at the latest when that time is complete or, with `over:`, when all the times " +
 				"that share the state are. So with `over:` these ports cannot lead back to the join, and with `over: all` an input " +
-				"with `ahead:` cannot lead through them to a sink. If both ports are read, a join keeps both streams until then. " +
-				"If only `.left` is, a join without `ttl:` or `within:`, outside stable blocks, keeps its records only until `other` " +
-				"has ended, so an endless stream can be joined to a table. The same goes for `.right`. Unread, they cost nothing.",
+				"with `ahead:` can get stuck behind them. If both ports are read, a join keeps both streams until then. If only " +
+				"`.left` is, it keeps no record that comes after `other` has ended, so an endless stream can be joined to a table. " +
+				"The same goes for `.right`, but not with sessions, `ttl:` or `within:`. Unread, they cost nothing.",
 			example: `
 lengths = input([]int{2, 4}) | key(it)
 pairs = input([]string{"to", "not"}) | key(len(it)) | join(lengths)

@@ -2007,11 +2007,11 @@ var unpairedGraph = engine.Graph{
 	},
 }
 
-// Held has records wait for their section.
+// LeftAlone, RightAlone and BothAlone read the ports that they are named for.
 //
 //go:noinline
-func Held(in []*script, out lines) *flow.Dataflow {
-	return ops.Dataflow(&heldGraph, func(run *engine.Run) {
+func LeftAlone(in []*script, out lines) *flow.Dataflow {
+	return ops.Dataflow(&leftAloneGraph, func(run *engine.Run) {
 		// events = input(in)
 		eventsSource := ops.NewSource[event](run, "edits.df:92:11: input")
 //line edits.df:92
@@ -2034,17 +2034,710 @@ func Held(in []*script, out lines) *flow.Dataflow {
 			ops.KeepInput(events)
 
 			// What reads events.
+			toPairsLeft := engine.NewSender[keyed.Entry[int, event]](node, 2)
+			events.Read = func(at lattice.Time, records []event) {
+				toPairsLeft.Begin(at)
+				for _, record := range records {
+					// key(it.Key)
+//line edits.df:95
+					key := record.Key
+//line edits_df.go:2045
+					// pairs = join(table, over: all)
+					hash := keyed.Integer(uint64(key))
+					lane := toPairsLeft.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
+				}
+			}
+
+			// What reads events.failed.
+			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
+				for range records {
+					node.CountFailed(0)
+					// discard()
+				}
+			}
+		})
+
+		// input([]event{{Key: 1}, {Key: 2}})
+		inputSource := ops.NewSource[event](run, "edits.df:94:10: input")
+//line edits.df:94
+		inputBody := []event{{Key: 1}, {Key: 2}}
+//line edits_df.go:2070
+		ops.AddSlice[event](inputSource, inputBody)
+		run.Define(1, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+			ops.KeepInput(input)
+
+			// What reads the output of input.
+			toPairsRight := engine.NewSender[keyed.Entry[int, event]](node, 3)
+			input.Read = func(at lattice.Time, records []event) {
+				toPairsRight.Begin(at)
+				for _, record := range records {
+					// table = key(it.Key)
+//line edits.df:94
+					key := record.Key
+//line edits_df.go:2084
+					// pairs = join(table, over: all)
+					hash := keyed.Integer(uint64(key))
+					lane := toPairsRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
+				}
+			}
+		})
+
+		// pairs = join(table, over: all)
+//line edits.df:97
+		sinkWriter := ops.OpenWriter[string](run, "edits.df:97:48: sink", out)
+//line edits_df.go:2100
+		run.Define(2, func(node *engine.Node) {
+			pairs := ops.NewJoin[int, event, event](node, 0)
+			node.Hash = func(key int) uint64 {
+				return keyed.Integer(uint64(key))
+			}
+			ops.KeepJoin(pairs)
+
+			// What reads pairs.
+			pairs.Out.Read = func(_ lattice.Time, records []flow.Joined[int, event, event]) {
+				for range records {
+					// discard()
+				}
+			}
+
+			// What reads pairs.left.
+			toSink := engine.NewSender[string](node, 6)
+			pairs.Left.Read = func(at lattice.Time, records []event) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// map(say("alone", now, it.Key))
+//line edits.df:97
+					mapped := say("alone", flow.Time(at.In(1)), record.Key)
+//line edits_df.go:2123
+					// sink(out)
+					toSink.First().Push(mapped)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(3, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+			engine.KeepQueue[string](node, 0)
+		})
+	})
+}
+
+// leftAloneGraph has the nodes of LeftAlone, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var leftAloneGraph = engine.Graph{
+	Name: "LeftAlone",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "edits.df:92:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:94:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 3, Name: "table.input", Text: "dc1bb404", Shape: "depth 1"},
+		2: {Site: "edits.df:95:33: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5}, Step: 5, Name: "pairs.join", Text: "24ddf3dd", Shape: "depth 1, over: all, .left or .right", Sides: "|map:6744"},
+		3: {Site: "edits.df:97:48: sink", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 8, Name: "sink", Text: "eee292aa", Shape: "depth 1"},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "events.out", Depth: 1, Initial: true},
+			1: {Name: "input@94:10.out", Depth: 1, Initial: true},
+			2: {Name: "pairs.left", Depth: 1},
+			3: {Name: "pairs.right", Depth: 1},
+			4: {Name: "pairs.out", Depth: 1},
+			5: {Name: "pairs.unmatched", Depth: 1},
+			6: {Name: "sink@97:48.in", Depth: 1},
+			7: {Name: "sink@97:48.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back pairs.left.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // events.out
+					{From: 2, Keep: 1}, // pairs.left
+				},
+			},
+			// What holds back pairs.right.
+			{
+				At: 3,
+				Counts: []progress.Path{
+					{From: 1, Keep: 1}, // input@94:10.out
+					{From: 3, Keep: 1}, // pairs.right
+				},
+			},
+			// What holds back sink@97:48.in.
+			{
+				At: 6,
+				Counts: []progress.Path{
+					{From: 5, Keep: 1}, // pairs.unmatched
+					{From: 6, Keep: 1}, // sink@97:48.in
+				},
+				Frontiers: []progress.Path{
+					{From: 2, Keep: 1}, // pairs.left
+					{From: 3, Keep: 1}, // pairs.right
+				},
+			},
+		},
+	},
+	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow LeftAlone"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:92:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:95:19: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:93:18: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:94:10: input", Role: "input", Call: "input([]event{{Key: 1}, {Key: 2}})", Type: "event"},
+				{Site: "edits.df:94:47: key", Role: "stateless", Stream: "table", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:95:33: join", Role: "stateful", Stream: "pairs", Call: "join(table, over: all)", Type: "flow.Joined[int, event, event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:96:10: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:97:15: map", Role: "stateless", Call: "map(say(\"alone\", now, it.Key))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:97:48: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[event]"},
+			{From: 1, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5},
+			{From: 4, To: 6, Label: ".left: event"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
+// RightAlone gives the dataflow of that name in edits.df.
+//
+//go:noinline
+func RightAlone(in []*script, out lines) *flow.Dataflow {
+	return ops.Dataflow(&rightAloneGraph, func(run *engine.Run) {
+		// events = input(in)
+		eventsSource := ops.NewSource[event](run, "edits.df:101:11: input")
+//line edits.df:101
+		for _, split := range in {
+//line edits_df.go:2245
+			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+			ops.KeepCursor(eventsSource, split)
+		}
+		run.Define(0, func(node *engine.Node) {
+			events := ops.NewInput(node, eventsSource)
+			ops.KeepInput(events)
+
+			// What reads events.
+			toPairsLeft := engine.NewSender[keyed.Entry[int, event]](node, 2)
+			events.Read = func(at lattice.Time, records []event) {
+				toPairsLeft.Begin(at)
+				for _, record := range records {
+					// key(it.Key)
+//line edits.df:104
+					key := record.Key
+//line edits_df.go:2270
+					// pairs = join(table, over: all)
+					hash := keyed.Integer(uint64(key))
+					lane := toPairsLeft.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
+				}
+			}
+
+			// What reads events.failed.
+			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
+				for range records {
+					node.CountFailed(0)
+					// discard()
+				}
+			}
+		})
+
+		// input([]event{{Key: 1}, {Key: 2}})
+		inputSource := ops.NewSource[event](run, "edits.df:103:10: input")
+//line edits.df:103
+		inputBody := []event{{Key: 1}, {Key: 2}}
+//line edits_df.go:2295
+		ops.AddSlice[event](inputSource, inputBody)
+		run.Define(1, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+			ops.KeepInput(input)
+
+			// What reads the output of input.
+			toPairsRight := engine.NewSender[keyed.Entry[int, event]](node, 3)
+			input.Read = func(at lattice.Time, records []event) {
+				toPairsRight.Begin(at)
+				for _, record := range records {
+					// table = key(it.Key)
+//line edits.df:103
+					key := record.Key
+//line edits_df.go:2309
+					// pairs = join(table, over: all)
+					hash := keyed.Integer(uint64(key))
+					lane := toPairsRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
+				}
+			}
+		})
+
+		// pairs = join(table, over: all)
+//line edits.df:106
+		sinkWriter := ops.OpenWriter[string](run, "edits.df:106:49: sink", out)
+//line edits_df.go:2325
+		run.Define(2, func(node *engine.Node) {
+			pairs := ops.NewJoin[int, event, event](node, 0)
+			node.Hash = func(key int) uint64 {
+				return keyed.Integer(uint64(key))
+			}
+			ops.KeepJoin(pairs)
+
+			// What reads pairs.
+			pairs.Out.Read = func(_ lattice.Time, records []flow.Joined[int, event, event]) {
+				for range records {
+					// discard()
+				}
+			}
+
+			// What reads pairs.right.
+			toSink := engine.NewSender[string](node, 6)
+			pairs.Right.Read = func(at lattice.Time, records []event) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// map(say("alone", now, it.Key))
+//line edits.df:106
+					mapped := say("alone", flow.Time(at.In(1)), record.Key)
+//line edits_df.go:2348
+					// sink(out)
+					toSink.First().Push(mapped)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(3, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+			engine.KeepQueue[string](node, 0)
+		})
+	})
+}
+
+// rightAloneGraph has the nodes of RightAlone, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var rightAloneGraph = engine.Graph{
+	Name: "RightAlone",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "edits.df:101:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:103:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 3, Name: "table.input", Text: "dc1bb404", Shape: "depth 1"},
+		2: {Site: "edits.df:104:33: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5}, Step: 5, Name: "pairs.join", Text: "24ddf3dd", Shape: "depth 1, over: all, .left or .right", Sides: "|map:6744"},
+		3: {Site: "edits.df:106:49: sink", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 8, Name: "sink", Text: "8e62f123", Shape: "depth 1"},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "events.out", Depth: 1, Initial: true},
+			1: {Name: "input@103:10.out", Depth: 1, Initial: true},
+			2: {Name: "pairs.left", Depth: 1},
+			3: {Name: "pairs.right", Depth: 1},
+			4: {Name: "pairs.out", Depth: 1},
+			5: {Name: "pairs.unmatched", Depth: 1},
+			6: {Name: "sink@106:49.in", Depth: 1},
+			7: {Name: "sink@106:49.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back pairs.left.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // events.out
+					{From: 2, Keep: 1}, // pairs.left
+				},
+			},
+			// What holds back pairs.right.
+			{
+				At: 3,
+				Counts: []progress.Path{
+					{From: 1, Keep: 1}, // input@103:10.out
+					{From: 3, Keep: 1}, // pairs.right
+				},
+			},
+			// What holds back sink@106:49.in.
+			{
+				At: 6,
+				Counts: []progress.Path{
+					{From: 5, Keep: 1}, // pairs.unmatched
+					{From: 6, Keep: 1}, // sink@106:49.in
+				},
+				Frontiers: []progress.Path{
+					{From: 2, Keep: 1}, // pairs.left
+					{From: 3, Keep: 1}, // pairs.right
+				},
+			},
+		},
+	},
+	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow RightAlone"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:101:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:104:19: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:102:18: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:103:10: input", Role: "input", Call: "input([]event{{Key: 1}, {Key: 2}})", Type: "event"},
+				{Site: "edits.df:103:47: key", Role: "stateless", Stream: "table", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:104:33: join", Role: "stateful", Stream: "pairs", Call: "join(table, over: all)", Type: "flow.Joined[int, event, event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:105:10: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:106:16: map", Role: "stateless", Call: "map(say(\"alone\", now, it.Key))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:106:49: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[event]"},
+			{From: 1, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5},
+			{From: 4, To: 6, Label: ".right: event"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
+// BothAlone gives the dataflow of that name in edits.df.
+//
+//go:noinline
+func BothAlone(in []*script, out lines) *flow.Dataflow {
+	return ops.Dataflow(&bothAloneGraph, func(run *engine.Run) {
+		// events = input(in)
+		eventsSource := ops.NewSource[event](run, "edits.df:110:11: input")
+//line edits.df:110
+		for _, split := range in {
+//line edits_df.go:2470
+			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+			ops.KeepCursor(eventsSource, split)
+		}
+		run.Define(0, func(node *engine.Node) {
+			events := ops.NewInput(node, eventsSource)
+			ops.KeepInput(events)
+
+			// What reads events.
+			toPairsLeft := engine.NewSender[keyed.Entry[int, event]](node, 2)
+			events.Read = func(at lattice.Time, records []event) {
+				toPairsLeft.Begin(at)
+				for _, record := range records {
+					// key(it.Key)
+//line edits.df:113
+					key := record.Key
+//line edits_df.go:2495
+					// pairs = join(table, over: all)
+					hash := keyed.Integer(uint64(key))
+					lane := toPairsLeft.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
+				}
+			}
+
+			// What reads events.failed.
+			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
+				for range records {
+					node.CountFailed(0)
+					// discard()
+				}
+			}
+		})
+
+		// input([]event{{Key: 1}, {Key: 2}})
+		inputSource := ops.NewSource[event](run, "edits.df:112:10: input")
+//line edits.df:112
+		inputBody := []event{{Key: 1}, {Key: 2}}
+//line edits_df.go:2520
+		ops.AddSlice[event](inputSource, inputBody)
+		run.Define(1, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+			ops.KeepInput(input)
+
+			// What reads the output of input.
+			toPairsRight := engine.NewSender[keyed.Entry[int, event]](node, 3)
+			input.Read = func(at lattice.Time, records []event) {
+				toPairsRight.Begin(at)
+				for _, record := range records {
+					// table = key(it.Key)
+//line edits.df:112
+					key := record.Key
+//line edits_df.go:2534
+					// pairs = join(table, over: all)
+					hash := keyed.Integer(uint64(key))
+					lane := toPairsRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
+				}
+			}
+		})
+
+		// pairs = join(table, over: all)
+//line edits.df:115
+		sinkWriter := ops.OpenWriter[string](run, "edits.df:115:68: sink", out)
+//line edits_df.go:2550
+		run.Define(2, func(node *engine.Node) {
+			pairs := ops.NewJoin[int, event, event](node, 0)
+			node.Hash = func(key int) uint64 {
+				return keyed.Integer(uint64(key))
+			}
+			ops.KeepJoin(pairs)
+
+			// What reads pairs.
+			pairs.Out.Read = func(_ lattice.Time, records []flow.Joined[int, event, event]) {
+				for range records {
+					// discard()
+				}
+			}
+
+			// What reads pairs.left.
+			toSink := engine.NewSender[string](node, 6)
+			pairs.Left.Read = func(at lattice.Time, records []event) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// merge(pairs.left, pairs.right)
+					// map(say("alone", now, it.Key))
+//line edits.df:115
+					mapped := say("alone", flow.Time(at.In(1)), record.Key)
+//line edits_df.go:2574
+					// sink(out)
+					toSink.First().Push(mapped)
+				}
+			}
+
+			// What reads pairs.right.
+			toSink2 := engine.NewSender[string](node, 6)
+			pairs.Right.Read = func(at lattice.Time, records []event) {
+				toSink2.Begin(at)
+				for _, record := range records {
+					// merge(pairs.left, pairs.right)
+					// map(say("alone", now, it.Key))
+//line edits.df:115
+					mapped := say("alone", flow.Time(at.In(1)), record.Key)
+//line edits_df.go:2589
+					// sink(out)
+					toSink2.First().Push(mapped)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(3, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+			engine.KeepQueue[string](node, 0)
+		})
+	})
+}
+
+// bothAloneGraph has the nodes of BothAlone, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var bothAloneGraph = engine.Graph{
+	Name: "BothAlone",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "edits.df:110:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:112:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 3, Name: "table.input", Text: "dc1bb404", Shape: "depth 1"},
+		2: {Site: "edits.df:113:33: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5}, Step: 5, Name: "pairs.join", Text: "24ddf3dd", Shape: "depth 1, over: all, .left or .right", Sides: "|map:6744"},
+		3: {Site: "edits.df:115:68: sink", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 9, Name: "sink", Text: "dee00a4d", Shape: "depth 1"},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "events.out", Depth: 1, Initial: true},
+			1: {Name: "input@112:10.out", Depth: 1, Initial: true},
+			2: {Name: "pairs.left", Depth: 1},
+			3: {Name: "pairs.right", Depth: 1},
+			4: {Name: "pairs.out", Depth: 1},
+			5: {Name: "pairs.unmatched", Depth: 1},
+			6: {Name: "sink@115:68.in", Depth: 1},
+			7: {Name: "sink@115:68.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back pairs.left.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // events.out
+					{From: 2, Keep: 1}, // pairs.left
+				},
+			},
+			// What holds back pairs.right.
+			{
+				At: 3,
+				Counts: []progress.Path{
+					{From: 1, Keep: 1}, // input@112:10.out
+					{From: 3, Keep: 1}, // pairs.right
+				},
+			},
+			// What holds back sink@115:68.in.
+			{
+				At: 6,
+				Counts: []progress.Path{
+					{From: 5, Keep: 1}, // pairs.unmatched
+					{From: 6, Keep: 1}, // sink@115:68.in
+				},
+				Frontiers: []progress.Path{
+					{From: 2, Keep: 1}, // pairs.left
+					{From: 3, Keep: 1}, // pairs.right
+				},
+			},
+		},
+	},
+	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow BothAlone"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:110:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:113:19: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:111:18: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:112:10: input", Role: "input", Call: "input([]event{{Key: 1}, {Key: 2}})", Type: "event"},
+				{Site: "edits.df:112:47: key", Role: "stateless", Stream: "table", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:113:33: join", Role: "stateful", Stream: "pairs", Call: "join(table, over: all)", Type: "flow.Joined[int, event, event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:114:10: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:115:2: merge", Role: "stateless", Call: "merge(pairs.left, pairs.right)"},
+				{Site: "edits.df:115:35: map", Role: "stateless", Call: "map(say(\"alone\", now, it.Key))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:115:68: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[event]"},
+			{From: 1, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5},
+			{From: 4, To: 6, Label: ".left: event"},
+			{From: 4, To: 6, Label: ".right: event"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
+// Held has records wait for their section.
+//
+//go:noinline
+func Held(in []*script, out lines) *flow.Dataflow {
+	return ops.Dataflow(&heldGraph, func(run *engine.Run) {
+		// events = input(in)
+		eventsSource := ops.NewSource[event](run, "edits.df:120:11: input")
+//line edits.df:120
+		for _, split := range in {
+//line edits_df.go:2713
+			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+			ops.KeepCursor(eventsSource, split)
+		}
+		run.Define(0, func(node *engine.Node) {
+			events := ops.NewInput(node, eventsSource)
+			ops.KeepInput(events)
+
+			// What reads events.
 			toStable := engine.NewSender[int](node, 1)
 			events.Read = func(at lattice.Time, records []event) {
 				toStable.Begin(at)
 				for _, record := range records {
 					// map(2 * it.ID)
-//line edits.df:94
+//line edits.df:122
 					mapped := 2 * record.ID
 					// doubled = map(it + 1)
-//line edits.df:94
+//line edits.df:122
 					doubled := mapped + 1
-//line edits_df.go:2048
+//line edits_df.go:2741
 					toStable.First().Push(doubled)
 				}
 			}
@@ -2059,7 +2752,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 		})
 
 		// doubled enters a stable block
-		block := run.Stable(0, "edits.df:95:2: stable", 1)
+		block := run.Stable(0, "edits.df:123:2: stable", 1)
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			engine.KeepQueue[int](node, 0)
@@ -2069,9 +2762,9 @@ func Held(in []*script, out lines) *flow.Dataflow {
 				for _, record := range records {
 					// doubled enters a stable block
 					// sums = sum(it)
-//line edits.df:96
+//line edits.df:124
 					value := record
-//line edits_df.go:2075
+//line edits_df.go:2768
 					total += value
 					started = true
 				}
@@ -2118,9 +2811,9 @@ func Held(in []*script, out lines) *flow.Dataflow {
 		})
 
 		// sums leaves a stable block
-//line edits.df:98
-		sinkWriter := ops.OpenWriter[string](run, "edits.df:98:36: sink", out)
-//line edits_df.go:2124
+//line edits.df:126
+		sinkWriter := ops.OpenWriter[string](run, "edits.df:126:36: sink", out)
+//line edits_df.go:2817
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -2132,9 +2825,9 @@ func Held(in []*script, out lines) *flow.Dataflow {
 					node.Next()
 					// sums leaves a stable block
 					// map(say("sum", now, it))
-//line edits.df:98
+//line edits.df:126
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:2138
+//line edits_df.go:2831
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -2156,42 +2849,42 @@ func Held(in []*script, out lines) *flow.Dataflow {
 var heldGraph = engine.Graph{
 	Name: "Held",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:92:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:95:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Step: 3, Passage: true, Name: "stable", Text: "a2f25331", Shape: "depth 1", Sides: "map:9186 map:ea8a|"},
-		2: {Site: "edits.df:98:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 4, Passage: true, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
-		3: {Site: "edits.df:98:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 5, Name: "sink", Text: "817aa737", Shape: "depth 1"},
+		0: {Site: "edits.df:120:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:123:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Step: 3, Passage: true, Name: "stable", Text: "a2f25331", Shape: "depth 1", Sides: "map:9186 map:ea8a|"},
+		2: {Site: "edits.df:126:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 4, Passage: true, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
+		3: {Site: "edits.df:126:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 5, Name: "sink", Text: "817aa737", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "events.out", Depth: 1, Initial: true},
-			1: {Name: "stable@95:2.doubled out to sums", Depth: 1},
-			2: {Name: "stable@95:2.open", Depth: 1},
-			3: {Name: "stable@95:2.inside", Depth: 1, Initial: true},
-			4: {Name: "stable@98:2.in", Depth: 1},
-			5: {Name: "sink@98:36.in", Depth: 1},
-			6: {Name: "sink@98:36.out", Depth: 1},
-			7: {Name: "stable@95:2.to sums.out", Depth: 1, Initial: true},
+			1: {Name: "stable@123:2.doubled out to sums", Depth: 1},
+			2: {Name: "stable@123:2.open", Depth: 1},
+			3: {Name: "stable@123:2.inside", Depth: 1, Initial: true},
+			4: {Name: "stable@126:2.in", Depth: 1},
+			5: {Name: "sink@126:36.in", Depth: 1},
+			6: {Name: "sink@126:36.out", Depth: 1},
+			7: {Name: "stable@123:2.to sums.out", Depth: 1, Initial: true},
 		},
 		Rows: []progress.Row{
-			// What holds back stable@95:2.doubled out to sums.
+			// What holds back stable@123:2.doubled out to sums.
 			{
 				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // events.out
-					{From: 1, Keep: 1}, // stable@95:2.doubled out to sums
+					{From: 1, Keep: 1}, // stable@123:2.doubled out to sums
 				},
 			},
-			// What holds back sink@98:36.in.
+			// What holds back sink@126:36.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // stable@95:2.open
-					{From: 4, Keep: 1}, // stable@98:2.in
-					{From: 5, Keep: 1}, // sink@98:36.in
-					{From: 7, Keep: 1}, // stable@95:2.to sums.out
+					{From: 2, Keep: 1}, // stable@123:2.open
+					{From: 4, Keep: 1}, // stable@126:2.in
+					{From: 5, Keep: 1}, // sink@126:36.in
+					{From: 7, Keep: 1}, // stable@123:2.to sums.out
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // stable@95:2.doubled out to sums
+					{From: 1, Keep: 1}, // stable@123:2.doubled out to sums
 				},
 			},
 		},
@@ -2203,20 +2896,20 @@ var heldGraph = engine.Graph{
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
-			Name: "edits.df:95:2: stable",
+			Name: "edits.df:123:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "edits.df:96:10: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 3, Passage: true},
-				1: {Site: "edits.df:96:20: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 3, Name: "sums.sum", Text: "610ced29", Shape: "depth 1", Sides: "map:9186 map:ea8a|map:5be7"},
-				2: {Site: "edits.df:98:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 4, Passage: true},
+				0: {Site: "edits.df:124:10: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 3, Passage: true},
+				1: {Site: "edits.df:124:20: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 3, Name: "sums.sum", Text: "610ced29", Shape: "depth 1", Sides: "map:9186 map:ea8a|map:5be7"},
+				2: {Site: "edits.df:126:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 4, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
 					0: {Name: "gate", Depth: 1},
-					1: {Name: "stable@96:10.in", Depth: 1},
+					1: {Name: "stable@124:10.in", Depth: 1},
 					2: {Name: "sums.in", Depth: 1},
 					3: {Name: "sums.out", Depth: 1},
 					4: {Name: "sums.partials", Depth: 1},
-					5: {Name: "stable@98:2.in", Depth: 1},
+					5: {Name: "stable@126:2.in", Depth: 1},
 				},
 				Rows: []progress.Row{
 					// What holds back sums.in.
@@ -2224,17 +2917,17 @@ var heldGraph = engine.Graph{
 						At: 2,
 						Counts: []progress.Path{
 							{From: 0, Keep: 1}, // gate
-							{From: 1, Keep: 1}, // stable@96:10.in
+							{From: 1, Keep: 1}, // stable@124:10.in
 							{From: 2, Keep: 1}, // sums.in
 							{From: 4, Keep: 1}, // sums.partials
 						},
 					},
-					// What holds back stable@98:2.in.
+					// What holds back stable@126:2.in.
 					{
 						At: 5,
 						Counts: []progress.Path{
 							{From: 3, Keep: 1}, // sums.out
-							{From: 5, Keep: 1}, // stable@98:2.in
+							{From: 5, Keep: 1}, // stable@126:2.in
 						},
 						Frontiers: []progress.Path{
 							{From: 2, Keep: 1}, // sums.in
@@ -2257,23 +2950,23 @@ var heldGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "edits.df:92:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+				{Site: "edits.df:120:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "edits.df:94:21: map", Role: "stateless", Call: "map(2 * it.ID)", Type: "int"},
-				{Site: "edits.df:94:38: map", Role: "stateless", Stream: "doubled", Call: "map(it + 1)", Type: "int"},
+				{Site: "edits.df:122:21: map", Role: "stateless", Call: "map(2 * it.ID)", Type: "int"},
+				{Site: "edits.df:122:38: map", Role: "stateless", Stream: "doubled", Call: "map(it + 1)", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "edits.df:96:20: sum", Role: "stateful", Stream: "sums", Call: "sum(it)", Type: "int"},
+				{Site: "edits.df:124:20: sum", Role: "stateful", Stream: "sums", Call: "sum(it)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "edits.df:98:9: map", Role: "stateless", Call: "map(say(\"sum\", now, it))", Type: "string"},
+				{Site: "edits.df:126:9: map", Role: "stateless", Call: "map(say(\"sum\", now, it))", Type: "string"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "edits.df:98:36: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "edits.df:126:36: sink", Role: "sink", Call: "sink(out)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "edits.df:93:18: discard", Role: "sink", Call: "discard()"},
+				{Site: "edits.df:121:18: discard", Role: "sink", Call: "discard()"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -2292,10 +2985,10 @@ var heldGraph = engine.Graph{
 func Filtered(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&filteredGraph, func(run *engine.Run) {
 		// events = input(in)
-		eventsSource := ops.NewSource[event](run, "edits.df:103:11: input")
-//line edits.df:103
+		eventsSource := ops.NewSource[event](run, "edits.df:131:11: input")
+//line edits.df:131
 		for _, split := range in {
-//line edits_df.go:2299
+//line edits_df.go:2992
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2318,15 +3011,15 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 				toStable.Begin(at)
 				for _, record := range records {
 					// map(2 * it.ID)
-//line edits.df:105
+//line edits.df:133
 					mapped := 2 * record.ID
 					// doubled = map(it + 1)
-//line edits.df:105
+//line edits.df:133
 					doubled := mapped + 1
 					// kept = filter(it > 0)
-//line edits.df:106
+//line edits.df:134
 					keep := doubled > 0
-//line edits_df.go:2330
+//line edits_df.go:3023
 					if keep {
 						toStable.First().Push(doubled)
 					}
@@ -2343,7 +3036,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 		})
 
 		// kept enters a stable block
-		block := run.Stable(0, "edits.df:107:2: stable", 1)
+		block := run.Stable(0, "edits.df:135:2: stable", 1)
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			engine.KeepQueue[int](node, 0)
@@ -2353,9 +3046,9 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 				for _, record := range records {
 					// kept enters a stable block
 					// sums = sum(it)
-//line edits.df:108
+//line edits.df:136
 					value := record
-//line edits_df.go:2359
+//line edits_df.go:3052
 					total += value
 					started = true
 				}
@@ -2402,9 +3095,9 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 		})
 
 		// sums leaves a stable block
-//line edits.df:110
-		sinkWriter := ops.OpenWriter[string](run, "edits.df:110:36: sink", out)
-//line edits_df.go:2408
+//line edits.df:138
+		sinkWriter := ops.OpenWriter[string](run, "edits.df:138:36: sink", out)
+//line edits_df.go:3101
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -2416,9 +3109,9 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 					node.Next()
 					// sums leaves a stable block
 					// map(say("sum", now, it))
-//line edits.df:110
+//line edits.df:138
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:2422
+//line edits_df.go:3115
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -2440,42 +3133,42 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 var filteredGraph = engine.Graph{
 	Name: "Filtered",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:103:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:107:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Step: 4, Passage: true, Name: "stable", Text: "17efbc92", Shape: "depth 1", Sides: "filter:bafb map:9186 map:ea8a|"},
-		2: {Site: "edits.df:110:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 5, Passage: true, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
-		3: {Site: "edits.df:110:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 6, Name: "sink", Text: "817aa737", Shape: "depth 1"},
+		0: {Site: "edits.df:131:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:135:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Step: 4, Passage: true, Name: "stable", Text: "17efbc92", Shape: "depth 1", Sides: "filter:bafb map:9186 map:ea8a|"},
+		2: {Site: "edits.df:138:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 5, Passage: true, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
+		3: {Site: "edits.df:138:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 6, Name: "sink", Text: "817aa737", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "events.out", Depth: 1, Initial: true},
-			1: {Name: "stable@107:2.kept out to sums", Depth: 1},
-			2: {Name: "stable@107:2.open", Depth: 1},
-			3: {Name: "stable@107:2.inside", Depth: 1, Initial: true},
-			4: {Name: "stable@110:2.in", Depth: 1},
-			5: {Name: "sink@110:36.in", Depth: 1},
-			6: {Name: "sink@110:36.out", Depth: 1},
-			7: {Name: "stable@107:2.to sums.out", Depth: 1, Initial: true},
+			1: {Name: "stable@135:2.kept out to sums", Depth: 1},
+			2: {Name: "stable@135:2.open", Depth: 1},
+			3: {Name: "stable@135:2.inside", Depth: 1, Initial: true},
+			4: {Name: "stable@138:2.in", Depth: 1},
+			5: {Name: "sink@138:36.in", Depth: 1},
+			6: {Name: "sink@138:36.out", Depth: 1},
+			7: {Name: "stable@135:2.to sums.out", Depth: 1, Initial: true},
 		},
 		Rows: []progress.Row{
-			// What holds back stable@107:2.kept out to sums.
+			// What holds back stable@135:2.kept out to sums.
 			{
 				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // events.out
-					{From: 1, Keep: 1}, // stable@107:2.kept out to sums
+					{From: 1, Keep: 1}, // stable@135:2.kept out to sums
 				},
 			},
-			// What holds back sink@110:36.in.
+			// What holds back sink@138:36.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // stable@107:2.open
-					{From: 4, Keep: 1}, // stable@110:2.in
-					{From: 5, Keep: 1}, // sink@110:36.in
-					{From: 7, Keep: 1}, // stable@107:2.to sums.out
+					{From: 2, Keep: 1}, // stable@135:2.open
+					{From: 4, Keep: 1}, // stable@138:2.in
+					{From: 5, Keep: 1}, // sink@138:36.in
+					{From: 7, Keep: 1}, // stable@135:2.to sums.out
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // stable@107:2.kept out to sums
+					{From: 1, Keep: 1}, // stable@135:2.kept out to sums
 				},
 			},
 		},
@@ -2487,20 +3180,20 @@ var filteredGraph = engine.Graph{
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
-			Name: "edits.df:107:2: stable",
+			Name: "edits.df:135:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "edits.df:108:10: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 4, Passage: true},
-				1: {Site: "edits.df:108:17: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 4, Name: "sums.sum", Text: "9e9b038c", Shape: "depth 1", Sides: "filter:bafb map:9186 map:ea8a|map:5be7"},
-				2: {Site: "edits.df:110:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 5, Passage: true},
+				0: {Site: "edits.df:136:10: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 4, Passage: true},
+				1: {Site: "edits.df:136:17: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 4, Name: "sums.sum", Text: "9e9b038c", Shape: "depth 1", Sides: "filter:bafb map:9186 map:ea8a|map:5be7"},
+				2: {Site: "edits.df:138:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 5, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
 					0: {Name: "gate", Depth: 1},
-					1: {Name: "stable@108:10.in", Depth: 1},
+					1: {Name: "stable@136:10.in", Depth: 1},
 					2: {Name: "sums.in", Depth: 1},
 					3: {Name: "sums.out", Depth: 1},
 					4: {Name: "sums.partials", Depth: 1},
-					5: {Name: "stable@110:2.in", Depth: 1},
+					5: {Name: "stable@138:2.in", Depth: 1},
 				},
 				Rows: []progress.Row{
 					// What holds back sums.in.
@@ -2508,17 +3201,17 @@ var filteredGraph = engine.Graph{
 						At: 2,
 						Counts: []progress.Path{
 							{From: 0, Keep: 1}, // gate
-							{From: 1, Keep: 1}, // stable@108:10.in
+							{From: 1, Keep: 1}, // stable@136:10.in
 							{From: 2, Keep: 1}, // sums.in
 							{From: 4, Keep: 1}, // sums.partials
 						},
 					},
-					// What holds back stable@110:2.in.
+					// What holds back stable@138:2.in.
 					{
 						At: 5,
 						Counts: []progress.Path{
 							{From: 3, Keep: 1}, // sums.out
-							{From: 5, Keep: 1}, // stable@110:2.in
+							{From: 5, Keep: 1}, // stable@138:2.in
 						},
 						Frontiers: []progress.Path{
 							{From: 2, Keep: 1}, // sums.in
@@ -2541,24 +3234,24 @@ var filteredGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "edits.df:103:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+				{Site: "edits.df:131:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "edits.df:105:21: map", Role: "stateless", Call: "map(2 * it.ID)", Type: "int"},
-				{Site: "edits.df:105:38: map", Role: "stateless", Stream: "doubled", Call: "map(it + 1)", Type: "int"},
-				{Site: "edits.df:106:19: filter", Role: "stateless", Stream: "kept", Call: "filter(it > 0)", Type: "int"},
+				{Site: "edits.df:133:21: map", Role: "stateless", Call: "map(2 * it.ID)", Type: "int"},
+				{Site: "edits.df:133:38: map", Role: "stateless", Stream: "doubled", Call: "map(it + 1)", Type: "int"},
+				{Site: "edits.df:134:19: filter", Role: "stateless", Stream: "kept", Call: "filter(it > 0)", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "edits.df:108:17: sum", Role: "stateful", Stream: "sums", Call: "sum(it)", Type: "int"},
+				{Site: "edits.df:136:17: sum", Role: "stateful", Stream: "sums", Call: "sum(it)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "edits.df:110:9: map", Role: "stateless", Call: "map(say(\"sum\", now, it))", Type: "string"},
+				{Site: "edits.df:138:9: map", Role: "stateless", Call: "map(say(\"sum\", now, it))", Type: "string"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "edits.df:110:36: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "edits.df:138:36: sink", Role: "sink", Call: "sink(out)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "edits.df:104:18: discard", Role: "sink", Call: "discard()"},
+				{Site: "edits.df:132:18: discard", Role: "sink", Call: "discard()"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -2577,10 +3270,10 @@ var filteredGraph = engine.Graph{
 func Entered(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&enteredGraph, func(run *engine.Run) {
 		// events = input(in)
-		eventsSource := ops.NewSource[event](run, "edits.df:115:11: input")
-//line edits.df:115
+		eventsSource := ops.NewSource[event](run, "edits.df:143:11: input")
+//line edits.df:143
 		for _, split := range in {
-//line edits_df.go:2584
+//line edits_df.go:3277
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2603,9 +3296,9 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 				toStable.Begin(at)
 				for _, record := range records {
 					// doubled = map(2 * it.ID)
-//line edits.df:117
+//line edits.df:145
 					doubled := 2 * record.ID
-//line edits_df.go:2609
+//line edits_df.go:3302
 					toStable.First().Push(doubled)
 				}
 			}
@@ -2620,7 +3313,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 		})
 
 		// doubled enters a stable block
-		block := run.Stable(0, "edits.df:118:2: stable", 1)
+		block := run.Stable(0, "edits.df:146:2: stable", 1)
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			engine.KeepQueue[int](node, 0)
@@ -2630,12 +3323,12 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 				for _, record := range records {
 					// doubled enters a stable block
 					// map(it + 1)
-//line edits.df:119
+//line edits.df:147
 					mapped := record + 1
 					// sums = sum(it)
-//line edits.df:119
+//line edits.df:147
 					value := mapped
-//line edits_df.go:2639
+//line edits_df.go:3332
 					total += value
 					started = true
 				}
@@ -2682,9 +3375,9 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 		})
 
 		// sums leaves a stable block
-//line edits.df:121
-		sinkWriter := ops.OpenWriter[string](run, "edits.df:121:36: sink", out)
-//line edits_df.go:2688
+//line edits.df:149
+		sinkWriter := ops.OpenWriter[string](run, "edits.df:149:36: sink", out)
+//line edits_df.go:3381
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -2696,9 +3389,9 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 					node.Next()
 					// sums leaves a stable block
 					// map(say("sum", now, it))
-//line edits.df:121
+//line edits.df:149
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:2702
+//line edits_df.go:3395
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -2720,42 +3413,42 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 var enteredGraph = engine.Graph{
 	Name: "Entered",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:115:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:118:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Step: 2, Passage: true, Name: "stable", Text: "a2f25331", Shape: "depth 1", Sides: "map:ea8a|map:9186"},
-		2: {Site: "edits.df:121:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 4, Passage: true, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
-		3: {Site: "edits.df:121:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 5, Name: "sink", Text: "817aa737", Shape: "depth 1"},
+		0: {Site: "edits.df:143:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:146:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Step: 2, Passage: true, Name: "stable", Text: "a2f25331", Shape: "depth 1", Sides: "map:ea8a|map:9186"},
+		2: {Site: "edits.df:149:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 4, Passage: true, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
+		3: {Site: "edits.df:149:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 5, Name: "sink", Text: "817aa737", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "events.out", Depth: 1, Initial: true},
-			1: {Name: "stable@118:2.doubled out to sums", Depth: 1},
-			2: {Name: "stable@118:2.open", Depth: 1},
-			3: {Name: "stable@118:2.inside", Depth: 1, Initial: true},
-			4: {Name: "stable@121:2.in", Depth: 1},
-			5: {Name: "sink@121:36.in", Depth: 1},
-			6: {Name: "sink@121:36.out", Depth: 1},
-			7: {Name: "stable@118:2.to sums.out", Depth: 1, Initial: true},
+			1: {Name: "stable@146:2.doubled out to sums", Depth: 1},
+			2: {Name: "stable@146:2.open", Depth: 1},
+			3: {Name: "stable@146:2.inside", Depth: 1, Initial: true},
+			4: {Name: "stable@149:2.in", Depth: 1},
+			5: {Name: "sink@149:36.in", Depth: 1},
+			6: {Name: "sink@149:36.out", Depth: 1},
+			7: {Name: "stable@146:2.to sums.out", Depth: 1, Initial: true},
 		},
 		Rows: []progress.Row{
-			// What holds back stable@118:2.doubled out to sums.
+			// What holds back stable@146:2.doubled out to sums.
 			{
 				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // events.out
-					{From: 1, Keep: 1}, // stable@118:2.doubled out to sums
+					{From: 1, Keep: 1}, // stable@146:2.doubled out to sums
 				},
 			},
-			// What holds back sink@121:36.in.
+			// What holds back sink@149:36.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // stable@118:2.open
-					{From: 4, Keep: 1}, // stable@121:2.in
-					{From: 5, Keep: 1}, // sink@121:36.in
-					{From: 7, Keep: 1}, // stable@118:2.to sums.out
+					{From: 2, Keep: 1}, // stable@146:2.open
+					{From: 4, Keep: 1}, // stable@149:2.in
+					{From: 5, Keep: 1}, // sink@149:36.in
+					{From: 7, Keep: 1}, // stable@146:2.to sums.out
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // stable@118:2.doubled out to sums
+					{From: 1, Keep: 1}, // stable@146:2.doubled out to sums
 				},
 			},
 		},
@@ -2767,20 +3460,20 @@ var enteredGraph = engine.Graph{
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
-			Name: "edits.df:118:2: stable",
+			Name: "edits.df:146:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "edits.df:119:10: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
-				1: {Site: "edits.df:119:34: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 3, Name: "sums.sum", Text: "610ced29", Shape: "depth 1", Sides: "map:9186 map:ea8a|map:5be7"},
-				2: {Site: "edits.df:121:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 4, Passage: true},
+				0: {Site: "edits.df:147:10: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+				1: {Site: "edits.df:147:34: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 3, Name: "sums.sum", Text: "610ced29", Shape: "depth 1", Sides: "map:9186 map:ea8a|map:5be7"},
+				2: {Site: "edits.df:149:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 4, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
 					0: {Name: "gate", Depth: 1},
-					1: {Name: "stable@119:10.in", Depth: 1},
+					1: {Name: "stable@147:10.in", Depth: 1},
 					2: {Name: "sums.in", Depth: 1},
 					3: {Name: "sums.out", Depth: 1},
 					4: {Name: "sums.partials", Depth: 1},
-					5: {Name: "stable@121:2.in", Depth: 1},
+					5: {Name: "stable@149:2.in", Depth: 1},
 				},
 				Rows: []progress.Row{
 					// What holds back sums.in.
@@ -2788,17 +3481,17 @@ var enteredGraph = engine.Graph{
 						At: 2,
 						Counts: []progress.Path{
 							{From: 0, Keep: 1}, // gate
-							{From: 1, Keep: 1}, // stable@119:10.in
+							{From: 1, Keep: 1}, // stable@147:10.in
 							{From: 2, Keep: 1}, // sums.in
 							{From: 4, Keep: 1}, // sums.partials
 						},
 					},
-					// What holds back stable@121:2.in.
+					// What holds back stable@149:2.in.
 					{
 						At: 5,
 						Counts: []progress.Path{
 							{From: 3, Keep: 1}, // sums.out
-							{From: 5, Keep: 1}, // stable@121:2.in
+							{From: 5, Keep: 1}, // stable@149:2.in
 						},
 						Frontiers: []progress.Path{
 							{From: 2, Keep: 1}, // sums.in
@@ -2821,25 +3514,25 @@ var enteredGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "edits.df:115:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+				{Site: "edits.df:143:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "edits.df:117:21: map", Role: "stateless", Stream: "doubled", Call: "map(2 * it.ID)", Type: "int"},
+				{Site: "edits.df:145:21: map", Role: "stateless", Stream: "doubled", Call: "map(2 * it.ID)", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "edits.df:119:20: map", Role: "stateless", Call: "map(it + 1)"},
+				{Site: "edits.df:147:20: map", Role: "stateless", Call: "map(it + 1)"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "edits.df:119:34: sum", Role: "stateful", Stream: "sums", Call: "sum(it)", Type: "int"},
+				{Site: "edits.df:147:34: sum", Role: "stateful", Stream: "sums", Call: "sum(it)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "edits.df:121:9: map", Role: "stateless", Call: "map(say(\"sum\", now, it))", Type: "string"},
+				{Site: "edits.df:149:9: map", Role: "stateless", Call: "map(say(\"sum\", now, it))", Type: "string"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "edits.df:121:36: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "edits.df:149:36: sink", Role: "sink", Call: "sink(out)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "edits.df:116:18: discard", Role: "sink", Call: "discard()"},
+				{Site: "edits.df:144:18: discard", Role: "sink", Call: "discard()"},
 			}},
 		},
 		Edges: []picture.Edge{

@@ -72,6 +72,28 @@ func TestJoinCannotTellLaterWhatNeverMatched(t *testing.T) {
 	harness.Says(t, j.try(Unpaired(visits(noQuota)[:1], j.out), 1, flow.RenameState("Paired", "Unpaired")), "pairs.join", ".left or .right")
 }
 
+func strangers(quota int) []*script {
+	return scripts([][]event{{{Key: 1}, {Key: 3}, {Key: 4}, {Key: 1}, {Key: 5}}}, quota, 0)
+}
+
+func TestJoinThatReadOnePortCannotStartOnTheOther(t *testing.T) {
+	j := newJob(t)
+	j.cancel(LeftAlone(strangers(2), j.out), 2, j.committed(1))
+	harness.Says(t, j.try(BothAlone(strangers(noQuota), j.out), 2, flow.RenameState("LeftAlone", "BothAlone")), "pairs.join", "only for .left")
+	harness.Says(t, j.try(RightAlone(strangers(noQuota), j.out), 2, flow.RenameState("LeftAlone", "RightAlone")), "only for .left", "only for .right")
+	j.finish(LeftAlone(strangers(noQuota), j.out), 3)
+	j.gave("alone at 0: 3", "alone at 0: 4", "alone at 0: 5")
+}
+
+func TestJoinThatReadBothPortsCanGiveOneUpForGood(t *testing.T) {
+	j := newJob(t)
+	j.crash(BothAlone(strangers(2), j.out), 2, after(2))
+	j.cancel(LeftAlone(strangers(1), j.out), 1, j.committed(1), flow.RenameState("BothAlone", "LeftAlone"))
+	harness.Says(t, j.try(BothAlone(strangers(noQuota), j.out), 2, flow.RenameState("LeftAlone", "BothAlone")), "only for .left")
+	j.finish(LeftAlone(strangers(noQuota), j.out), 3)
+	j.gave("alone at 0: 3", "alone at 0: 4", "alone at 0: 5")
+}
+
 func TestRecordsThatAwaitASectionOutlastEdits(t *testing.T) {
 	j := newJob(t)
 	j.cancel(Held(visits(150), j.out), 2, j.committed(1))

@@ -19,6 +19,7 @@ type durable struct {
 	savers     []func(*Saver)
 	keptQueues int
 	settings   string
+	limit      string
 	// Hash is a func(K) uint64 for the node's type of key, if it has one. Hashes are
 	// not saved, because an edit to that type changes them.
 	Hash any
@@ -53,6 +54,10 @@ func (n *Node) Setting(name string, value any) {
 		n.settings += fmt.Sprintf(", %s %v", name, value)
 	}
 }
+
+// SavesOnlyFor records that the parts declared from now on leave out what one use does not need.
+// They restore only for that use, though what was saved in full restores for it too.
+func (n *Node) SavesOnlyFor(use string) { n.limit = ", only for " + use }
 
 // Resumed reports whether the run goes on from a checkpoint, and with how many
 // workers that was taken. It is for a function given to OnRestore, as is Known.
@@ -114,14 +119,14 @@ type Part struct {
 func (n *Node) Part(name string, keys, values []byte) *Part {
 	p, shape := &Part{node: n}, n.Shape+n.settings
 	p.index, p.saved = n.Worker.run.checkpointer.catalog.add(journal.Part{
-		Operator: n.Name, Text: n.Text, Name: name, Shape: shape + "; " + n.Sides, KeySchema: keys, ValueSchema: values,
+		Operator: n.Name, Text: n.Text, Name: name, Shape: shape + n.limit + "; " + n.Sides, KeySchema: keys, ValueSchema: values,
 	})
 	if p.saved == nil {
 		return p
 	}
 	savedShape, savedSides, _ := strings.Cut(p.saved.Shape, "; ")
-	if savedShape != shape {
-		p.misfit(fmt.Errorf("it was saved with %s, and now has %s", savedShape, shape))
+	if savedShape != shape && savedShape != shape+n.limit {
+		p.misfit(fmt.Errorf("it was saved with %s, and now has %s", savedShape, shape+n.limit))
 	}
 	if kind := changedSides(savedSides, n.Sides); kind != "" {
 		p.misfit(fmt.Errorf("a %s has moved from one side of it to the other, so records would pass that twice or not at all", kind))

@@ -17,6 +17,13 @@ func KeepJoin[K comparable, L, R any](j *Join[K, L, R]) {
 		j.closed = func(at lattice.Time, scope *joinScope[K, L, R]) { rememberClosed(j, at, scope) }
 	}
 	n.OnRestore(func() {
+		// The side whose port is read is forgotten early, and with it which of the other's records matched.
+		switch {
+		case j.Left.Read != nil && j.Right.Read == nil:
+			n.SavesOnlyFor(".left")
+		case j.Right.Read != nil && j.Left.Read == nil:
+			n.SavesOnlyFor(".right")
+		}
 		left, right := engine.NewLog[keyed.Entry[K, L]](n, "left"), engine.NewLog[keyed.Entry[K, R]](n, "right")
 		j.leftLog, j.rightLog = left, right
 		for chunk, records := range left.Inherited(ownedBy[K, L](n)) {
