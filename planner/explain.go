@@ -114,7 +114,7 @@ func DescribePath(table *progress.Table, row progress.Row, path progress.Path) s
 }
 
 func (l *loop) explain() Loop {
-	explained := Loop{From: l.node.locations[l.from].Name, Operators: []string{}, Exchanges: []Exchange{}}
+	explained := Loop{From: l.source, Operators: []string{}, Exchanges: []Exchange{}}
 	for _, op := range l.operators {
 		explained.Operators = append(explained.Operators, op.quote())
 	}

@@ -78,7 +78,8 @@ type loop struct {
 	hostLane   code.Expr                  // to a stable block, for records at their batch's time
 	series     series
 	recipes    map[*code.Var]recipe
-	operators  []*operator // for explain, with the next
+	source     string // for explain, with the next two
+	operators  []*operator
 	exchanges  []exchange
 }
 
@@ -103,10 +104,15 @@ type momentKey struct {
 }
 
 // addLoop makes a loop the reader of a node's queue or outlet. body gives what
-// it does with each element.
-func (p *planning) addLoop(n *node, from int, reads code.Expr, element types.Type, about steps, body func(*loop, record) steps) {
+// it does with each element. out is the outlet's stream, and nil for a queue.
+func (p *planning) addLoop(n *node, from int, out *output, reads code.Expr, element types.Type, body func(*loop, record) steps) {
+	source, about := n.locations[from].Name, steps(nil)
+	if out != nil {
+		// Several outputs can share a location.
+		source, about = out.label(), steps{code.Gap{}, code.Comment("What reads " + out.subject() + ".")}
+	}
 	l := &loop{
-		planning: p, node: n, from: from, at: p.timeParam(),
+		planning: p, node: n, from: from, source: source, at: p.timeParam(),
 		senders: map[senderKey]*code.Var{}, moments: map[momentKey]*moment{}, totals: map[*code.Var][2]*code.Var{},
 	}
 	l.index = variable("i")
@@ -133,15 +139,11 @@ func (p *planning) readOutput(out *output, from int, outlet code.Expr, element t
 // readWith is readOutput, with the loop's body given.
 func (p *planning) readWith(out *output, from int, outlet code.Expr, element types.Type, body func(*loop, record) steps) {
 	if len(out.readers) > 0 {
-		p.addLoop(out.op.node, from, outlet, element, whatReads(out), func(l *loop, r record) steps {
+		p.addLoop(out.op.node, from, out, outlet, element, func(l *loop, r record) steps {
 			r.perRecord = hasManyTimes(out.op)
 			return body(l, r)
 		})
 	}
-}
-
-func whatReads(out *output) steps {
-	return steps{code.Gap{}, code.Comment("What reads " + out.subject() + ".")}
 }
 
 // emit gives what the readers of an output do with a record.

@@ -72,7 +72,7 @@ func checkInput(p *planning, op *operator) bool {
 		}
 		n.build = steps{bind(p.runtime.ops.call("NewInput", args...), n.self)}
 		p.keep(n, p.runtime.ops.call("KeepInput", n.self))
-		p.addLoop(n, n.outputs[0], n.self, record, whatReads(op.outputs[0]), reading.lower(op, b))
+		p.addLoop(n, n.outputs[0], op.outputs[0], n.self, record, reading.lower(op, b))
 		failed := op.output("failed")
 		p.readOutput(failed, n.outputs[0], field(n.self, "Rejected"), failed.record)
 	}

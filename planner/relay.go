@@ -65,7 +65,7 @@ func (p *planning) wireRelay(n *node) {
 func (p *planning) addQueue(n *node, element types.Type, body func(*loop, record) steps) {
 	n.build = steps{bind(call(p.runtime.engine.name("NewQueue", element), n.handle, number(0)), n.self)}
 	p.keepQueue(n, 0, element)
-	p.addLoop(n, n.inputs[0], n.self, element, nil, func(l *loop, r record) steps {
+	p.addLoop(n, n.inputs[0], nil, n.self, element, func(l *loop, r record) steps {
 		var next steps
 		if l.positioned = p.isSaved(n.op); l.positioned {
 			n.build, next = append(n.build, do(n.handle, "Positioned")), steps{do(n.handle, "Next")}

@@ -192,6 +192,22 @@ func TestGuardRefusesAnotherRuntime(t *testing.T) {
 	p.wantIn("the compiler's complaint", complaint, "sum_df.go", "undefined: engine.FitsVersion2")
 }
 
+func TestExplainNamesALoopAfterThePortThatItReads(t *testing.T) {
+	p := newPackage(t, `-- sides.df --
+package lib
+
+dataflow Sides(a, b []int) {
+	other = input(b) | key(it)
+	pairs = input(a) | key(it) | join(other)
+	pairs | map(it.Key) | discard()
+	pairs.left | map(it + 1) | discard()
+	pairs.right | map(it + 2) | discard()
+}
+`)
+	p.wantIn("the plan", p.dfgen("explain"),
+		"from pairs.out\n    | map(it.Key)", "from pairs.left\n    | map(it + 1)", "from pairs.right\n    | map(it + 2)")
+}
+
 func TestExplain(t *testing.T) {
 	p := newPackage(t, `-- rounds.df --
 package lib
