@@ -27,12 +27,13 @@ type batch[T any] struct {
 	next    *batch[T] // in a queue or a free list
 	only    [1]T      // holds a lone record, which saves its reader a cache miss
 
-	spare  []T             // the buffer that goes back to the lane
-	lane   *Lane[T]        // nil for a batch that was restored or kept, or is far
-	sentIn *causal.Section // within a stable block
-	skip   uint64          // as in [Chunk]
-	far    bool            // it came from another process
-	bill   bill
+	spare     []T             // the buffer that goes back to the lane
+	lane      *Lane[T]        // nil for a batch that was restored or kept, or is far
+	sentIn    *causal.Section // within a stable block
+	skip      uint64          // as in [Chunk]
+	far       bool            // it came from another process
+	ascending bool            // its epochs are known to be in order
+	bill      bill
 }
 
 func (b *batch[T]) arrive(w *Worker) {
@@ -189,6 +190,9 @@ func (q *Queue[T]) readPart(from, to int) {
 	}
 	q.Read(b.at.WithEpoch(b.epochs[from]), b.records[from:to:to])
 }
+
+// Ascending reports whether the records of the batch being read are known to be in order of time.
+func (q *Queue[T]) Ascending() bool { return q.reading.ascending }
 
 // TimeOf gives the time of a record in the batch being read.
 func (q *Queue[T]) TimeOf(i int) lattice.Time {

@@ -246,7 +246,11 @@ func (l *Lane[T]) ship() {
 	}
 	if len(l.epochs) > 0 {
 		b.epochs, l.epochs = l.epochs, b.epochs[:0]
-		b.at = l.rounds.WithEpoch(slices.Min(b.epochs))
+		least := b.epochs[0]
+		if b.ascending = slices.IsSorted(b.epochs); !b.ascending {
+			least = slices.Min(b.epochs)
+		}
+		b.at = l.rounds.WithEpoch(least)
 	}
 	if t := s.node.thread; t != nil {
 		b.sentIn = t.section

@@ -25,14 +25,6 @@ func Hash(earlier, word uint64) uint64 {
 	return (high^low)&^kindBits | mixed
 }
 
-// Eras is how many tables it takes to keep the keys of all epochs apart.
-const Eras = 4
-
-// Dated gives a table, and a hash that a key has there at no other epoch.
-func Dated(hash, epoch uint64) (era int, dated uint64) {
-	return int(epoch >> 62), (hash>>2+epoch*0x9E3779B97F4A7C15)<<2 | mixed
-}
-
 // Bytes gives the word for an array of bytes.
 func Bytes(b []byte) uint64 { return xxh3.Hash(b) }
 

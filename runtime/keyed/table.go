@@ -191,20 +191,10 @@ func (t *Table[K, V]) Delete(hash uint64, key K) {
 		}
 		return
 	}
-	if hole := t.probe(hash, key); t.slots[hole].Hash != 0 {
-		t.vacate(hole)
-	}
-}
-
-// Take removes a key that is there, and is not a small integer, and gives its value.
-func (t *Table[K, V]) Take(hash uint64, key K) V {
 	hole := t.probe(hash, key)
-	value := t.slots[hole].Value
-	t.vacate(hole)
-	return value
-}
-
-func (t *Table[K, V]) vacate(hole uint64) {
+	if t.slots[hole].Hash == 0 {
+		return
+	}
 	mask := uint64(len(t.slots) - 1)
 	// Move back each later entry whose probe would now stop at the hole.
 	for i := (hole + 1) & mask; t.slots[i].Hash != 0; i = (i + 1) & mask {

@@ -35,11 +35,11 @@ type runMaker[T any] struct {
 	waiting      int // records in its runs that are yet to be taken
 }
 
-// newRun copies a batch. With no epochs, all its records are at the least one.
-func (m *runMaker[T]) newRun(least uint64, epochs []uint64, records []T) *sortedRun[T] {
+// newRun copies a batch, which may be known to ascend. With no epochs, all its records are at the least one.
+func (m *runMaker[T]) newRun(least uint64, epochs []uint64, ascending bool, records []T) *sortedRun[T] {
 	r := m.blank(len(records))
 	m.waiting += len(records)
-	if slices.IsSorted(epochs) {
+	if ascending || slices.IsSorted(epochs) {
 		r.epochs, r.records = append(r.epochs, epochs...), append(r.records, records...)
 		for len(r.epochs) < len(records) {
 			r.epochs = append(r.epochs, least)

@@ -94,23 +94,40 @@ func (l *Lookup[K, L, R]) store(waiting uint64, epochs []uint64, rows []keyed.En
 }
 
 func (l *Lookup[K, L, R]) find(at lattice.Time, epochs []uint64, records []keyed.Entry[K, L]) {
-	matches, found, states := slices.Grow(l.Out.Records, len(records))[:len(records)], 0, l.states
+	matches := matchRows(slices.Grow(l.Out.Records, len(records))[:len(records)], l.states, epochs, records)
+	if l.Rest.Read != nil && len(matches) < len(records) {
+		left := matches
+		for i := range records {
+			if len(left) > 0 && left[0].Left == &records[i] {
+				left = left[1:]
+			} else {
+				*l.Rest.next(at.WithEpoch(epochs[i])) = records[i].Value
+			}
+		}
+	}
+	l.Out.Begin(at)
+	l.Out.Records = matches
+	l.Out.Flush()
+}
+
+// matchRows makes no call for most keys, so its variables stay in registers.
+func matchRows[K comparable, L, R any](
+	matches []Match[K, L, R], rows *keyed.Table[K, keyState[R]], epochs []uint64, records []keyed.Entry[K, L],
+) []Match[K, L, R] {
+	found := 0
 	for i, epoch := range epochs[:len(records)] {
 		entry := &records[i]
-		row := states.Index(keyed.Small(entry.Hash))
-		if row == nil && states.Hashed() > 0 {
-			if row = states.Find(entry.Hash, entry.Key); row == nil && entry.Key != records[i].Key { // it holds a NaN
-				row = states.Lookup(entry.Hash, entry.Key)
-			}
+		row := rows.Index(keyed.Small(entry.Hash))
+		if row == nil {
+			row = rows.Find(entry.Hash, entry.Key)
+		}
+		if key := entry.Key; row == nil && key != key { //nolint:gocritic,staticcheck // Only a key that holds a NaN differs from itself.
+			row = rows.Lookup(entry.Hash, key)
 		}
 		if row != nil && row.since <= epoch && epoch <= row.due {
 			matches[found] = Match[K, L, R]{epoch, entry, &row.state}
 			found++
-		} else if l.Rest.Read != nil {
-			*l.Rest.next(at.WithEpoch(epoch)) = entry.Value
 		}
 	}
-	l.Out.Begin(at)
-	l.Out.Records = matches[:found]
-	l.Out.Flush()
+	return matches[:found]
 }

@@ -16,7 +16,7 @@ const (
 )
 
 // Scattered extends a fold whose times are instants. A table for each is dear if
-// each has only a key or two, so all then share one, and each group has a timer.
+// each has only a key or two, so all then share one.
 // It cannot be saved or rolled back.
 type Scattered[K comparable, V, A any] struct {
 	// Out replaces the fold's.
@@ -24,10 +24,9 @@ type Scattered[K comparable, V, A any] struct {
 
 	fold   *Fold[K, V, A]
 	add    func(total *A, first bool, value V)
-	tables *[keyed.Eras]keyed.Table[K, A] // nil unless it is scattered
-	timers timers[K]
-	held   *engine.Agenda[struct{}] // has the first timer's time
-	size   int
+	groups datedGroups[K, A]
+	on     bool
+	held   *engine.Agenda[struct{}] // has the first group's time
 
 	emitted, instants int // since it was last judged
 }
@@ -45,13 +44,13 @@ func Scatter[K comparable, V, A any](f *Fold[K, V, A], add func(total *A, first 
 		}
 	}
 	n.Advance = s.advance
-	n.Keeps(&s.size)
+	n.Keeps(&s.groups.size)
 	return s
 }
 
 func (s *Scattered[K, V, A]) advance() {
 	f := s.fold
-	if s.tables != nil {
+	if s.on {
 		s.emit()
 	} else if f.advance(); f.open.times.Crowded() && f.open.size < sparseKeys*f.open.times.Len() {
 		s.scatter()
@@ -60,10 +59,8 @@ func (s *Scattered[K, V, A]) advance() {
 
 func (s *Scattered[K, V, A]) scatter() {
 	f := s.fold
-	s.tables, s.emitted, s.instants, f.recent = new([keyed.Eras]keyed.Table[K, A]), 0, 0, nil
-	for i := range s.tables {
-		s.tables[i].Init(f.node.Worker.Seed(), nil)
-	}
+	s.on, s.emitted, s.instants, f.recent = true, 0, 0, nil
+	s.groups.reset(f.node.Worker.Seed())
 	for !f.open.times.Empty() {
 		at := f.open.times.First()
 		groups := f.open.take(at)
@@ -82,38 +79,23 @@ func (s *Scattered[K, V, A]) scatter() {
 // gather undoes scatter.
 func (s *Scattered[K, V, A]) gather() {
 	f := s.fold
-	for !s.timers.empty() {
-		timer := s.timers.pop()
-		total, _ := f.open.at(lattice.Pair(timer.Value, 0)).Insert(timer.Hash, timer.Key)
-		*total = s.take(&timer)
+	for ; s.groups.size > 0; s.groups.dropFirst() {
+		g := s.groups.first()
+		total, _ := f.open.at(lattice.Pair(g.epoch, 0)).Insert(g.Hash, g.Key)
+		*total = g.Value
 	}
-	s.tables = nil
+	s.on, s.groups = false, datedGroups[K, A]{}
 	if f.values.Whole, f.values.Read = false, f.addValues; f.partials != nil {
 		f.partials.Whole, f.partials.Read = false, f.addPartials
 	}
 }
 
 func (s *Scattered[K, V, A]) total(epoch, hash uint64, key *K) (total *A, added bool) {
-	era, dated := keyed.Dated(hash, epoch)
-	table := &s.tables[era]
-	if total = table.Find(dated, *key); total != nil {
-		return total, false
+	g, added := s.groups.at(epoch, hash, key)
+	if own := s.fold.Own; added && own != nil {
+		g.Key = own(g.Key)
 	}
-	timer := keyed.Pair(hash, *key, epoch)
-	if own := s.fold.Own; own != nil {
-		timer.Key = own(timer.Key)
-	}
-	if total, added = table.Insert(dated, timer.Key); added {
-		s.timers.set(timer)
-		s.size++
-	}
-	return total, added
-}
-
-func (s *Scattered[K, V, A]) take(group *timer[K]) A {
-	era, dated := keyed.Dated(group.Hash, group.Value)
-	s.size--
-	return s.tables[era].Take(dated, group.Key)
+	return &g.Value, added
 }
 
 func (s *Scattered[K, V, A]) addValues(_ lattice.Time, values []keyed.Entry[K, V]) {
@@ -139,8 +121,8 @@ func (s *Scattered[K, V, A]) hold() {
 	if !s.held.Empty() {
 		s.held.Take(s.held.First())
 	}
-	if !s.timers.empty() {
-		s.held.Add(lattice.Pair(s.timers.first(), 0))
+	if s.groups.size > 0 {
+		s.held.Add(lattice.Pair(s.groups.order.first(), 0))
 	}
 }
 
@@ -151,24 +133,24 @@ func (s *Scattered[K, V, A]) emit() {
 	if !ended {
 		open = frontier[0].Epoch()
 	}
-	for left, last := recordsPerStep, uint64(0); !s.timers.empty() && (ended || s.timers.first() < open); left-- {
+	for left, last := recordsPerStep, uint64(0); s.groups.size > 0 && (ended || s.groups.order.first() < open); left-- {
 		if left == 0 {
 			n.Behind = true
 			n.Activate()
 			break
 		}
-		timer := s.timers.pop()
-		at := lattice.Pair(timer.Value, 0)
+		at := lattice.Pair(s.groups.order.first(), 0)
 		if left == recordsPerStep {
 			s.Out.Cover(at)
 		}
-		if s.emitted++; timer.Value != last {
-			s.instants, last = s.instants+1, timer.Value
+		if s.emitted++; at.Epoch() != last {
+			s.instants, last = s.instants+1, at.Epoch()
 		}
-		result := s.Out.next(at)
-		result.Key, result.Value = timer.Key, s.take(&timer)
+		result, g := s.Out.next(at), s.groups.first()
+		result.Key, result.Value = g.Key, g.Value
+		s.groups.dropFirst()
 	}
-	if n.Waiting = !s.timers.empty(); s.emitted >= judgedGroups {
+	if n.Waiting = s.groups.size > 0; s.emitted >= judgedGroups {
 		if s.emitted > denseKeys*s.instants {
 			s.gather()
 		}

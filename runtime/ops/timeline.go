@@ -75,13 +75,13 @@ func (t *timeline[K, L, R, S]) init(n *engine.Node, span uint64, outlets ...outl
 	left := engine.NewQueue[keyed.Entry[K, L]](n, 0)
 	left.Whole, left.Read = true, func(at lattice.Time, records []keyed.Entry[K, L]) {
 		keyed.Prefetch(t.states, records)
-		t.admit(at, len(records)).left.add(t.lefts.newRun(at.Epoch(), left.Epochs, records))
+		t.admit(at, len(records)).left.add(t.lefts.newRun(at.Epoch(), left.Epochs, left.Ascending(), records))
 	}
 	if len(n.Inputs) > 1 {
 		right := engine.NewQueue[keyed.Entry[K, R]](n, 1)
 		right.Whole, right.Read = true, func(at lattice.Time, records []keyed.Entry[K, R]) {
 			keyed.Prefetch(t.states, records)
-			t.admit(at, len(records)).right.add(t.rights.newRun(at.Epoch(), right.Epochs, records))
+			t.admit(at, len(records)).right.add(t.rights.newRun(at.Epoch(), right.Epochs, right.Ascending(), records))
 		}
 	}
 	for _, input := range n.Inputs {

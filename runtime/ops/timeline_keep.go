@@ -119,6 +119,6 @@ func saveBacklogs[K comparable, L, R, S, T any](
 	})
 	log = engine.NewLog[keyed.Entry[K, T]](t.node, name)
 	for chunk, records := range log.Inherited(ownedBy[K, T](t.node)) {
-		side(t.admit(chunk.At, 0)).add(maker.newRun(chunk.At.Epoch(), chunk.Epochs, records))
+		side(t.admit(chunk.At, 0)).add(maker.newRun(chunk.At.Epoch(), chunk.Epochs, false, records))
 	}
 }
