@@ -89,6 +89,7 @@ func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (*body, s
 		if !p.checkClose(e, b.typ) || !p.checkGrowth(e, b) || !p.checkCursor(op, e, b) {
 			return nil, nil
 		}
+		p.settleDrawing(op, b)
 		return b, steps{code.Range{Value: each, Over: list, Body: p.addSplit(b, source, each)}}
 	}
 	if signature := signatureOf(e.Type); signature != nil && signature.TypeParams().Len() > 0 {
@@ -123,7 +124,7 @@ func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (*body, s
 	if !p.checkGrowth(e, b) || !p.checkCursor(op, e, b) {
 		return nil, nil
 	}
-	if !p.isDirect(e) {
+	if p.settleDrawing(op, b); !p.isDirect(e) {
 		value = p.value(op, e, op.hint()+"Body")
 	}
 	return b, p.addSplit(b, source, value)
@@ -208,10 +209,8 @@ func (p *planning) callBody(t types.Type) *body {
 	if _, ok := p.runtime.flow.pointsTo(params[len(params)-1], "Control"); !ok {
 		return nil
 	}
-	if isMethod && !blocks && !fails && isBasic(results[0], types.IsNumeric) && !p.decl.Durable && unnameable(t, p.Types) == nil {
-		return p.drawnBody(t, results[0])
-	}
-	return &body{typ: t, record: results[0], add: func(source, value code.Expr) code.Step {
+	drawn := isMethod && !blocks && !fails && isBasic(results[0], types.IsNumeric) && unnameable(t, p.Types) == nil
+	return &body{typ: t, record: results[0], drawn: drawn, add: func(source, value code.Expr) code.Step {
 		ask := value
 		if isMethod {
 			ask = field(value, "Next")

@@ -115,11 +115,16 @@ func (r *reading) lower(op *operator, b *body) func(*loop, record) steps {
 	}
 }
 
-// drawnBody is a body that gives numbers. Its Next method is likely to be cheap, so the loop calls it.
-func (p *planning) drawnBody(t, record types.Type) *body {
-	return &body{typ: t, record: record, drawn: true, add: func(source, value code.Expr) code.Step {
-		return code.Do{Call: p.runtime.ops.call("AddDrawn", source, value)}
-	}}
+// settleDrawing has the loop call a body that gives numbers, since its Next method is likely
+// to be cheap. Records that go straight into a stable block are quicker copied by the batch.
+func (p *planning) settleDrawing(op *operator, b *body) {
+	readers := op.outputs[0].readers
+	copied := len(readers) == 1 && readers[0].op.crossing == enters && op.options["decode"] == nil && op.options["time"] == nil
+	if b.drawn = b.drawn && !copied; b.drawn {
+		b.add = func(source, value code.Expr) code.Step {
+			return code.Do{Call: p.runtime.ops.call("AddDrawn", source, value)}
+		}
+	}
 }
 
 // draw gives the steps that ask such a body for the record that a batch has room for.

@@ -901,11 +901,20 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 //line recovery.df:45
 		for _, split := range numbers {
 //line recovery_df.go:904
-			ops.AddDrawn(enteredSource, split)
+			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line recovery.df:45
 		enteredEvery := ops.AtLeast(run, "recovery.df:45:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:909
+//line recovery_df.go:918
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -913,19 +922,8 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 			// What reads entered.
 			toStable := engine.NewSender[uint64](node, 1)
 			entered.Read = func(at lattice.Time, records []uint64) {
-				split, c, given := ops.Drawing[*span](entered)
 				toStable.Begin(at)
-				for i, record := range records {
-					if i >= given {
-						record = split.Next(c)
-						if ops.Signalled(c) {
-							entered.Interrupt(i, record)
-							break
-						}
-					}
-					drawn := record
-					toStable.First().Push(drawn)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -946,7 +944,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line recovery.df:49
 					value := record & 255
-//line recovery_df.go:950
+//line recovery_df.go:948
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1004,7 +1002,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:50
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1008
+//line recovery_df.go:1006
 					total += value
 					started = true
 				}
@@ -1065,7 +1063,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:52
 					add(record)
-//line recovery_df.go:1069
+//line recovery_df.go:1067
 				}
 			}
 		})
@@ -1216,12 +1214,12 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:57:2: input")
 //line recovery.df:57
 		for _, split := range numbers {
-//line recovery_df.go:1220
+//line recovery_df.go:1218
 			ops.AddDrawn(inputSource, split)
 		}
 //line recovery.df:57
 		inputEvery := ops.AtLeast(run, "recovery.df:57:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1225
+//line recovery_df.go:1223
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1247,7 +1245,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:59
 					value := drawn & 255
-//line recovery_df.go:1251
+//line recovery_df.go:1249
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1299,7 +1297,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:60
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1303
+//line recovery_df.go:1301
 					total += value
 					started = true
 				}
@@ -1341,7 +1339,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:61
 					add(record)
-//line recovery_df.go:1345
+//line recovery_df.go:1343
 				}
 			}
 		})
@@ -1437,12 +1435,21 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:65:12: input")
 //line recovery.df:65
 		for _, split := range numbers {
-//line recovery_df.go:1441
-			ops.AddDrawn(enteredSource, split)
+//line recovery_df.go:1439
+			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line recovery.df:65
 		enteredEvery := ops.AtLeast(run, "recovery.df:65:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1446
+//line recovery_df.go:1453
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -1450,19 +1457,8 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 			// What reads entered.
 			toStable := engine.NewSender[uint64](node, 1)
 			entered.Read = func(at lattice.Time, records []uint64) {
-				split, c, given := ops.Drawing[*span](entered)
 				toStable.Begin(at)
-				for i, record := range records {
-					if i >= given {
-						record = split.Next(c)
-						if ops.Signalled(c) {
-							entered.Interrupt(i, record)
-							break
-						}
-					}
-					drawn := record
-					toStable.First().Push(drawn)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -1483,7 +1479,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:69
 					value := record & 255
-//line recovery_df.go:1487
+//line recovery_df.go:1483
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1542,7 +1538,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:70
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1546
+//line recovery_df.go:1542
 					total += value
 					started = true
 				}
@@ -1603,7 +1599,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:72
 					add(record)
-//line recovery_df.go:1607
+//line recovery_df.go:1603
 				}
 			}
 		})
@@ -1755,12 +1751,12 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:77:2: input")
 //line recovery.df:77
 		for _, split := range numbers {
-//line recovery_df.go:1759
+//line recovery_df.go:1755
 			ops.AddDrawn(inputSource, split)
 		}
 //line recovery.df:77
 		inputEvery := ops.AtLeast(run, "recovery.df:77:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1764
+//line recovery_df.go:1760
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1786,7 +1782,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:79
 					value := drawn & 255
-//line recovery_df.go:1790
+//line recovery_df.go:1786
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -1838,7 +1834,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:80
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:1842
+//line recovery_df.go:1838
 					total += value
 					started = true
 				}
@@ -1880,7 +1876,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:81
 					add(record)
-//line recovery_df.go:1884
+//line recovery_df.go:1880
 				}
 			}
 		})
@@ -1976,22 +1972,13 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:85:2: input")
 //line recovery.df:85
 		for _, split := range numbers {
-//line recovery_df.go:1980
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+//line recovery_df.go:1976
+			ops.AddDrawn(inputSource, split)
 			ops.KeepCursor(inputSource, split)
 		}
 //line recovery.df:85
 		inputEvery := ops.AtLeast(run, "recovery.df:85:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1995
+//line recovery_df.go:1982
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2001,15 +1988,24 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewCombiner[uint64, uint64, uint64](node, 1, 3, nil)
 			keyed.Summing(&toSum.Groups)
 			input.Read = func(at lattice.Time, records []uint64) {
+				split, c, given := ops.Drawing[*span](input)
 				toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(hotKey(it))
 //line recovery.df:86
-					key := hotKey(record)
+					key := hotKey(drawn)
 					// sum(it&255, over: all)
 //line recovery.df:87
-					value := record & 255
-//line recovery_df.go:2013
+					value := drawn & 255
+//line recovery_df.go:2009
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -2063,7 +2059,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:88
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:2067
+//line recovery_df.go:2063
 					total += value
 					started = true
 				}
@@ -2109,7 +2105,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:89
 					add(record)
-//line recovery_df.go:2113
+//line recovery_df.go:2109
 				}
 			}
 		})
@@ -2205,27 +2201,27 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 		// entered = input(keys)
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:94:12: input")
 //line recovery.df:94
-		ops.AddDrawn(enteredSource, keys)
-//line recovery_df.go:2210
+		ops.AddBody(enteredSource, keys, func(c *flow.Control, into []uint64) int {
+			for i := range into {
+//line recovery.df:94
+				record := keys.Next(c)
+//line recovery_df.go:2209
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
+//line recovery_df.go:2217
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
 
 			// What reads entered.
 			toStable := engine.NewSender[uint64](node, 1)
 			entered.Read = func(at lattice.Time, records []uint64) {
-				split, c, given := ops.Drawing[*loader](entered)
 				toStable.Begin(at)
-				for i, record := range records {
-					if i >= given {
-						record = split.Next(c)
-						if ops.Signalled(c) {
-							entered.Interrupt(i, record)
-							break
-						}
-					}
-					drawn := record
-					toStable.First().Push(drawn)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -2243,7 +2239,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// key(it)
 //line recovery.df:96
 					key := record
-//line recovery_df.go:2247
+//line recovery_df.go:2243
 					// count(over: all)
 					if key < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -2333,7 +2329,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// written = map(check)
 //line recovery.df:96
 					written, err := check(flow.Time(at.In(1)), record.Value)
-//line recovery_df.go:2337
+//line recovery_df.go:2333
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:96:62: map", err)
 						if !dropped {
@@ -2372,7 +2368,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// sink(done)
 //line recovery.df:98
 					done(flow.Time(at.In(1)), record)
-//line recovery_df.go:2376
+//line recovery_df.go:2372
 				}
 			}
 		})

@@ -1612,21 +1612,10 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 		// input(body)
 		inputSource := ops.NewSource[int](run, "across.df:66:10: input")
 //line across.df:66
-		ops.AddBody(inputSource, body, func(c *flow.Control, into []int) int {
-			for i := range into {
-//line across.df:66
-				record := body.Next(c)
-//line across_df.go:1620
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(inputSource, body)
 //line across.df:66
 		ops.KeepCursor(inputSource, body)
-//line across_df.go:1630
+//line across_df.go:1619
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1634,10 +1623,19 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 			// What reads the output of input.
 			toSpread := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*Counter](input)
 				toSpread.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// spread()
-					toSpread.InTurn().Push(record)
+					toSpread.InTurn().Push(drawn)
 				}
 			}
 		})
@@ -1655,7 +1653,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 					// total = sum(it)
 //line across.df:66
 					value := record
-//line across_df.go:1659
+//line across_df.go:1657
 					if !toTotal.On {
 						toTotal.Raw.First().Push(ops.Ungrouped(value))
 						continue
@@ -1674,7 +1672,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 		// total = sum(it)
 //line across.df:68
 		sinkProbe := ops.OpenProbe(run, "across.df:68:10: sink", probe)
-//line across_df.go:1678
+//line across_df.go:1676
 		run.Define(2, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1713,7 +1711,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 					// sink(sink)
 //line across.df:67
 					sink(record)
-//line across_df.go:1717
+//line across_df.go:1715
 				}
 			}
 		})
@@ -1817,7 +1815,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "across.df:76:2: input")
 //line across.df:76
 		inputBody := []int{last}
-//line across_df.go:1821
+//line across_df.go:1819
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1837,7 +1835,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 		// Fountain()
 //line across.df:76
 		exchangeValue := uint64(1)
-//line across_df.go:1841
+//line across_df.go:1839
 		run.Define(1, func(node *engine.Node) {
 			fountain := ops.NewOperator[ops.Whole](node, ops.Zero[Fountain], "in")
 			outPort := ops.NewOutput[int](fountain, 0)
@@ -1862,7 +1860,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 					// exchange(uint64(1))
 //line across.df:76
 					target := exchangeValue
-//line across_df.go:1866
+//line across_df.go:1864
 					toExchange.Modulo(target).Push(record)
 				}
 			}
@@ -1881,7 +1879,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 					// sum(it)
 //line across.df:76
 					value := record
-//line across_df.go:1885
+//line across_df.go:1883
 					if !toSum.On {
 						toSum.Raw.First().Push(ops.Ungrouped(value))
 						continue
@@ -1935,7 +1933,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 					// sink(sink)
 //line across.df:76
 					sink(record)
-//line across_df.go:1939
+//line across_df.go:1937
 				}
 			}
 		})

@@ -1038,23 +1038,12 @@ func Metered(in *metered) *flow.Dataflow {
 		// input(in, every: 100)
 		inputSource := ops.NewSource[int](run, "cuts.df:49:2: input")
 //line cuts.df:49
-		ops.AddBody(inputSource, in, func(c *flow.Control, into []int) int {
-			for i := range into {
-//line cuts.df:49
-				record := in.Next(c)
-//line cuts_df.go:1046
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		ops.AddDrawn(inputSource, in)
 //line cuts.df:49
 		ops.KeepCursor(inputSource, in)
 //line cuts.df:49
 		inputEvery := uint64(100)
-//line cuts_df.go:1058
+//line cuts_df.go:1047
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1064,15 +1053,24 @@ func Metered(in *metered) *flow.Dataflow {
 			toSum := ops.NewCombiner[int, int, int](node, 1, 3, nil)
 			keyed.Summing(&toSum.Groups)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*metered](input)
 				toSum.Begin(at)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// key(it)
 //line cuts.df:49
-					key := record
+					key := drawn
 					// sum(it, over: all)
 //line cuts.df:49
-					value := record
-//line cuts_df.go:1076
+					value := drawn
+//line cuts_df.go:1074
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1193,7 +1191,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "cuts.df:54:11: input")
 //line cuts.df:54
 		for _, split := range in {
-//line cuts_df.go:1197
+//line cuts_df.go:1195
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1208,7 +1206,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 		}
 //line cuts.df:58
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:58:22: sink", out)
-//line cuts_df.go:1212
+//line cuts_df.go:1210
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -1226,7 +1224,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// sum(it.ID)
 //line cuts.df:56
 					value := record.ID
-//line cuts_df.go:1230
+//line cuts_df.go:1228
 					hash := keyed.Hash(0, uint64(key.UnixNano()))
 					if !toSum.On {
 						lane := toSum.Raw.Owner(hash)
@@ -1247,7 +1245,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// each = map(say("event", now, it))
 //line cuts.df:57
 					each := say("event", flow.Time(at.In(1)), record)
-//line cuts_df.go:1251
+//line cuts_df.go:1249
 					// merge(sums, each)
 					// sink(out)
 					toSink.First().Push(each)
@@ -1291,7 +1289,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// sums = map(say("sum", now, it))
 //line cuts.df:56
 					sums := say("sum", flow.Time(at.In(1)), record)
-//line cuts_df.go:1295
+//line cuts_df.go:1293
 					// merge(sums, each)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -1404,7 +1402,7 @@ func Copied(in []int, step func(context.Context, int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "cuts.df:63:11: input")
 //line cuts.df:63
 		ops.AddSlice[int](inputSource, in)
-//line cuts_df.go:1408
+//line cuts_df.go:1406
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1447,7 +1445,7 @@ func Copied(in []int, step func(context.Context, int)) *flow.Dataflow {
 					node.Await(func() {
 //line cuts.df:63
 						step(run.Context(), record)
-//line cuts_df.go:1451
+//line cuts_df.go:1449
 					})
 					// discard()
 				}
@@ -1499,6 +1497,103 @@ var copiedGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to every worker"},
 			{From: 1, To: 2, Queued: true},
+		},
+	},
+}
+
+// Stepped has a body that its loop calls.
+//
+//go:noinline
+func Stepped(in *stepper, out lines) *flow.Dataflow {
+	return ops.Dataflow(&steppedGraph, func(run *engine.Run) {
+		// input(in)
+		inputSource := ops.NewSource[int](run, "cuts.df:69:2: input")
+//line cuts.df:69
+		ops.AddDrawn(inputSource, in)
+//line cuts.df:69
+		ops.KeepCursor(inputSource, in)
+//line cuts.df:69
+		sinkWriter := ops.OpenWriter[string](run, "cuts.df:69:42: sink", out)
+//line cuts_df.go:1518
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+			ops.KeepInput(input)
+
+			// What reads the output of input.
+			toSink := engine.NewSender[string](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*stepper](input)
+				toSink.Begin(at)
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
+					// map(say("step", now, it))
+//line cuts.df:69
+					mapped := say("step", flow.Time(at.In(1)), drawn)
+//line cuts_df.go:1540
+					// sink(out)
+					toSink.First().Push(mapped)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(1, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+			engine.KeepQueue[string](node, 0)
+		})
+	})
+}
+
+// steppedGraph has the nodes of Stepped, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var steppedGraph = engine.Graph{
+	Name: "Stepped",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "cuts.df:69:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "cuts.df:69:42: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2, Name: "sink", Text: "b7206bce", Shape: "depth 1"},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@69:2.out", Depth: 1, Initial: true},
+			1: {Name: "sink@69:42.in", Depth: 1},
+			2: {Name: "sink@69:42.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sink@69:42.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@69:2.out
+					{From: 1, Keep: 1}, // sink@69:42.in
+				},
+			},
+		},
+	},
+	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Stepped"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "cuts.df:69:2: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "cuts.df:69:14: map", Role: "stateless", Call: "map(say(\"step\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:69:42: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

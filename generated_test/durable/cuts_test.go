@@ -35,6 +35,22 @@ func TestFlatmapGoesOnFromWhereItPaused(t *testing.T) {
 	}
 }
 
+func TestNumberThatAdvancedIsSentAfterARestore(t *testing.T) {
+	const last = 1000
+	j := newJob(t)
+	for _, workers := range []int{1, 2, 1} {
+		if j.crash(Stepped(&stepper{last: last}, j.out), workers, j.committed(len(j.out.committed)+10)) {
+			t.Fatal("it finished before the crash")
+		}
+	}
+	j.finish(Stepped(&stepper{last: last}, j.out), 2)
+	var want []string
+	for n := 1; n <= last; n++ {
+		want = append(want, fmt.Sprintf("step at %d: %d", n, n))
+	}
+	j.gave(want...)
+}
+
 func TestLoopGoesOnFromItsRound(t *testing.T) {
 	const rounds = 3000
 	j := newJob(t)

@@ -69,6 +69,18 @@ func (m *metered) Next(c *flow.Control) int {
 	return int(m.given.Add(1) % m.keys)
 }
 
+// stepper advances with each number, so one is always waiting for its epoch at a cut.
+type stepper struct{ given, last int }
+
+func (s *stepper) Next(c *flow.Control) int {
+	if s.given++; s.given > s.last {
+		c.Stop()
+	}
+	time.Sleep(50 * time.Microsecond)
+	c.Advance(uint64(s.given))
+	return s.given
+}
+
 // lines is a sink whose methods the dataflow learns of only when it runs.
 type lines interface {
 	Write(ctx context.Context, t flow.Time, records []string) error

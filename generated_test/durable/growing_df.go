@@ -25,30 +25,21 @@ func Growing(in *shards, out lines) *flow.Dataflow {
 		for _, split := range ops.Splits(run, "growing.df:7:2: input", in) {
 //line growing_df.go:27
 			ops.AddGrowing(inputSource, split, func(source *ops.Source[int], found *shard) {
-				ops.AddBody(source, found, func(c *flow.Control, into []int) int {
-					for i := range into {
-						record := found.Next(c)
-						into[i] = record
-						if ops.Signalled(c) {
-							return i
-						}
-					}
-					return ops.Filled
-				})
+				ops.AddDrawn(source, found)
 				ops.KeepCursor(source, found)
 			})
 		}
 //line growing.df:7
 		inputUnit := ops.Span(run, "growing.df:7:2: input", "unit", time.Second, 1)
-//line growing_df.go:44
+//line growing_df.go:35
 		unit := ops.NewUnit(inputUnit)
 //line growing.df:7
 		inputLateness := ops.Span(run, "growing.df:7:2: input", "lateness", 0, 0)
-//line growing_df.go:48
+//line growing_df.go:39
 		inputSource.EventTime(inputLateness, 0)
 //line growing.df:8
 		windowSize := ops.Span(run, "growing.df:8:5: window", "size", time.Minute, 1)
-//line growing_df.go:52
+//line growing_df.go:43
 		windows := ops.NewWindows(run, "growing.df:8:5: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -58,11 +49,20 @@ func Growing(in *shards, out lines) *flow.Dataflow {
 			pane := windows.NewPane()
 			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*shard](input)
 				clock := input.Clock()
 				toCount.Open()
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 //line growing.df:7
-					instant := record
+					instant := drawn
 //line growing_df.go:67
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))

@@ -27,25 +27,16 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 //line machines.df:12
 		for _, split := range counters(dir) {
 //line machines_df.go:30
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource, split)
 			ops.KeepCursor(inputSource, split)
 		}
 //line machines.df:12
 		inputEvery := uint64(100)
-//line machines_df.go:45
+//line machines_df.go:36
 		inputSource.Every = inputEvery
 //line machines.df:14
 		startValue := Visit{}
-//line machines_df.go:49
+//line machines_df.go:40
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -55,13 +46,22 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 			toFresh := engine.NewSender[keyed.Entry[uint32, Visit]](node, 1)
 			var freshSieve ops.Sieve
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*counter](input)
 				toJoinRight.Begin(at)
 				toFresh.Begin(at)
 				freshSieve.Begin(at, 1)
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 					// edges = map(edge)
 //line machines.df:12
-					edges := edge(record)
+					edges := edge(drawn)
 					// graph = key(it.From)
 //line machines.df:13
 					key := edges.From
@@ -178,27 +178,18 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 //line machines.df:22
 		for _, split := range counters(dir) {
 //line machines_df.go:181
-			ops.AddBody(inputSource2, split, func(c *flow.Control, into []int) int {
-				for i := range into {
-					record := split.Next(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
+			ops.AddDrawn(inputSource2, split)
 			ops.KeepCursor(inputSource2, split)
 		}
 //line machines.df:22
 		inputLateness := ops.Span(run, "machines.df:22:2: input", "lateness", 0, 0)
-//line machines_df.go:196
+//line machines_df.go:187
 		inputSource2.EventTime(inputLateness, 0)
 //line machines.df:23
 		windowSize := ops.Span(run, "machines.df:23:20: window", "size", time.Minute, 1)
 //line machines.df:23
 		windowSlide := ops.Span(run, "machines.df:23:20: window", "slide", 20*time.Second, 1)
-//line machines_df.go:202
+//line machines_df.go:193
 		windows := ops.NewWindows(run, "machines.df:23:20: window", windowSize, windowSlide)
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -208,11 +199,20 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 			pane := windows.NewPane()
 			toCount := ops.NewPaneCombiner[string, int64, int64](node, 9, 11, strings.Clone)
 			input.Read = func(at lattice.Time, records []int) {
+				split, c, given := ops.Drawing[*counter](input)
 				clock := input.Clock()
 				toCount.Open()
-				for _, record := range records {
+				for i, record := range records {
+					if i >= given {
+						record = split.Next(c)
+						if ops.Signalled(c) {
+							input.Interrupt(i, record)
+							break
+						}
+					}
+					drawn := record
 //line machines.df:22
-					decoded := click(record)
+					decoded := click(drawn)
 //line machines.df:22
 					instant := decoded.At
 //line machines_df.go:219

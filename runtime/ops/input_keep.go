@@ -211,9 +211,10 @@ func (c *cursors[T]) resume(s *split[T], was *savedSplit, schemas map[string][]b
 		if r.next > len(r.records) {
 			in.node.Fail(fmt.Errorf("the checkpoint has read %d records of split %s, which now has %d", r.next, s.label, len(r.records)))
 		}
-	case *bodyReader[T]:
-		if r.carried = was.Carried != nil; r.carried {
-			if err := (&cursorOf[T]{&r.first, c.records}).decode(schemas["record"], was.Carried); err != nil {
+	case carrier[T]:
+		if held := r.carry(); was.Carried != nil {
+			held.carried = true
+			if err := (&cursorOf[T]{&held.first, c.records}).decode(schemas["record"], was.Carried); err != nil {
 				in.node.Misfit(err)
 			}
 		}
@@ -241,8 +242,8 @@ func (c *cursors[T]) position(s *split[T]) *savedSplit {
 	} else {
 		saved.Cursor, err = s.cursor.append(nil)
 	}
-	if r, ok := s.reader.(*bodyReader[T]); ok && r.carried && err == nil {
-		saved.Carried, err = c.records.Append(nil, &r.first)
+	if r, ok := s.reader.(carrier[T]); ok && r.carry().carried && err == nil {
+		saved.Carried, err = c.records.Append(nil, &r.carry().first)
 	}
 	check(in.node, err)
 	return saved

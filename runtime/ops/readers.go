@@ -25,6 +25,11 @@ type bodyReader[T any] struct {
 	_       margin
 }
 
+// carrier is a reader that is a bodyReader, or has one.
+type carrier[T any] interface{ carry() *bodyReader[T] }
+
+func (r *bodyReader[T]) carry() *bodyReader[T] { return r }
+
 func (r *bodyReader[T]) Read(_ *engine.Node, c *handle.Control, buffer []T) []T {
 	count := 0
 	if r.carried {
