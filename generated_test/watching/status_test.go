@@ -87,3 +87,23 @@ func TestObserversStartFirstAndStopLast(t *testing.T) {
 		}
 	}
 }
+
+func TestWorkerThatSleptThroughProgressHoldsNothingBack(t *testing.T) {
+	eachWidth(t, func(t *testing.T, workers int) {
+		var a, b flow.Feed[int]
+		r := start(t, Totals(&a, &b, pass, make(chan int)), workers)
+		// Whichever worker reads a feed, the others have no need to hear of its empty epochs.
+		for _, step := range []struct {
+			feed      *flow.Feed[int]
+			to, least uint64
+		}{{&a, 5, 0}, {&b, 3, 3}, {&b, 9, 5}, {&a, 7, 7}, {&a, 20, 9}, {&b, 12, 12}} {
+			r.send(step.feed, step.to)
+			if frontier := operator(r.Status(), "counts").Frontier; len(frontier) != 1 || frontier[0].Epoch() != step.least {
+				t.Errorf("the frontier is %v, want %d", frontier, step.least)
+			}
+		}
+		a.Close()
+		b.Close()
+		r.finish()
+	})
+}

@@ -34,13 +34,11 @@ func (w *Worker) enrol() {
 	host := w
 	if w.guest != nil {
 		host = w.host.Worker
+		host.guests = append(host.guests, w)
 	}
 	in := host.run.inspector
 	if in == nil {
 		return
-	}
-	if host != w {
-		host.guests = append(host.guests, w)
 	}
 	in.mutex.Lock()
 	in.enrolled = append(in.enrolled, w)

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -11,8 +10,6 @@ type guest struct {
 	crew *crew
 	host *Node
 	turn sync.Mutex // held while it runs
-	// dozing says that it is asleep and no node waits for a frontier, so progress alone need not wake it.
-	dozing atomic.Bool
 	// expectant says that it fell asleep with a call still running.
 	expectant atomic.Bool
 	exits     []exit
@@ -73,7 +70,7 @@ func (w *Worker) fallAsleep() bool {
 		w.asleep.Store(false)
 		return false
 	}
-	w.dozing.Store(w.net != nil && !slices.ContainsFunc(w.nodes, func(n *Node) bool { return n.Waiting }))
+	w.dozing.Store(w.mayDoze())
 	w.expectant.Store(w.expected > 0)
 	// As in park, either the sender sees this or the worker sees the mail.
 	w.asleep.Store(true)

@@ -173,6 +173,7 @@ func (h *Host) openNext() bool {
 	}
 	h.opened++
 	h.Expect(1)
+	h.Worker.sections++
 	c.moveGate(gate)
 	c.begin(at)
 	return true
@@ -235,6 +236,7 @@ func (h *Host) closeSection(c *crew) {
 	}
 	h.opened--
 	h.Expect(-1)
+	h.Worker.sections--
 }
 
 // holdInside has the host's capabilities stand for those in the block.

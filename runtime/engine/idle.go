@@ -14,11 +14,13 @@ const (
 	// polls is how often a spinning worker looks for mail between yields.
 	polls      = 1 << 10
 	mostYields = 64
+	// mostOnlooking is how often in a row a worker spins for news that gives it nothing to do.
+	mostOnlooking = 8
 )
 
 // idle returns when there may be something to do.
 func (w *Worker) idle() {
-	if !w.run.spin {
+	if w.onlooker++; !w.run.spin || w.onlooker > mostOnlooking || w.awaitsGoroutine() {
 		w.park()
 		return
 	}
@@ -38,6 +40,18 @@ func (w *Worker) idle() {
 	w.patient = time.Since(parked) < 4*spinTime
 }
 
+// awaitsGoroutine reports whether a call or an input is to wake the worker. To spin
+// would keep a processor from that goroutine, and Go from hearing from the network.
+func (w *Worker) awaitsGoroutine() bool {
+	return w.expected > w.sections || slices.ContainsFunc(w.guests, func(g *Worker) bool { return g.expectant.Load() })
+}
+
+// mayDoze reports whether no node waits for a frontier. The end of the run is then all that progress can tell
+// the worker, and the last to park sees that and wakes the others. Across processes there is no last.
+func (w *Worker) mayDoze() bool {
+	return w.net != nil && w.bridge == nil && !slices.ContainsFunc(w.nodes, func(n *Node) bool { return n.Waiting })
+}
+
 func (w *Worker) poll() bool {
 	for range polls {
 		if w.hasMail() {
@@ -50,6 +64,20 @@ func (w *Worker) poll() bool {
 func (w *Worker) hasMail() bool { return w.signalled.Load() || w.net != nil && w.net.pending() }
 
 func (w *Worker) park() {
+	w.dozing.Store(!w.halting && !w.tracker.Done() && w.mayDoze())
+	w.sleep()
+	w.catchUp()
+	w.dozing.Store(false)
+}
+
+// catchUp reads what a worker has dozed through. An inspection does it for one that is still parked.
+func (w *Worker) catchUp() {
+	for left := longestRing; left > 0 && w.dozing.Load() && w.net.pending(); left-- {
+		w.net.receive()
+	}
+}
+
+func (w *Worker) sleep() {
 	r := w.run
 	r.sleep.Lock()
 	// Senders post and then look at asleep, so one of the two sides sees the other.

@@ -172,6 +172,7 @@ func (in *Inspector) prompt(w *Worker, serial uint64) {
 	r.sleep.Lock()
 	// The last to park goes on to look at its nodes, if nothing could wake it.
 	if w.asleep.Load() && !r.isStuck() {
+		w.catchUp()
 		err = w.respond(serial)
 	}
 	w.prompted.Store(true)

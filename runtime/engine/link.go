@@ -105,7 +105,7 @@ func (l *link) hasRoom(slots int) bool {
 func (l *link) publish(contents, slots int) {
 	l.slot(l.written).header.Store((l.written+1)<<countBits | uint64(contents))
 	l.written += uint64(slots)
-	if l.to.asleep.Load() && (contents&hasParcel != 0 || l.to.guest == nil || !l.to.dozing.Load()) {
+	if l.to.asleep.Load() && (contents&hasParcel != 0 || !l.to.dozing.Load()) {
 		l.to.ring()
 	}
 	if l.written+1 < l.limit {

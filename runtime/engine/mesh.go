@@ -27,12 +27,15 @@ type mesh struct {
 	in    []*link
 }
 
+// longestRing is in slots.
+const longestRing = 256
+
 func connect(workers []*Worker) {
 	n := len(workers)
 	if n == 1 {
 		return
 	}
-	size := 256
+	size := longestRing
 	for size > 8 && size*n > 512 {
 		size /= 2
 	}

@@ -47,13 +47,16 @@ type Worker struct {
 	sleepers []*Node // nodes with an alarm set
 	outside  []*Node // nodes that other goroutines may wake
 	expected int     // of those, how many are waiting for that
+	sections int     // of those, the sections that are open
 	timer    *time.Timer
 	patient  bool // spinning has been paying off
+	onlooker int  // times that it has been idle since it stepped a node
 
 	_         cacheLine
 	signalled atomic.Bool // the run failed, or an outside node was woken
 	asleep    atomic.Bool
-	hopeless  bool // guarded by run.sleep
+	dozing    atomic.Bool // if it is asleep, progress alone need not wake it
+	hopeless  bool        // guarded by run.sleep
 	bell      chan struct{}
 	_         cacheLine
 }
@@ -112,7 +115,7 @@ func (w *Worker) work() {
 		if next < 0 {
 			w.endPass()
 		} else {
-			w.cursor, w.current = next+1, w.nodes[next]
+			w.cursor, w.current, w.onlooker = next+1, w.nodes[next], 0
 			if w.halting {
 				w.current.visitBeforeCut()
 			} else {
@@ -165,6 +168,11 @@ func (w *Worker) endPass() {
 }
 
 func (w *Worker) finish() {
+	for _, other := range w.run.workers {
+		if other.dozing.Load() {
+			other.rouse()
+		}
+	}
 	c := w.run.checkpointer
 	if w.finished = c == nil; w.finished {
 		return
