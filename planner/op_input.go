@@ -89,7 +89,7 @@ func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (*body, s
 		if !p.checkClose(e, b.typ) || !p.checkGrowth(e, b) || !p.checkCursor(op, e, b) {
 			return nil, nil
 		}
-		p.settleDrawing(op, b)
+		b.settleDrawing(op)
 		return b, steps{code.Range{Value: each, Over: list, Body: p.addSplit(b, source, each)}}
 	}
 	if signature := signatureOf(e.Type); signature != nil && signature.TypeParams().Len() > 0 {
@@ -124,7 +124,7 @@ func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (*body, s
 	if !p.checkGrowth(e, b) || !p.checkCursor(op, e, b) {
 		return nil, nil
 	}
-	if p.settleDrawing(op, b); !p.isDirect(e) {
+	if b.settleDrawing(op); !p.isDirect(e) {
 		value = p.value(op, e, op.hint()+"Body")
 	}
 	return b, p.addSplit(b, source, value)
@@ -210,7 +210,8 @@ func (p *planning) callBody(t types.Type) *body {
 		return nil
 	}
 	drawn := isMethod && !blocks && !fails && isBasic(results[0], types.IsNumeric) && unnameable(t, p.Types) == nil
-	return &body{typ: t, record: results[0], drawn: drawn, add: func(source, value code.Expr) code.Step {
+	b := &body{typ: t, record: results[0], drawn: drawn}
+	b.add = func(source, value code.Expr) code.Step {
 		ask := value
 		if isMethod {
 			ask = field(value, "Next")
@@ -230,9 +231,14 @@ func (p *planning) callBody(t types.Type) *body {
 		into, i := typed("into", types.NewSlice(results[0])), variable("i")
 		fill := code.Range{Index: i, Over: into, Body: append(asking(c),
 			assign(record, code.Index{X: into, At: i}), when(p.runtime.ops.call("Signalled", c), code.Return{Value: i}))}
-		return code.Do{Call: p.runtime.ops.call("AddBody", source, value,
+		adder := "AddBody"
+		if b.drawn {
+			adder = "AddDrawn"
+		}
+		return code.Do{Call: p.runtime.ops.call(adder, source, value,
 			lambda(vars(c, into), intType, fill, code.Return{Value: p.runtime.ops.name("Filled")}))}
-	}}
+	}
+	return b
 }
 
 // checkPace reads every: and ahead:.

@@ -117,14 +117,10 @@ func (r *reading) lower(op *operator, b *body) func(*loop, record) steps {
 
 // settleDrawing has the loop call a body that gives numbers, since its Next method is likely
 // to be cheap. Records that go straight into a stable block are quicker copied by the batch.
-func (p *planning) settleDrawing(op *operator, b *body) {
+func (b *body) settleDrawing(op *operator) {
 	readers := op.outputs[0].readers
 	copied := len(readers) == 1 && readers[0].op.crossing == enters && op.options["decode"] == nil && op.options["time"] == nil
-	if b.drawn = b.drawn && !copied; b.drawn {
-		b.add = func(source, value code.Expr) code.Step {
-			return code.Do{Call: p.runtime.ops.call("AddDrawn", source, value)}
-		}
-	}
+	b.drawn = b.drawn && !copied
 }
 
 // draw gives the steps that ask such a body for the record that a batch has room for.

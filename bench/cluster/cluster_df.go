@@ -23,7 +23,16 @@ func keyedLarge(workers int, add func(uint64)) *flow.Dataflow {
 //line cluster.df:7
 		for _, split := range deal(workload.KeyedRecords, workers) {
 //line cluster_df.go:26
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -49,7 +58,7 @@ func keyedLarge(workers int, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line cluster.df:9
 					value := drawn & 255
-//line cluster_df.go:53
+//line cluster_df.go:62
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -100,7 +109,7 @@ func keyedLarge(workers int, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line cluster.df:10
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line cluster_df.go:104
+//line cluster_df.go:113
 					total += value
 					started = true
 				}
@@ -142,7 +151,7 @@ func keyedLarge(workers int, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line cluster.df:11
 					add(record)
-//line cluster_df.go:146
+//line cluster_df.go:155
 				}
 			}
 		})
@@ -237,16 +246,25 @@ func epochs(workers int, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "cluster.df:16:2: input")
 //line cluster.df:16
 		for _, split := range deal(uint64(workers)*epochCount, workers) {
-//line cluster_df.go:241
-			ops.AddDrawn(inputSource, split)
+//line cluster_df.go:250
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line cluster.df:16
 		inputEvery := uint64(1)
-//line cluster_df.go:246
+//line cluster_df.go:264
 		inputSource.Every = inputEvery
 //line cluster.df:16
 		inputAhead := uint64(1)
-//line cluster_df.go:250
+//line cluster_df.go:268
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -283,7 +301,7 @@ func epochs(workers int, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line cluster.df:19
 					value := mapped5
-//line cluster_df.go:287
+//line cluster_df.go:305
 					total += value
 					started = true
 				}
@@ -327,7 +345,7 @@ func epochs(workers int, add func(uint64)) *flow.Dataflow {
 					// filter(it == uint64(5*workers+4))
 //line cluster.df:21
 					keep := mapped4 == uint64(5*workers+4)
-//line cluster_df.go:331
+//line cluster_df.go:349
 					if keep {
 						toSink.First().Push(mapped4)
 					}
@@ -343,7 +361,7 @@ func epochs(workers int, add func(uint64)) *flow.Dataflow {
 					// sink(func(uint64) { add(1) })
 //line cluster.df:22
 					func(uint64) { add(1) }(record)
-//line cluster_df.go:347
+//line cluster_df.go:365
 				}
 			}
 		})

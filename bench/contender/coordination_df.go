@@ -124,15 +124,24 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line coordination.df:19
 		for _, split := range onesForEach(args.Workers, workload.EpochCount) {
 //line coordination_df.go:127
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line coordination.df:19
 		inputEvery := uint64(1)
-//line coordination_df.go:132
+//line coordination_df.go:141
 		inputSource.Every = inputEvery
 //line coordination.df:19
 		inputAhead := uint64(1)
-//line coordination_df.go:136
+//line coordination_df.go:145
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -166,7 +175,7 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line coordination.df:21
 					value := mapped4
-//line coordination_df.go:170
+//line coordination_df.go:179
 					total += value
 					started = true
 				}
@@ -207,7 +216,7 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// map(it + 1)
 //line coordination.df:22
 					mapped4 := mapped3 + 1
-//line coordination_df.go:211
+//line coordination_df.go:220
 					toSink.First().Push(mapped4)
 				}
 			}
@@ -221,7 +230,7 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add(oneIf(it == uint64(5*args.Workers+4))))
 //line coordination.df:23
 					add(oneIf(record == uint64(5*args.Workers+4)))
-//line coordination_df.go:225
+//line coordination_df.go:234
 				}
 			}
 		})

@@ -26,11 +26,20 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line data.df:12
 		for _, split := range below(args.Part(workload.ChainRecords), args.Workers) {
 //line data_df.go:29
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line data.df:12
 		inputEvery := ops.AtLeast(run, "data.df:12:2: input", "every", workload.ChainRecordsPerEpoch/args.Workers, 1)
-//line data_df.go:34
+//line data_df.go:43
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -55,7 +64,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// filter(it&7 != 0)
 //line data.df:14
 					keep := mapped&7 != 0
-//line data_df.go:59
+//line data_df.go:68
 					if !keep {
 						continue
 					}
@@ -68,7 +77,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// filter(it&15 != 0)
 //line data.df:17
 					keep2 := mapped3&15 != 0
-//line data_df.go:72
+//line data_df.go:81
 					if !keep2 {
 						continue
 					}
@@ -84,7 +93,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line data.df:21
 					value := mapped6
-//line data_df.go:88
+//line data_df.go:97
 					total += value
 					started = true
 				}
@@ -126,7 +135,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:22
 					add(record)
-//line data_df.go:130
+//line data_df.go:139
 				}
 			}
 		})
@@ -207,8 +216,17 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "data.df:27:2: input")
 //line data.df:27
 		for _, split := range below(workload.KeyedRecords, args.Workers) {
-//line data_df.go:211
-			ops.AddDrawn(inputSource, split)
+//line data_df.go:220
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -234,7 +252,7 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line data.df:29
 					value := drawn & 255
-//line data_df.go:238
+//line data_df.go:256
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -285,7 +303,7 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line data.df:30
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line data_df.go:289
+//line data_df.go:307
 					total += value
 					started = true
 				}
@@ -327,7 +345,7 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:31
 					add(record)
-//line data_df.go:331
+//line data_df.go:349
 				}
 			}
 		})
@@ -422,8 +440,17 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "data.df:36:2: input")
 //line data.df:36
 		for _, split := range below(workload.KeyedRecords, args.Workers) {
-//line data_df.go:426
-			ops.AddDrawn(inputSource, split)
+//line data_df.go:444
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -449,7 +476,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line data.df:38
 					value := drawn & 255
-//line data_df.go:453
+//line data_df.go:480
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -500,7 +527,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line data.df:39
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line data_df.go:504
+//line data_df.go:531
 					total += value
 					started = true
 				}
@@ -542,7 +569,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:40
 					add(record)
-//line data_df.go:546
+//line data_df.go:573
 				}
 			}
 		})
@@ -637,8 +664,17 @@ func keyedInt(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "data.df:45:2: input")
 //line data.df:45
 		for _, split := range below(workload.TypedRecords, args.Workers) {
-//line data_df.go:641
-			ops.AddDrawn(inputSource, split)
+//line data_df.go:668
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -664,7 +700,7 @@ func keyedInt(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line data.df:47
 					value := drawn & 255
-//line data_df.go:668
+//line data_df.go:704
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -715,7 +751,7 @@ func keyedInt(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line data.df:48
 					value := workload.KeyTerm(record.Key, record.Value)
-//line data_df.go:719
+//line data_df.go:755
 					total += value
 					started = true
 				}
@@ -757,7 +793,7 @@ func keyedInt(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:49
 					add(record)
-//line data_df.go:761
+//line data_df.go:797
 				}
 			}
 		})
@@ -852,8 +888,17 @@ func keyedString(args workload.Args, add func(uint64), names workload.Names) *fl
 		inputSource := ops.NewSource[uint64](run, "data.df:54:2: input")
 //line data.df:54
 		for _, split := range below(workload.TypedRecords, args.Workers) {
-//line data_df.go:856
-			ops.AddDrawn(inputSource, split)
+//line data_df.go:892
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -878,7 +923,7 @@ func keyedString(args workload.Args, add func(uint64), names workload.Names) *fl
 					// sum(it & 255)
 //line data.df:56
 					value := drawn & 255
-//line data_df.go:882
+//line data_df.go:927
 					hash := keyed.String(key)
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -920,7 +965,7 @@ func keyedString(args workload.Args, add func(uint64), names workload.Names) *fl
 					// sum(workload.KeyTerm(workload.FNV(it.Key), it.Value))
 //line data.df:57
 					value := workload.KeyTerm(workload.FNV(record.Key), record.Value)
-//line data_df.go:924
+//line data_df.go:969
 					total += value
 					started = true
 				}
@@ -962,7 +1007,7 @@ func keyedString(args workload.Args, add func(uint64), names workload.Names) *fl
 					// sink(add)
 //line data.df:58
 					add(record)
-//line data_df.go:966
+//line data_df.go:1011
 				}
 			}
 		})
@@ -1057,8 +1102,17 @@ func keyedStruct(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "data.df:63:2: input")
 //line data.df:63
 		for _, split := range below(workload.TypedRecords, args.Workers) {
-//line data_df.go:1061
-			ops.AddDrawn(inputSource, split)
+//line data_df.go:1106
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1083,7 +1137,7 @@ func keyedStruct(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line data.df:65
 					value := drawn & 255
-//line data_df.go:1087
+//line data_df.go:1141
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(0, key.Shop), uint64(key.Aisle)), uint64(key.Level))
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -1124,7 +1178,7 @@ func keyedStruct(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key.Number(), it.Value))
 //line data.df:66
 					value := workload.KeyTerm(record.Key.Number(), record.Value)
-//line data_df.go:1128
+//line data_df.go:1182
 					total += value
 					started = true
 				}
@@ -1166,7 +1220,7 @@ func keyedStruct(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:67
 					add(record)
-//line data_df.go:1170
+//line data_df.go:1224
 				}
 			}
 		})
@@ -1261,7 +1315,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "data.df:72:2: input")
 //line data.df:72
 		for _, split := range ops.Splits(run, "data.df:72:2: input", file.Lines(args.File)) {
-//line data_df.go:1265
+//line data_df.go:1319
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1281,7 +1335,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 			toCount.Rekey = func(text string) (uint64, string) {
 //line data.df:74
 				key := strings.ToLower(text)
-//line data_df.go:1285
+//line data_df.go:1339
 				return keyed.String(key), key
 			}
 			input.Read = func(at lattice.Time, records []string) {
@@ -1296,7 +1350,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 						if !toCount.On {
 //line data.df:74
 							key := strings.ToLower(element)
-//line data_df.go:1300
+//line data_df.go:1354
 							hash2 := keyed.String(key)
 							toCount.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 							continue
@@ -1338,7 +1392,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.WordTerm(it.Key, it.Value))
 //line data.df:76
 					value := workload.WordTerm(record.Key, record.Value)
-//line data_df.go:1342
+//line data_df.go:1396
 					total += value
 					started = true
 				}
@@ -1380,7 +1434,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:77
 					add(record)
-//line data_df.go:1384
+//line data_df.go:1438
 				}
 			}
 		})

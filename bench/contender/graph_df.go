@@ -23,7 +23,16 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line graph.df:7
 		for _, split := range below(workload.Edges, args.Workers) {
 //line graph_df.go:26
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -48,7 +57,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// graph = key(it.from)
 //line graph.df:7
 					key := mapped.from
-//line graph_df.go:52
+//line graph_df.go:61
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, mapped.to))
@@ -60,7 +69,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 		rootSource := ops.NewSource[uint32](run, "graph.df:8:9: input")
 //line graph.df:8
 		rootBody := []uint32{0}
-//line graph_df.go:64
+//line graph_df.go:73
 		ops.AddSlice[uint32](rootSource, rootBody)
 		run.Define(1, func(node *engine.Node) {
 			root := ops.NewInput(node, rootSource)
@@ -96,14 +105,14 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it)
 //line graph.df:11
 					key := record.Key
-//line graph_df.go:100
+//line graph_df.go:109
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
 					// distances = sum(now.Round())
 //line graph.df:12
 					value := flow.Time(at.In(2)).Round()
-//line graph_df.go:107
+//line graph_df.go:116
 					total += value
 					started = true
 				}
@@ -126,7 +135,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// map(it.Right.to)
 //line graph.df:11
 					mapped := record.Right
-//line graph_df.go:130
+//line graph_df.go:139
 					// next = feedback()
 					if !advanced {
 						run.Fail("graph.df:11:74: feedback", ops.ErrLastRound)
@@ -176,7 +185,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line graph.df:14
 					add(record)
-//line graph_df.go:180
+//line graph_df.go:189
 				}
 			}
 		})
@@ -319,8 +328,17 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "graph.df:25:10: input")
 //line graph.df:25
 		for _, split := range below(workload.Edges, args.Workers) {
-//line graph_df.go:323
-			ops.AddDrawn(inputSource, split)
+//line graph_df.go:332
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -345,7 +363,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// graph = exchange(it.from / blockNodes)
 //line graph.df:25
 					target := mapped.from / blockNodes
-//line graph_df.go:349
+//line graph_df.go:367
 					// search = Search(&Search{arrived: map[flow.Time]*nodeSet{}}, nodes: arriving)
 					toSearchEdges.Modulo(uint64(target)).Push(mapped)
 				}
@@ -356,7 +374,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 		rootSource := ops.NewSource[uint32](run, "graph.df:26:9: input")
 //line graph.df:26
 		rootBody := []uint32{0}
-//line graph_df.go:360
+//line graph_df.go:378
 		ops.AddSlice[uint32](rootSource, rootBody)
 		run.Define(1, func(node *engine.Node) {
 			root := ops.NewInput(node, rootSource)
@@ -370,7 +388,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// arriving = exchange(it / blockNodes)
 //line graph.df:28
 					target := record / blockNodes
-//line graph_df.go:374
+//line graph_df.go:392
 					// search = Search(&Search{arrived: map[flow.Time]*nodeSet{}}, nodes: arriving)
 					toSearchNodes.Modulo(uint64(target)).Push(record)
 				}
@@ -382,7 +400,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 			search := ops.NewOperator[ops.Whole](node, func() *Search {
 //line graph.df:29
 				return &Search{arrived: map[flow.Time]*nodeSet{}}
-//line graph_df.go:386
+//line graph_df.go:404
 			}, "edges", "nodes")
 			search.NotifyAfter(0, 1)
 			reachedPort := ops.NewOutput[uint32](search, 0)
@@ -423,7 +441,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// arriving = exchange(it / blockNodes)
 //line graph.df:28
 					target := record / blockNodes
-//line graph_df.go:427
+//line graph_df.go:445
 					// search = Search(&Search{arrived: map[flow.Time]*nodeSet{}}, nodes: arriving)
 					toSearchNodes.Modulo(uint64(target)).Push(record)
 				}
@@ -449,7 +467,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line graph.df:32
 					add(record)
-//line graph_df.go:453
+//line graph_df.go:471
 				}
 				node.EndTurn()
 			}
@@ -555,8 +573,17 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "graph.df:37:10: input")
 //line graph.df:37
 		for _, split := range below(workload.Edges, args.Workers) {
-//line graph_df.go:559
-			ops.AddDrawn(inputSource, split)
+//line graph_df.go:577
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -581,7 +608,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.from)
 //line graph.df:37
 					key := mapped.from
-//line graph_df.go:585
+//line graph_df.go:612
 					// fold(addTarget)
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -597,7 +624,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line graph.df:37
 						addTarget(total, entry.Value)
-//line graph_df.go:601
+//line graph_df.go:628
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -606,7 +633,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					}
 //line graph.df:37
 					addTarget(total, entry.Value)
-//line graph_df.go:610
+//line graph_df.go:637
 				}
 			}
 
@@ -618,7 +645,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// links = key(it.Key)
 //line graph.df:37
 					key := record.Key
-//line graph_df.go:622
+//line graph_df.go:649
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -635,8 +662,17 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[uint64](run, "graph.df:38:12: input")
 //line graph.df:38
 		for _, split := range below(workload.Nodes, args.Workers) {
-//line graph_df.go:639
-			ops.AddDrawn(inputSource2, split)
+//line graph_df.go:666
+			ops.AddDrawn(inputSource2, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -672,7 +708,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value)
 //line graph.df:43
 					value := base.Value
-//line graph_df.go:676
+//line graph_df.go:712
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -694,7 +730,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line graph.df:42
 					key2 := initial.Key
-//line graph_df.go:698
+//line graph_df.go:734
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial.Value))
@@ -716,7 +752,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line graph.df:42
 					for sent := range shares(record.Left, record.Right) {
-//line graph_df.go:720
+//line graph_df.go:756
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
@@ -725,7 +761,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// sum(it.Value)
 //line graph.df:43
 						value := sent.Value
-//line graph_df.go:729
+//line graph_df.go:765
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(key, value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -752,7 +788,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		// sum(it.Value)
 //line graph.df:43
 		nextLimit := uint64(workload.RankRounds)
-//line graph_df.go:756
+//line graph_df.go:792
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint32, uint32, uint32](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint32, uint32], entries []keyed.Entry[uint32, uint32]) {
@@ -789,7 +825,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// sum(workload.RankTerm(it.Key, it.Value))
 //line graph.df:45
 						value := workload.RankTerm(record.Key, record.Value)
-//line graph_df.go:793
+//line graph_df.go:829
 						total += value
 						started = true
 						continue
@@ -808,7 +844,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value)
 //line graph.df:43
 					value := base.Value
-//line graph_df.go:812
+//line graph_df.go:848
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total2 := toSum.Groups.Index(uint64(key)); total2 != nil {
@@ -830,7 +866,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line graph.df:42
 					key2 := record.Key
-//line graph_df.go:834
+//line graph_df.go:870
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record.Value))
@@ -873,7 +909,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line graph.df:45
 					add(record)
-//line graph_df.go:877
+//line graph_df.go:913
 				}
 			}
 		})

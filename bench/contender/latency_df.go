@@ -23,7 +23,16 @@ func paced(splits []*pacer, arrive func(flow.Time, uint64)) *flow.Dataflow {
 //line latency.df:7
 		for _, split := range splits {
 //line latency_df.go:26
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -49,7 +58,7 @@ func paced(splits []*pacer, arrive func(flow.Time, uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line latency.df:9
 					value := drawn & 255
-//line latency_df.go:53
+//line latency_df.go:62
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -100,7 +109,7 @@ func paced(splits []*pacer, arrive func(flow.Time, uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line latency.df:10
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line latency_df.go:104
+//line latency_df.go:113
 					total += value
 					started = true
 				}
@@ -142,7 +151,7 @@ func paced(splits []*pacer, arrive func(flow.Time, uint64)) *flow.Dataflow {
 					// sink(arrive)
 //line latency.df:11
 					arrive(flow.Time(at.In(1)), record)
-//line latency_df.go:146
+//line latency_df.go:155
 				}
 			}
 		})

@@ -717,11 +717,20 @@ func Paced(splits []*Counter, take func(int) error) *flow.Dataflow {
 //line across.df:32
 		for _, split := range splits {
 //line across_df.go:720
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line across.df:32
 		exchangeValue := uint64(1)
-//line across_df.go:725
+//line across_df.go:734
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -742,7 +751,7 @@ func Paced(splits []*Counter, take func(int) error) *flow.Dataflow {
 					// exchange(uint64(1))
 //line across.df:32
 					target := exchangeValue
-//line across_df.go:746
+//line across_df.go:755
 					toExchange.Modulo(target).Push(drawn)
 				}
 			}
@@ -756,7 +765,7 @@ func Paced(splits []*Counter, take func(int) error) *flow.Dataflow {
 					// inspect(take)
 //line across.df:32
 					err := take(record)
-//line across_df.go:760
+//line across_df.go:769
 					if err != nil {
 						run.Fail("across.df:32:40: inspect", err)
 					}
@@ -815,8 +824,17 @@ func Limited(splits []*List[int], call func(context.Context, int) int) *flow.Dat
 		inputSource := ops.NewSource[int](run, "across.df:36:2: input")
 //line across.df:36
 		for _, split := range splits {
-//line across_df.go:819
-			ops.AddDrawn(inputSource, split)
+//line across_df.go:828
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -844,7 +862,7 @@ func Limited(splits []*List[int], call func(context.Context, int) int) *flow.Dat
 		// spread()
 //line across.df:36
 		mapConcurrency := uint64(4)
-//line across_df.go:848
+//line across_df.go:866
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
@@ -863,7 +881,7 @@ func Limited(splits []*List[int], call func(context.Context, int) int) *flow.Dat
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line across.df:36
 				result := call(ctx, record)
-//line across_df.go:867
+//line across_df.go:885
 				return result, nil
 			})
 
@@ -935,7 +953,7 @@ func Minutes(splits []*Ticker, sink func(flow.Windowed[struct{}, int64])) *flow.
 		inputSource := ops.NewSource[time.Time](run, "across.df:40:2: input")
 //line across.df:40
 		for _, split := range splits {
-//line across_df.go:939
+//line across_df.go:957
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []time.Time) int {
 				for i := range into {
 					record := split.Next(c)
@@ -951,11 +969,11 @@ func Minutes(splits []*Ticker, sink func(flow.Windowed[struct{}, int64])) *flow.
 		inputLateness := ops.Span(run, "across.df:40:2: input", "lateness", 0, 0)
 //line across.df:40
 		inputIdle := ops.Span(run, "across.df:40:2: input", "idle", time.Second, 1)
-//line across_df.go:955
+//line across_df.go:973
 		inputSource.EventTime(inputLateness, inputIdle)
 //line across.df:40
 		windowSize := ops.Span(run, "across.df:40:60: window", "size", time.Minute, 1)
-//line across_df.go:959
+//line across_df.go:977
 		windows := ops.NewWindows(run, "across.df:40:60: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -969,7 +987,7 @@ func Minutes(splits []*Ticker, sink func(flow.Windowed[struct{}, int64])) *flow.
 				for _, record := range records {
 //line across.df:40
 					instant := record
-//line across_df.go:973
+//line across_df.go:991
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1037,7 +1055,7 @@ func Minutes(splits []*Ticker, sink func(flow.Windowed[struct{}, int64])) *flow.
 					// sink(sink)
 //line across.df:40
 					sink(records[i])
-//line across_df.go:1041
+//line across_df.go:1059
 				}
 			}
 		})
@@ -1120,12 +1138,21 @@ func Counted(splits []*Counter) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "across.df:44:2: input")
 //line across.df:44
 		for _, split := range splits {
-//line across_df.go:1124
-			ops.AddDrawn(inputSource, split)
+//line across_df.go:1142
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line across.df:44
 		inputEvery := uint64(1000)
-//line across_df.go:1129
+//line across_df.go:1156
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1189,7 +1216,7 @@ func Heavy(pages func(*flow.Control) string, take func(string) error) *flow.Data
 			for i := range into {
 //line across.df:48
 				record := pages(c)
-//line across_df.go:1193
+//line across_df.go:1220
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1199,7 +1226,7 @@ func Heavy(pages func(*flow.Control) string, take func(string) error) *flow.Data
 		})
 //line across.df:48
 		exchangeValue := uint64(1)
-//line across_df.go:1203
+//line across_df.go:1230
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1211,7 +1238,7 @@ func Heavy(pages func(*flow.Control) string, take func(string) error) *flow.Data
 					// exchange(uint64(1))
 //line across.df:48
 					target := exchangeValue
-//line across_df.go:1215
+//line across_df.go:1242
 					toExchange.Modulo(target).Push(record)
 				}
 			}
@@ -1225,7 +1252,7 @@ func Heavy(pages func(*flow.Control) string, take func(string) error) *flow.Data
 					// inspect(take)
 //line across.df:48
 					err := take(record)
-//line across_df.go:1229
+//line across_df.go:1256
 					if err != nil {
 						run.Fail("across.df:48:39: inspect", err)
 					}
@@ -1284,7 +1311,7 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 		numbersSource := ops.NewSource[int](run, "across.df:53:12: input")
 //line across.df:53
 		numbersBody := []int{0}
-//line across_df.go:1288
+//line across_df.go:1315
 		ops.AddSlice[int](numbersSource, numbersBody)
 		run.Define(0, func(node *engine.Node) {
 			numbers2 := ops.NewInput(node, numbersSource)
@@ -1298,7 +1325,7 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 					// sum(it)
 //line across.df:54
 					value := record
-//line across_df.go:1302
+//line across_df.go:1329
 					total += value
 					started = true
 				}
@@ -1309,8 +1336,19 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 		// input(body)
 		inputSource := ops.NewSource[int](run, "across.df:54:2: input")
 //line across.df:54
-		ops.AddDrawn(inputSource, body)
-//line across_df.go:1314
+		ops.AddDrawn(inputSource, body, func(c *flow.Control, into []int) int {
+			for i := range into {
+//line across.df:54
+				record := body.Next(c)
+//line across_df.go:1344
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
+//line across_df.go:1352
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1332,7 +1370,7 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 					// sum(it)
 //line across.df:54
 					value := drawn
-//line across_df.go:1336
+//line across_df.go:1374
 					total += value
 					started = true
 				}
@@ -1374,7 +1412,7 @@ func Second(body *Counter, sink func(int)) *flow.Dataflow {
 					// sink(sink)
 //line across.df:54
 					sink(record)
-//line across_df.go:1378
+//line across_df.go:1416
 				}
 			}
 		})
@@ -1460,7 +1498,7 @@ func Hoarded(numbers []int) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, numbers)
 //line across.df:62
 		exchangeValue := uint64(1)
-//line across_df.go:1464
+//line across_df.go:1502
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1472,7 +1510,7 @@ func Hoarded(numbers []int) *flow.Dataflow {
 					// exchange(uint64(1))
 //line across.df:62
 					target := exchangeValue
-//line across_df.go:1476
+//line across_df.go:1514
 					// Hoarder()
 					toHoarder.Modulo(target).Push(record)
 				}
@@ -1612,10 +1650,21 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 		// input(body)
 		inputSource := ops.NewSource[int](run, "across.df:66:10: input")
 //line across.df:66
-		ops.AddDrawn(inputSource, body)
+		ops.AddDrawn(inputSource, body, func(c *flow.Control, into []int) int {
+			for i := range into {
+//line across.df:66
+				record := body.Next(c)
+//line across_df.go:1658
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 //line across.df:66
 		ops.KeepCursor(inputSource, body)
-//line across_df.go:1619
+//line across_df.go:1668
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1653,7 +1702,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 					// total = sum(it)
 //line across.df:66
 					value := record
-//line across_df.go:1657
+//line across_df.go:1706
 					if !toTotal.On {
 						toTotal.Raw.First().Push(ops.Ungrouped(value))
 						continue
@@ -1672,7 +1721,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 		// total = sum(it)
 //line across.df:68
 		sinkProbe := ops.OpenProbe(run, "across.df:68:10: sink", probe)
-//line across_df.go:1676
+//line across_df.go:1725
 		run.Define(2, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1711,7 +1760,7 @@ func Total(body *Counter, sink func(int), probe *flow.Probe) *flow.Dataflow {
 					// sink(sink)
 //line across.df:67
 					sink(record)
-//line across_df.go:1715
+//line across_df.go:1764
 				}
 			}
 		})
@@ -1815,7 +1864,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "across.df:76:2: input")
 //line across.df:76
 		inputBody := []int{last}
-//line across_df.go:1819
+//line across_df.go:1868
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1835,7 +1884,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 		// Fountain()
 //line across.df:76
 		exchangeValue := uint64(1)
-//line across_df.go:1839
+//line across_df.go:1888
 		run.Define(1, func(node *engine.Node) {
 			fountain := ops.NewOperator[ops.Whole](node, ops.Zero[Fountain], "in")
 			outPort := ops.NewOutput[int](fountain, 0)
@@ -1860,7 +1909,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 					// exchange(uint64(1))
 //line across.df:76
 					target := exchangeValue
-//line across_df.go:1864
+//line across_df.go:1913
 					toExchange.Modulo(target).Push(record)
 				}
 			}
@@ -1879,7 +1928,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 					// sum(it)
 //line across.df:76
 					value := record
-//line across_df.go:1883
+//line across_df.go:1932
 					if !toSum.On {
 						toSum.Raw.First().Push(ops.Ungrouped(value))
 						continue
@@ -1933,7 +1982,7 @@ func Poured(last int, sink func(int)) *flow.Dataflow {
 					// sink(sink)
 //line across.df:76
 					sink(record)
-//line across_df.go:1937
+//line across_df.go:1986
 				}
 			}
 		})

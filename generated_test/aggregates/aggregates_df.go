@@ -27,7 +27,16 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line aggregates.df:13
 		for _, split := range ops.Splits(run, "aggregates.df:13:8: input", in) {
 //line aggregates_df.go:30
-			ops.AddDrawn(allSource, split)
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -66,13 +75,13 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:15
 					value := drawn
-//line aggregates_df.go:70
+//line aggregates_df.go:79
 					total2 += value
 					started2 = true
 					// min(it + 1)
 //line aggregates.df:16
 					value2 := drawn + 1
-//line aggregates_df.go:76
+//line aggregates_df.go:85
 					if started3 {
 						total3 = ops.Min(total3, value2)
 					} else {
@@ -82,7 +91,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// max(-it - 1)
 //line aggregates.df:17
 					value3 := -drawn - 1
-//line aggregates_df.go:86
+//line aggregates_df.go:95
 					if started4 {
 						total4 = ops.Max(total4, value3)
 					} else {
@@ -93,7 +102,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					if started5 {
 //line aggregates.df:18
 						total5 = plus(total5, drawn)
-//line aggregates_df.go:97
+//line aggregates_df.go:106
 					} else {
 						total5 = drawn
 					}
@@ -112,12 +121,12 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line aggregates.df:20
 						addTo(total7, drawn)
-//line aggregates_df.go:116
+//line aggregates_df.go:125
 					}
 					// filter(it < 0)
 //line aggregates.df:21
 					keep := drawn < 0
-//line aggregates_df.go:121
+//line aggregates_df.go:130
 					if !keep {
 						continue
 					}
@@ -158,7 +167,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line aggregates.df:14
 					mapped := int(record.Value)
-//line aggregates_df.go:162
+//line aggregates_df.go:171
 					toSink.First().Push(mapped)
 				}
 			}
@@ -167,7 +176,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("count"))
 //line aggregates.df:14
 		sinkFunc := out("count")
-//line aggregates_df.go:171
+//line aggregates_df.go:180
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -175,7 +184,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("count"))
 //line aggregates.df:14
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:179
+//line aggregates_df.go:188
 				}
 			}
 		})
@@ -209,7 +218,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum"))
 //line aggregates.df:15
 		sinkFunc2 := out("sum")
-//line aggregates_df.go:213
+//line aggregates_df.go:222
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -217,7 +226,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum"))
 //line aggregates.df:15
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:221
+//line aggregates_df.go:230
 				}
 			}
 		})
@@ -256,7 +265,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("min"))
 //line aggregates.df:16
 		sinkFunc3 := out("min")
-//line aggregates_df.go:260
+//line aggregates_df.go:269
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -264,7 +273,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("min"))
 //line aggregates.df:16
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:268
+//line aggregates_df.go:277
 				}
 			}
 		})
@@ -303,7 +312,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("max"))
 //line aggregates.df:17
 		sinkFunc4 := out("max")
-//line aggregates_df.go:307
+//line aggregates_df.go:316
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -311,7 +320,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("max"))
 //line aggregates.df:17
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:315
+//line aggregates_df.go:324
 				}
 			}
 		})
@@ -331,14 +340,14 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line aggregates.df:18
 						*total = plus(*total, entry.Value)
-//line aggregates_df.go:335
+//line aggregates_df.go:344
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line aggregates.df:18
 				*into = plus(*into, from)
-//line aggregates_df.go:342
+//line aggregates_df.go:351
 			}
 
 			// What reads the output of reduce.
@@ -354,7 +363,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce"))
 //line aggregates.df:18
 		sinkFunc5 := out("reduce")
-//line aggregates_df.go:358
+//line aggregates_df.go:367
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -362,7 +371,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce"))
 //line aggregates.df:18
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line aggregates_df.go:366
+//line aggregates_df.go:375
 				}
 			}
 		})
@@ -378,7 +387,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line aggregates.df:19
 					addTo(total, entry.Value)
-//line aggregates_df.go:382
+//line aggregates_df.go:391
 				}
 			}
 
@@ -395,7 +404,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold"))
 //line aggregates.df:19
 		sinkFunc6 := out("fold")
-//line aggregates_df.go:399
+//line aggregates_df.go:408
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -403,7 +412,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold"))
 //line aggregates.df:19
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line aggregates_df.go:407
+//line aggregates_df.go:416
 				}
 			}
 		})
@@ -419,13 +428,13 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line aggregates.df:20
 					addTo(total, entry.Value)
-//line aggregates_df.go:423
+//line aggregates_df.go:432
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line aggregates.df:20
 				addTo(into, from)
-//line aggregates_df.go:429
+//line aggregates_df.go:438
 			}
 
 			// What reads the output of fold.
@@ -441,7 +450,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line aggregates.df:20
 		sinkFunc7 := out("merging fold")
-//line aggregates_df.go:445
+//line aggregates_df.go:454
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -449,7 +458,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line aggregates.df:20
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line aggregates_df.go:453
+//line aggregates_df.go:462
 				}
 			}
 		})
@@ -478,7 +487,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line aggregates.df:21
 					mapped := int(record.Value)
-//line aggregates_df.go:482
+//line aggregates_df.go:491
 					toSink.First().Push(mapped)
 				}
 			}
@@ -487,7 +496,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("nothing"))
 //line aggregates.df:21
 		sinkFunc8 := out("nothing")
-//line aggregates_df.go:491
+//line aggregates_df.go:500
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -495,7 +504,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("nothing"))
 //line aggregates.df:21
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line aggregates_df.go:499
+//line aggregates_df.go:508
 				}
 			}
 		})
@@ -746,8 +755,17 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "aggregates.df:26:8: input")
 //line aggregates.df:26
 		for _, split := range ops.Splits(run, "aggregates.df:26:8: input", in) {
-//line aggregates_df.go:750
-			ops.AddDrawn(inputSource, split)
+//line aggregates_df.go:759
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -783,7 +801,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// all = key(lastDigit)
 //line aggregates.df:26
 					key := lastDigit(drawn)
-//line aggregates_df.go:787
+//line aggregates_df.go:805
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -806,7 +824,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:28
 					value := drawn
-//line aggregates_df.go:810
+//line aggregates_df.go:828
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -828,7 +846,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// min(it + 1)
 //line aggregates.df:29
 					value2 := drawn + 1
-//line aggregates_df.go:832
+//line aggregates_df.go:850
 					if total := toMin.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value2)
 					} else {
@@ -853,7 +871,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// max(-it - 1)
 //line aggregates.df:30
 					value3 := -drawn - 1
-//line aggregates_df.go:857
+//line aggregates_df.go:875
 					if total := toMax.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Max(*total, value3)
 					} else {
@@ -879,7 +897,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toReduce.Groups.Index(uint64(key)); total != nil {
 //line aggregates.df:31
 						*total = plus(*total, drawn)
-//line aggregates_df.go:883
+//line aggregates_df.go:901
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce.On {
@@ -897,7 +915,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 							} else {
 //line aggregates.df:31
 								*total2 = plus(*total2, drawn)
-//line aggregates_df.go:901
+//line aggregates_df.go:919
 							}
 						}
 					}
@@ -908,7 +926,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toFold2.Groups.Index(uint64(key)); total != nil {
 //line aggregates.df:33
 						addTo(total, drawn)
-//line aggregates_df.go:912
+//line aggregates_df.go:930
 						continue
 					}
 					hash2 := keyed.Integer(uint64(key))
@@ -924,7 +942,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line aggregates.df:33
 					addTo(total, drawn)
-//line aggregates_df.go:928
+//line aggregates_df.go:946
 				}
 			}
 		})
@@ -957,7 +975,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// map(byKey{Key: it.Key, Value: int(it.Value)})
 //line aggregates.df:27
 					mapped := byKey{Key: record.Key, Value: int(record.Value)}
-//line aggregates_df.go:961
+//line aggregates_df.go:979
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -966,7 +984,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("count"))
 //line aggregates.df:27
 		sinkFunc := out("count")
-//line aggregates_df.go:970
+//line aggregates_df.go:988
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[byKey](node, 0)
 			queue.Read = func(at lattice.Time, records2 []byKey) {
@@ -975,7 +993,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("count"))
 //line aggregates.df:27
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:979
+//line aggregates_df.go:997
 				}
 				node.EndTurn()
 			}
@@ -1014,7 +1032,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("sum"))
 //line aggregates.df:28
 		sinkFunc2 := out("sum")
-//line aggregates_df.go:1018
+//line aggregates_df.go:1036
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1023,7 +1041,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("sum"))
 //line aggregates.df:28
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1027
+//line aggregates_df.go:1045
 				}
 				node.EndTurn()
 			}
@@ -1067,7 +1085,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("min"))
 //line aggregates.df:29
 		sinkFunc3 := out("min")
-//line aggregates_df.go:1071
+//line aggregates_df.go:1089
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1076,7 +1094,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("min"))
 //line aggregates.df:29
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1080
+//line aggregates_df.go:1098
 				}
 				node.EndTurn()
 			}
@@ -1120,7 +1138,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("max"))
 //line aggregates.df:30
 		sinkFunc4 := out("max")
-//line aggregates_df.go:1124
+//line aggregates_df.go:1142
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1129,7 +1147,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("max"))
 //line aggregates.df:30
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1133
+//line aggregates_df.go:1151
 				}
 				node.EndTurn()
 			}
@@ -1143,7 +1161,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:31
 						*total = plus(*total, entry.Value)
-//line aggregates_df.go:1147
+//line aggregates_df.go:1165
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1156,14 +1174,14 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					} else {
 //line aggregates.df:31
 						*total = plus(*total, entry.Value)
-//line aggregates_df.go:1160
+//line aggregates_df.go:1178
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line aggregates.df:31
 				*into = plus(*into, from)
-//line aggregates_df.go:1167
+//line aggregates_df.go:1185
 			}
 
 			// What reads the output of reduce.
@@ -1179,7 +1197,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("reduce"))
 //line aggregates.df:31
 		sinkFunc5 := out("reduce")
-//line aggregates_df.go:1183
+//line aggregates_df.go:1201
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1188,7 +1206,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("reduce"))
 //line aggregates.df:31
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1192
+//line aggregates_df.go:1210
 				}
 				node.EndTurn()
 			}
@@ -1202,7 +1220,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:32
 						addTo(total, entry.Value)
-//line aggregates_df.go:1206
+//line aggregates_df.go:1224
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1211,7 +1229,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line aggregates.df:32
 					addTo(total, entry.Value)
-//line aggregates_df.go:1215
+//line aggregates_df.go:1233
 				}
 			}
 
@@ -1228,7 +1246,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("fold"))
 //line aggregates.df:32
 		sinkFunc6 := out("fold")
-//line aggregates_df.go:1232
+//line aggregates_df.go:1250
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1237,7 +1255,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("fold"))
 //line aggregates.df:32
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1241
+//line aggregates_df.go:1259
 				}
 				node.EndTurn()
 			}
@@ -1251,7 +1269,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:33
 						addTo(total, entry.Value)
-//line aggregates_df.go:1255
+//line aggregates_df.go:1273
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1260,13 +1278,13 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line aggregates.df:33
 					addTo(total, entry.Value)
-//line aggregates_df.go:1264
+//line aggregates_df.go:1282
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line aggregates.df:33
 				addTo(into, from)
-//line aggregates_df.go:1270
+//line aggregates_df.go:1288
 			}
 
 			// What reads the output of fold.
@@ -1282,7 +1300,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line aggregates.df:33
 		sinkFunc7 := out("merging fold")
-//line aggregates_df.go:1286
+//line aggregates_df.go:1304
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1291,7 +1309,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line aggregates.df:33
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1295
+//line aggregates_df.go:1313
 				}
 				node.EndTurn()
 			}
@@ -1514,8 +1532,17 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "aggregates.df:38:8: input")
 //line aggregates.df:38
 		for _, split := range ops.Splits(run, "aggregates.df:38:8: input", in) {
-//line aggregates_df.go:1518
-			ops.AddDrawn(allSource, split)
+//line aggregates_df.go:1536
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -1555,12 +1582,12 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// small = filter(it < 500)
 //line aggregates.df:39
 					keep := drawn < 500
-//line aggregates_df.go:1559
+//line aggregates_df.go:1586
 					if !keep {
 						// sum(it)
 //line aggregates.df:42
 						value := drawn
-//line aggregates_df.go:1564
+//line aggregates_df.go:1591
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1583,7 +1610,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 						// sum(it)
 //line aggregates.df:41
 						value := drawn
-//line aggregates_df.go:1587
+//line aggregates_df.go:1614
 						if uint64(key) < toSum2.Groups.Postponed {
 							toSum2.Groups.Postpone(uint32(key), value)
 						} else if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -1606,7 +1633,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 						// sum(it)
 //line aggregates.df:43
 						value2 := drawn
-//line aggregates_df.go:1610
+//line aggregates_df.go:1637
 						if uint64(key) < toSum3.Groups.Postponed {
 							toSum3.Groups.Postpone(uint32(key), value2)
 						} else if total := toSum3.Groups.Index(uint64(key)); total != nil {
@@ -1629,7 +1656,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// filter(it >= 500)
 //line aggregates.df:40
 					keep2 := drawn >= 500
-//line aggregates_df.go:1633
+//line aggregates_df.go:1660
 					if keep2 {
 						// spread()
 						toSpread.InTurn().Push(drawn)
@@ -1640,7 +1667,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:44
 					value := drawn
-//line aggregates_df.go:1644
+//line aggregates_df.go:1671
 					if uint64(key2) < toSum4.Groups.Postponed {
 						toSum4.Groups.Postpone(uint32(key2), value)
 					} else if total := toSum4.Groups.Index(uint64(key2)); total != nil {
@@ -1696,7 +1723,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("filter"))
 //line aggregates.df:41
 		sinkFunc := out("filter")
-//line aggregates_df.go:1700
+//line aggregates_df.go:1727
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1705,7 +1732,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("filter"))
 //line aggregates.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1709
+//line aggregates_df.go:1736
 				}
 				node.EndTurn()
 			}
@@ -1744,7 +1771,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("rest"))
 //line aggregates.df:42
 		sinkFunc2 := out("rest")
-//line aggregates_df.go:1748
+//line aggregates_df.go:1775
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1753,7 +1780,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("rest"))
 //line aggregates.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1757
+//line aggregates_df.go:1784
 				}
 				node.EndTurn()
 			}
@@ -1774,7 +1801,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:43
 					value := record
-//line aggregates_df.go:1778
+//line aggregates_df.go:1805
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1830,7 +1857,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merge"))
 //line aggregates.df:43
 		sinkFunc3 := out("merge")
-//line aggregates_df.go:1834
+//line aggregates_df.go:1861
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1839,7 +1866,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("merge"))
 //line aggregates.df:43
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1843
+//line aggregates_df.go:1870
 				}
 				node.EndTurn()
 			}
@@ -1877,7 +1904,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it.Value)
 //line aggregates.df:44
 					value := record.Value
-//line aggregates_df.go:1881
+//line aggregates_df.go:1908
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1933,7 +1960,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("keyed again"))
 //line aggregates.df:44
 		sinkFunc4 := out("keyed again")
-//line aggregates_df.go:1937
+//line aggregates_df.go:1964
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1942,7 +1969,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("keyed again"))
 //line aggregates.df:44
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1946
+//line aggregates_df.go:1973
 				}
 				node.EndTurn()
 			}
@@ -2141,8 +2168,17 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 		allSource := ops.NewSource[int](run, "aggregates.df:50:8: input")
 //line aggregates.df:50
 		for _, split := range ops.Splits(run, "aggregates.df:50:8: input", in) {
-//line aggregates_df.go:2145
-			ops.AddDrawn(allSource, split)
+//line aggregates_df.go:2172
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -2175,19 +2211,19 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sum(uint8(it))
 //line aggregates.df:52
 					value := uint8(drawn)
-//line aggregates_df.go:2179
+//line aggregates_df.go:2215
 					total2 += value
 					started2 = true
 					// sum(float64(it) / 2)
 //line aggregates.df:53
 					value2 := float64(drawn) / 2
-//line aggregates_df.go:2185
+//line aggregates_df.go:2221
 					total3 += value2
 					started3 = true
 					// max(time.Duration(it))
 //line aggregates.df:54
 					value3 := time.Duration(drawn)
-//line aggregates_df.go:2191
+//line aggregates_df.go:2227
 					if started4 {
 						total4 = ops.Max(total4, value3)
 					} else {
@@ -2197,7 +2233,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// min(strconv.Itoa)
 //line aggregates.df:55
 					value4 := strconv.Itoa(drawn)
-//line aggregates_df.go:2201
+//line aggregates_df.go:2237
 					if started5 {
 						total5 = ops.Min(total5, value4)
 					} else {
@@ -2247,7 +2283,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(count)
 //line aggregates.df:51
 					count(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2251
+//line aggregates_df.go:2287
 				}
 			}
 		})
@@ -2286,7 +2322,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(wrapped)
 //line aggregates.df:52
 					wrapped(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2290
+//line aggregates_df.go:2326
 				}
 			}
 		})
@@ -2325,7 +2361,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(half)
 //line aggregates.df:53
 					half(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2329
+//line aggregates_df.go:2365
 				}
 			}
 		})
@@ -2369,7 +2405,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(longest)
 //line aggregates.df:54
 					longest(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2373
+//line aggregates_df.go:2409
 				}
 			}
 		})
@@ -2413,7 +2449,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(first)
 //line aggregates.df:55
 					first(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2417
+//line aggregates_df.go:2453
 				}
 			}
 		})
@@ -2586,8 +2622,17 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		allSource := ops.NewSource[float64](run, "aggregates.df:60:8: input")
 //line aggregates.df:60
 		for _, split := range ops.Splits(run, "aggregates.df:60:8: input", in) {
-//line aggregates_df.go:2590
-			ops.AddDrawn(allSource, split)
+//line aggregates_df.go:2626
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []float64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -2613,7 +2658,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// min(it)
 //line aggregates.df:61
 					value := drawn
-//line aggregates_df.go:2617
+//line aggregates_df.go:2662
 					if started {
 						total = ops.Min(total, value)
 					} else {
@@ -2623,7 +2668,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// max(it)
 //line aggregates.df:62
 					value2 := drawn
-//line aggregates_df.go:2627
+//line aggregates_df.go:2672
 					if started2 {
 						total2 = ops.Max(total2, value2)
 					} else {
@@ -2633,7 +2678,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// max(it, over: all)
 //line aggregates.df:63
 					value3 := drawn
-//line aggregates_df.go:2637
+//line aggregates_df.go:2682
 					if started3 {
 						total3 = ops.Max(total3, value3)
 					} else {
@@ -2681,7 +2726,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("min"))
 //line aggregates.df:61
 		sinkFunc := out("min")
-//line aggregates_df.go:2685
+//line aggregates_df.go:2730
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2689,7 +2734,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("min"))
 //line aggregates.df:61
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2693
+//line aggregates_df.go:2738
 				}
 			}
 		})
@@ -2728,7 +2773,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("max"))
 //line aggregates.df:62
 		sinkFunc2 := out("max")
-//line aggregates_df.go:2732
+//line aggregates_df.go:2777
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2736,7 +2781,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("max"))
 //line aggregates.df:62
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2740
+//line aggregates_df.go:2785
 				}
 			}
 		})
@@ -2776,7 +2821,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("max so far"))
 //line aggregates.df:63
 		sinkFunc3 := out("max so far")
-//line aggregates_df.go:2780
+//line aggregates_df.go:2825
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2784,7 +2829,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("max so far"))
 //line aggregates.df:63
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2788
+//line aggregates_df.go:2833
 				}
 			}
 		})
@@ -2908,8 +2953,17 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 		inputSource := ops.NewSource[int](run, "aggregates.df:68:2: input")
 //line aggregates.df:68
 		inputBody := in.OneSplit()
-//line aggregates_df.go:2912
-		ops.AddDrawn(inputSource, inputBody)
+//line aggregates_df.go:2957
+		ops.AddDrawn(inputSource, inputBody, func(c *flow.Control, into []int) int {
+			for i := range into {
+				record := inputBody.Next(c)
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2930,7 +2984,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					// key(lastDigit)
 //line aggregates.df:68
 					key := lastDigit(drawn)
-//line aggregates_df.go:2934
+//line aggregates_df.go:2988
 					// fold(func(list *[]int, n int) { *list = append(*list, n) })
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, drawn))
@@ -2946,7 +3000,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:68
 						func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line aggregates_df.go:2950
+//line aggregates_df.go:3004
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2955,7 +3009,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					}
 //line aggregates.df:68
 					func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line aggregates_df.go:2959
+//line aggregates_df.go:3013
 				}
 			}
 
@@ -2978,7 +3032,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					// sink(out)
 //line aggregates.df:68
 					out(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2982
+//line aggregates_df.go:3036
 				}
 				node.EndTurn()
 			}
@@ -3050,12 +3104,12 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "aggregates.df:73:2: input")
 //line aggregates.df:73
 		for _, split := range records {
-//line aggregates_df.go:3054
+//line aggregates_df.go:3108
 			ops.AddSeq[int](inputSource, split)
 		}
 //line aggregates.df:73
 		sumValue := 1
-//line aggregates_df.go:3059
+//line aggregates_df.go:3113
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3071,7 +3125,7 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 					// sum(1)
 //line aggregates.df:73
 					value := sumValue
-//line aggregates_df.go:3075
+//line aggregates_df.go:3129
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -3133,7 +3187,7 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 					// sink(out)
 //line aggregates.df:73
 					out(record)
-//line aggregates_df.go:3137
+//line aggregates_df.go:3191
 				}
 				node.EndTurn()
 			}
@@ -3208,7 +3262,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		allSource := ops.NewSource[time.Time](run, "aggregates.df:78:8: input")
 //line aggregates.df:78
 		for _, split := range ops.Splits(run, "aggregates.df:78:8: input", in) {
-//line aggregates_df.go:3212
+//line aggregates_df.go:3266
 			ops.AddBody(allSource, split, func(c *flow.Control, into []time.Time) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3233,7 +3287,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// min(it)
 //line aggregates.df:79
 					value := record
-//line aggregates_df.go:3237
+//line aggregates_df.go:3291
 					if started {
 						if func(a time.Time, b time.Time) int {
 							return a.Compare(b)
@@ -3247,7 +3301,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// max(it)
 //line aggregates.df:80
 					value2 := record
-//line aggregates_df.go:3251
+//line aggregates_df.go:3305
 					if started2 {
 						if func(a time.Time, b time.Time) int {
 							return a.Compare(b)
@@ -3304,7 +3358,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		// sink(out("min"))
 //line aggregates.df:79
 		sinkFunc := out("min")
-//line aggregates_df.go:3308
+//line aggregates_df.go:3362
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Time](node, 0)
 			queue.Read = func(at lattice.Time, records2 []time.Time) {
@@ -3312,7 +3366,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// sink(out("min"))
 //line aggregates.df:79
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:3316
+//line aggregates_df.go:3370
 				}
 			}
 		})
@@ -3357,7 +3411,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		// sink(out("max"))
 //line aggregates.df:80
 		sinkFunc2 := out("max")
-//line aggregates_df.go:3361
+//line aggregates_df.go:3415
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Time](node, 0)
 			queue.Read = func(at lattice.Time, records2 []time.Time) {
@@ -3365,7 +3419,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// sink(out("max"))
 //line aggregates.df:80
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:3369
+//line aggregates_df.go:3423
 				}
 			}
 		})

@@ -28,7 +28,16 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line order.df:7
 		for _, split := range ops.Splits(run, "order.df:7:8: input", in) {
 //line order_df.go:31
-			ops.AddDrawn(allSource, split)
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line order.df:10
 		topN := uint64(0)
@@ -48,7 +57,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		topN6 := uint64(70)
 //line order.df:15
 		topTies3 := true
-//line order_df.go:52
+//line order_df.go:61
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -89,17 +98,17 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sort(lastDigit)
 //line order.df:8
 					by := lastDigit(drawn)
-//line order_df.go:93
+//line order_df.go:102
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, drawn)))
 					// sort(lastDigit)
 //line order.df:9
 					by2 := lastDigit(drawn)
-//line order_df.go:98
+//line order_df.go:107
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, drawn)))
 					// top(0, lastDigit)
 //line order.df:10
 					by3 := lastDigit(drawn)
-//line order_df.go:103
+//line order_df.go:112
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by3, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by3)
@@ -108,7 +117,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(1, lastDigit)
 //line order.df:11
 					by4 := lastDigit(drawn)
-//line order_df.go:112
+//line order_df.go:121
 					floor2 := shortlist2.Floor(at.Epoch())
 					if (floor2 == nil) || (cmp.Compare[int](by4, *floor2) >= 0) {
 						shortlist2.Add(at.Epoch(), by4)
@@ -117,7 +126,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(70, lastDigit, ties: false)
 //line order.df:12
 					by5 := lastDigit(drawn)
-//line order_df.go:121
+//line order_df.go:130
 					floor3 := shortlist3.Floor(at.Epoch())
 					if (floor3 == nil) || (cmp.Compare[int](by5, *floor3) >= 0) {
 						shortlist3.Add(at.Epoch(), by5)
@@ -126,7 +135,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(1<<62, lastDigit)
 //line order.df:13
 					by6 := lastDigit(drawn)
-//line order_df.go:130
+//line order_df.go:139
 					floor4 := shortlist4.Floor(at.Epoch())
 					if (floor4 == nil) || (cmp.Compare[int](by6, *floor4) >= 0) {
 						shortlist4.Add(at.Epoch(), by6)
@@ -135,7 +144,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(1, lastDigit, ties: true)
 //line order.df:14
 					by7 := lastDigit(drawn)
-//line order_df.go:139
+//line order_df.go:148
 					floor5 := shortlist5.Floor(at.Epoch())
 					if (floor5 == nil) || (cmp.Compare[int](by7, *floor5) >= 0) {
 						shortlist5.Add(at.Epoch(), by7)
@@ -144,7 +153,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(70, lastDigit, ties: true)
 //line order.df:15
 					by8 := lastDigit(drawn)
-//line order_df.go:148
+//line order_df.go:157
 					floor6 := shortlist6.Floor(at.Epoch())
 					if (floor6 == nil) || (cmp.Compare[int](by8, *floor6) >= 0) {
 						shortlist6.Add(at.Epoch(), by8)
@@ -174,7 +183,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort"))
 //line order.df:8
 		sinkFunc := out("sort")
-//line order_df.go:178
+//line order_df.go:187
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -182,7 +191,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort"))
 //line order.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:186
+//line order_df.go:195
 				}
 			}
 		})
@@ -205,7 +214,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// filter(it <= 0)
 //line order.df:9
 					keep := mapped <= 0
-//line order_df.go:209
+//line order_df.go:218
 					if keep {
 						toSink.First().Push(mapped)
 					}
@@ -216,7 +225,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort and map"))
 //line order.df:9
 		sinkFunc2 := out("sort and map")
-//line order_df.go:220
+//line order_df.go:229
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -224,7 +233,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort and map"))
 //line order.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:228
+//line order_df.go:237
 				}
 			}
 		})
@@ -247,7 +256,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 0"))
 //line order.df:10
 		sinkFunc3 := out("top 0")
-//line order_df.go:251
+//line order_df.go:260
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -255,7 +264,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 0"))
 //line order.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line order_df.go:259
+//line order_df.go:268
 				}
 			}
 		})
@@ -278,7 +287,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 1"))
 //line order.df:11
 		sinkFunc4 := out("top 1")
-//line order_df.go:282
+//line order_df.go:291
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -286,7 +295,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 1"))
 //line order.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line order_df.go:290
+//line order_df.go:299
 				}
 			}
 		})
@@ -309,7 +318,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 70"))
 //line order.df:12
 		sinkFunc5 := out("top 70")
-//line order_df.go:313
+//line order_df.go:322
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -317,7 +326,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 70"))
 //line order.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line order_df.go:321
+//line order_df.go:330
 				}
 			}
 		})
@@ -340,7 +349,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top of more than there are"))
 //line order.df:13
 		sinkFunc6 := out("top of more than there are")
-//line order_df.go:344
+//line order_df.go:353
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -348,7 +357,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top of more than there are"))
 //line order.df:13
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line order_df.go:352
+//line order_df.go:361
 				}
 			}
 		})
@@ -371,7 +380,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 1 with ties"))
 //line order.df:14
 		sinkFunc7 := out("top 1 with ties")
-//line order_df.go:375
+//line order_df.go:384
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -379,7 +388,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 1 with ties"))
 //line order.df:14
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line order_df.go:383
+//line order_df.go:392
 				}
 			}
 		})
@@ -402,7 +411,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 70 with ties"))
 //line order.df:15
 		sinkFunc8 := out("top 70 with ties")
-//line order_df.go:406
+//line order_df.go:415
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -410,7 +419,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 70 with ties"))
 //line order.df:15
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line order_df.go:414
+//line order_df.go:423
 				}
 			}
 		})
@@ -636,12 +645,21 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "order.df:20:13: input")
 //line order.df:20
 		for _, split := range ops.Splits(run, "order.df:20:13: input", in) {
-//line order_df.go:640
-			ops.AddDrawn(inputSource, split)
+//line order_df.go:649
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line order.df:22
 		topN := ops.AtLeast(run, "order.df:22:13: top", "n", n, 0)
-//line order_df.go:645
+//line order_df.go:663
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -667,13 +685,13 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sort(lastDigit)
 //line order.df:21
 					by := lastDigit(drawn)
-//line order_df.go:671
+//line order_df.go:689
 					hash := keyed.Integer(uint64(key))
 					toSort.Owner(hash).Push(keyed.Pair(hash, key, ops.RankBy(by, drawn)))
 					// top(n, lastDigit)
 //line order.df:22
 					by2 := lastDigit(drawn)
-//line order_df.go:677
+//line order_df.go:695
 					hash2 := keyed.Integer(uint64(key))
 					toTop.Owner(hash2).Push(keyed.Pair(hash2, key, ops.RankBy(by2, drawn)))
 				}
@@ -700,7 +718,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort"))
 //line order.df:21
 		sinkFunc := out("sort")
-//line order_df.go:704
+//line order_df.go:722
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -709,7 +727,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort"))
 //line order.df:21
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:713
+//line order_df.go:731
 				}
 				node.EndTurn()
 			}
@@ -733,7 +751,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top"))
 //line order.df:22
 		sinkFunc2 := out("top")
-//line order_df.go:737
+//line order_df.go:755
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -742,7 +760,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top"))
 //line order.df:22
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:746
+//line order_df.go:764
 				}
 				node.EndTurn()
 			}
@@ -836,7 +854,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		allSource := ops.NewSource[Entry](run, "order.df:27:8: input")
 //line order.df:27
 		for _, split := range ops.Splits(run, "order.df:27:8: input", in) {
-//line order_df.go:840
+//line order_df.go:858
 			ops.AddBody(allSource, split, func(c *flow.Control, into []Entry) int {
 				for i := range into {
 					record := split.Next(c)
@@ -850,7 +868,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		}
 //line order.df:31
 		topN := uint64(20)
-//line order_df.go:854
+//line order_df.go:872
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -869,22 +887,22 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sort(it.Score)
 //line order.df:28
 					by := records[i].Score
-//line order_df.go:873
+//line order_df.go:891
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, records[i])))
 					// sort(it.When)
 //line order.df:29
 					by2 := records[i].When
-//line order_df.go:878
+//line order_df.go:896
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, records[i])))
 					// sort(it.Team)
 //line order.df:30
 					by3 := records[i].Team
-//line order_df.go:883
+//line order_df.go:901
 					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, records[i])))
 					// top(20, it.Score)
 //line order.df:31
 					by4 := records[i].Score
-//line order_df.go:888
+//line order_df.go:906
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by4, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by4)
@@ -931,7 +949,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by score"))
 //line order.df:28
 		sinkFunc := out("by score")
-//line order_df.go:935
+//line order_df.go:953
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -939,7 +957,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by score"))
 //line order.df:28
 					sinkFunc(flow.Time(at.In(1)), records[i])
-//line order_df.go:943
+//line order_df.go:961
 				}
 			}
 		})
@@ -981,7 +999,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by instant"))
 //line order.df:29
 		sinkFunc2 := out("by instant")
-//line order_df.go:985
+//line order_df.go:1003
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -989,7 +1007,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by instant"))
 //line order.df:29
 					sinkFunc2(flow.Time(at.In(1)), records[i])
-//line order_df.go:993
+//line order_df.go:1011
 				}
 			}
 		})
@@ -1031,7 +1049,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by team"))
 //line order.df:30
 		sinkFunc3 := out("by team")
-//line order_df.go:1035
+//line order_df.go:1053
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -1039,7 +1057,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by team"))
 //line order.df:30
 					sinkFunc3(flow.Time(at.In(1)), records[i])
-//line order_df.go:1043
+//line order_df.go:1061
 				}
 			}
 		})
@@ -1079,7 +1097,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("top"))
 //line order.df:31
 		sinkFunc4 := out("top")
-//line order_df.go:1083
+//line order_df.go:1101
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -1087,7 +1105,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("top"))
 //line order.df:31
 					sinkFunc4(flow.Time(at.In(1)), records[i])
-//line order_df.go:1091
+//line order_df.go:1109
 				}
 			}
 		})
@@ -1223,7 +1241,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		inputSource := ops.NewSource[string](run, "order.df:36:2: input")
 //line order.df:36
 		ops.AddSlice[string](inputSource, words)
-//line order_df.go:1227
+//line order_df.go:1245
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1248,7 +1266,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// key(it)
 //line order.df:36
 					key := record
-//line order_df.go:1252
+//line order_df.go:1270
 					// count()
 					hash := keyed.String(key)
 					if !toCount.On {
@@ -1269,7 +1287,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		// count()
 //line order.df:36
 		topN := uint64(3)
-//line order_df.go:1273
+//line order_df.go:1291
 		run.Define(2, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -1295,7 +1313,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// top(3, it.Value)
 //line order.df:36
 					by := record.Value
-//line order_df.go:1299
+//line order_df.go:1317
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1333,7 +1351,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// sink(out)
 //line order.df:36
 					out(flow.Time(at.In(1)), record)
-//line order_df.go:1337
+//line order_df.go:1355
 				}
 			}
 		})
@@ -1433,12 +1451,21 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		allSource := ops.NewSource[float64](run, "order.df:41:8: input")
 //line order.df:41
 		for _, split := range ops.Splits(run, "order.df:41:8: input", in) {
-//line order_df.go:1437
-			ops.AddDrawn(allSource, split)
+//line order_df.go:1455
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []float64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line order.df:43
 		topN := uint64(2)
-//line order_df.go:1442
+//line order_df.go:1469
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -1462,12 +1489,12 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sort(it)
 //line order.df:42
 					by := drawn
-//line order_df.go:1466
+//line order_df.go:1493
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, drawn)))
 					// top(2, it)
 //line order.df:43
 					by2 := drawn
-//line order_df.go:1471
+//line order_df.go:1498
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[float64](by2, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by2)
@@ -1495,7 +1522,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("sort"))
 //line order.df:42
 		sinkFunc := out("sort")
-//line order_df.go:1499
+//line order_df.go:1526
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1503,7 +1530,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("sort"))
 //line order.df:42
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:1507
+//line order_df.go:1534
 				}
 			}
 		})
@@ -1526,7 +1553,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("top"))
 //line order.df:43
 		sinkFunc2 := out("top")
-//line order_df.go:1530
+//line order_df.go:1557
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1534,7 +1561,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("top"))
 //line order.df:43
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:1538
+//line order_df.go:1565
 				}
 			}
 		})
@@ -1626,7 +1653,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 		inputSource := ops.NewSource[Mixed](run, "order.df:48:8: input")
 //line order.df:48
 		ops.AddSlice[Mixed](inputSource, in)
-//line order_df.go:1630
+//line order_df.go:1657
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1657,22 +1684,22 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 					// sort(it)
 //line order.df:49
 					by := records[i]
-//line order_df.go:1661
+//line order_df.go:1688
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, records[i])))
 					// sort(it.Text)
 //line order.df:50
 					by2 := records[i].Text
-//line order_df.go:1666
+//line order_df.go:1693
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, records[i])))
 					// sort(it.Real)
 //line order.df:51
 					by3 := records[i].Real
-//line order_df.go:1671
+//line order_df.go:1698
 					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, records[i])))
 					// sort(it.When)
 //line order.df:52
 					by4 := records[i].When
-//line order_df.go:1676
+//line order_df.go:1703
 					toSort4.First().Push(ops.Ungrouped(ops.RankBy(by4, records[i])))
 				}
 			}
@@ -1720,7 +1747,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 		// sink(out("struct"))
 //line order.df:49
 		sinkFunc := out("struct")
-//line order_df.go:1724
+//line order_df.go:1751
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Mixed](node, 0)
 			queue.Read = func(at lattice.Time, records []Mixed) {
@@ -1728,7 +1755,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 					// sink(out("struct"))
 //line order.df:49
 					sinkFunc(flow.Time(at.In(1)), records[i])
-//line order_df.go:1732
+//line order_df.go:1759
 				}
 			}
 		})
@@ -1764,7 +1791,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 		// sink(out("text"))
 //line order.df:50
 		sinkFunc2 := out("text")
-//line order_df.go:1768
+//line order_df.go:1795
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Mixed](node, 0)
 			queue.Read = func(at lattice.Time, records []Mixed) {
@@ -1772,7 +1799,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 					// sink(out("text"))
 //line order.df:50
 					sinkFunc2(flow.Time(at.In(1)), records[i])
-//line order_df.go:1776
+//line order_df.go:1803
 				}
 			}
 		})
@@ -1806,7 +1833,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 		// sink(out("float"))
 //line order.df:51
 		sinkFunc3 := out("float")
-//line order_df.go:1810
+//line order_df.go:1837
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Mixed](node, 0)
 			queue.Read = func(at lattice.Time, records []Mixed) {
@@ -1814,7 +1841,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 					// sink(out("float"))
 //line order.df:51
 					sinkFunc3(flow.Time(at.In(1)), records[i])
-//line order_df.go:1818
+//line order_df.go:1845
 				}
 			}
 		})
@@ -1850,7 +1877,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 		// sink(out("time"))
 //line order.df:52
 		sinkFunc4 := out("time")
-//line order_df.go:1854
+//line order_df.go:1881
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[Mixed](node, 0)
 			queue.Read = func(at lattice.Time, records []Mixed) {
@@ -1858,7 +1885,7 @@ func LongSorts(in []Mixed, out fixture.Sinks[Mixed]) *flow.Dataflow {
 					// sink(out("time"))
 //line order.df:52
 					sinkFunc4(flow.Time(at.In(1)), records[i])
-//line order_df.go:1862
+//line order_df.go:1889
 				}
 			}
 		})

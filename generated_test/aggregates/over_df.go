@@ -25,7 +25,16 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 //line over.df:11
 		for _, split := range ops.Splits(run, "over.df:11:11: input", in) {
 //line over_df.go:28
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -61,7 +70,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// digits = key(lastDigit)
 //line over.df:11
 					key := lastDigit(drawn)
-//line over_df.go:65
+//line over_df.go:74
 					// count(over: all)
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -84,7 +93,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it, over: all)
 //line over.df:13
 					value := drawn
-//line over_df.go:88
+//line over_df.go:97
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -106,7 +115,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// min(it+1, over: all)
 //line over.df:14
 					value2 := drawn + 1
-//line over_df.go:110
+//line over_df.go:119
 					if total := toMin.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value2)
 					} else {
@@ -131,7 +140,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// max(-it-1, over: all)
 //line over.df:15
 					value3 := -drawn - 1
-//line over_df.go:135
+//line over_df.go:144
 					if total := toMax.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Max(*total, value3)
 					} else {
@@ -157,7 +166,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toReduce.Groups.Index(uint64(key)); total != nil {
 //line over.df:16
 						*total = plus(*total, drawn)
-//line over_df.go:161
+//line over_df.go:170
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce.On {
@@ -175,7 +184,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 							} else {
 //line over.df:16
 								*total2 = plus(*total2, drawn)
-//line over_df.go:179
+//line over_df.go:188
 							}
 						}
 					}
@@ -186,7 +195,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toFold2.Groups.Index(uint64(key)); total != nil {
 //line over.df:18
 						addTo(total, drawn)
-//line over_df.go:190
+//line over_df.go:199
 						continue
 					}
 					hash2 := keyed.Integer(uint64(key))
@@ -202,7 +211,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line over.df:18
 					addTo(total, drawn)
-//line over_df.go:206
+//line over_df.go:215
 				}
 			}
 		})
@@ -236,7 +245,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// map(byKey{Key: it.Key, Value: int(it.Value)})
 //line over.df:12
 					mapped := byKey{Key: record.Key, Value: int(record.Value)}
-//line over_df.go:240
+//line over_df.go:249
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -245,7 +254,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("count"))
 //line over.df:12
 		sinkFunc := out("count")
-//line over_df.go:249
+//line over_df.go:258
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[byKey](node, 0)
 			queue.Read = func(at lattice.Time, records []byKey) {
@@ -254,7 +263,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("count"))
 //line over.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:258
+//line over_df.go:267
 				}
 				node.EndTurn()
 			}
@@ -294,7 +303,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("sum"))
 //line over.df:13
 		sinkFunc2 := out("sum")
-//line over_df.go:298
+//line over_df.go:307
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -303,7 +312,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("sum"))
 //line over.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:307
+//line over_df.go:316
 				}
 				node.EndTurn()
 			}
@@ -348,7 +357,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("min"))
 //line over.df:14
 		sinkFunc3 := out("min")
-//line over_df.go:352
+//line over_df.go:361
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -357,7 +366,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("min"))
 //line over.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line over_df.go:361
+//line over_df.go:370
 				}
 				node.EndTurn()
 			}
@@ -402,7 +411,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("max"))
 //line over.df:15
 		sinkFunc4 := out("max")
-//line over_df.go:406
+//line over_df.go:415
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -411,7 +420,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("max"))
 //line over.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line over_df.go:415
+//line over_df.go:424
 				}
 				node.EndTurn()
 			}
@@ -425,7 +434,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:16
 						*total = plus(*total, entry.Value)
-//line over_df.go:429
+//line over_df.go:438
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -438,14 +447,14 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					} else {
 //line over.df:16
 						*total = plus(*total, entry.Value)
-//line over_df.go:442
+//line over_df.go:451
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line over.df:16
 				*into = plus(*into, from)
-//line over_df.go:449
+//line over_df.go:458
 			}
 			ops.Over(reduce, 0, keyed.Same[int], nil)
 
@@ -462,7 +471,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("reduce"))
 //line over.df:16
 		sinkFunc5 := out("reduce")
-//line over_df.go:466
+//line over_df.go:475
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -471,7 +480,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("reduce"))
 //line over.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line over_df.go:475
+//line over_df.go:484
 				}
 				node.EndTurn()
 			}
@@ -485,7 +494,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:17
 						addTo(total, entry.Value)
-//line over_df.go:489
+//line over_df.go:498
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -494,7 +503,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line over.df:17
 					addTo(total, entry.Value)
-//line over_df.go:498
+//line over_df.go:507
 				}
 			}
 			ops.Over(fold, 0, keyed.Same[int], nil)
@@ -512,7 +521,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("fold"))
 //line over.df:17
 		sinkFunc6 := out("fold")
-//line over_df.go:516
+//line over_df.go:525
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -521,7 +530,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("fold"))
 //line over.df:17
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line over_df.go:525
+//line over_df.go:534
 				}
 				node.EndTurn()
 			}
@@ -535,7 +544,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:18
 						addTo(total, entry.Value)
-//line over_df.go:539
+//line over_df.go:548
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -544,13 +553,13 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line over.df:18
 					addTo(total, entry.Value)
-//line over_df.go:548
+//line over_df.go:557
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line over.df:18
 				addTo(into, from)
-//line over_df.go:554
+//line over_df.go:563
 			}
 			ops.Over(fold, 0, keyed.Same[int], nil)
 
@@ -567,7 +576,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line over.df:18
 		sinkFunc7 := out("merging fold")
-//line over_df.go:571
+//line over_df.go:580
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -576,7 +585,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line over.df:18
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line over_df.go:580
+//line over_df.go:589
 				}
 				node.EndTurn()
 			}
@@ -806,8 +815,17 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "over.df:23:2: input")
 //line over.df:23
 		for _, split := range ops.Splits(run, "over.df:23:2: input", in) {
-//line over_df.go:810
-			ops.AddDrawn(inputSource, split)
+//line over_df.go:819
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -829,7 +847,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it, over: all)
 //line over.df:23
 					value := drawn
-//line over_df.go:833
+//line over_df.go:851
 					total += value
 					started = true
 				}
@@ -872,7 +890,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line over.df:23
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:876
+//line over_df.go:894
 				}
 			}
 		})
@@ -946,7 +964,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "over.df:28:2: input")
 //line over.df:28
 		ops.AddSlice[int](inputSource, epochs)
-//line over_df.go:950
+//line over_df.go:968
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -958,7 +976,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					// delay(it)
 //line over.df:28
 					until := record
-//line over_df.go:962
+//line over_df.go:980
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("over.df:28:18: delay", err)
@@ -981,7 +999,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					}
 //line over.df:28
 					func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line over_df.go:985
+//line over_df.go:1003
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
@@ -1004,7 +1022,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					// sink(out)
 //line over.df:28
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:1008
+//line over_df.go:1026
 				}
 			}
 		})
@@ -1076,8 +1094,17 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "over.df:33:8: input")
 //line over.df:33
 		for _, split := range ops.Splits(run, "over.df:33:8: input", in) {
-//line over_df.go:1080
-			ops.AddDrawn(allSource, split)
+//line over_df.go:1098
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -1113,7 +1140,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:35
 					(*set).add(total, drawn)
-//line over_df.go:1117
+//line over_df.go:1144
 				}
 			}
 		})
@@ -1129,7 +1156,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:34
 					(*set).add(total, entry.Value)
-//line over_df.go:1133
+//line over_df.go:1160
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[set], ops.DeepCopy[set])
@@ -1147,7 +1174,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		// sink(out("plain"))
 //line over.df:34
 		sinkFunc := out("plain")
-//line over_df.go:1151
+//line over_df.go:1178
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[set](node, 0)
 			queue.Read = func(at lattice.Time, records []set) {
@@ -1155,7 +1182,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					// sink(out("plain"))
 //line over.df:34
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:1159
+//line over_df.go:1186
 				}
 			}
 		})
@@ -1171,13 +1198,13 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:35
 					(*set).add(total, entry.Value)
-//line over_df.go:1175
+//line over_df.go:1202
 				}
 			}
 			fold.Merge = func(into *set, from set) {
 //line over.df:35
 				(*set).union(into, from)
-//line over_df.go:1181
+//line over_df.go:1208
 			}
 			ops.Over(fold, 0, ops.DeepEqual[set], ops.DeepCopy[set])
 
@@ -1194,7 +1221,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		// sink(out("merging"))
 //line over.df:35
 		sinkFunc2 := out("merging")
-//line over_df.go:1198
+//line over_df.go:1225
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[set](node, 0)
 			queue.Read = func(at lattice.Time, records []set) {
@@ -1202,7 +1229,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					// sink(out("merging"))
 //line over.df:35
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:1206
+//line over_df.go:1233
 				}
 			}
 		})
@@ -1299,8 +1326,17 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		allSource := ops.NewSource[int](run, "over.df:40:8: input")
 //line over.df:40
 		for _, split := range ops.Splits(run, "over.df:40:8: input", in) {
-//line over_df.go:1303
-			ops.AddDrawn(allSource, split)
+//line over_df.go:1330
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -1336,7 +1372,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:42
 					(*histogram).add(total, drawn)
-//line over_df.go:1340
+//line over_df.go:1376
 				}
 			}
 		})
@@ -1352,7 +1388,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:41
 					(*histogram).add(total, entry.Value)
-//line over_df.go:1356
+//line over_df.go:1392
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
@@ -1370,7 +1406,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		// sink(out("plain"))
 //line over.df:41
 		sinkFunc := out("plain")
-//line over_df.go:1374
+//line over_df.go:1410
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[histogram](node, 0)
 			queue.Read = func(at lattice.Time, records []histogram) {
@@ -1378,7 +1414,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					// sink(out("plain"))
 //line over.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:1382
+//line over_df.go:1418
 				}
 			}
 		})
@@ -1394,13 +1430,13 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:42
 					(*histogram).add(total, entry.Value)
-//line over_df.go:1398
+//line over_df.go:1434
 				}
 			}
 			fold.Merge = func(into *histogram, from histogram) {
 //line over.df:42
 				(*histogram).merge(into, from)
-//line over_df.go:1404
+//line over_df.go:1440
 			}
 			ops.Over(fold, 0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
 
@@ -1417,7 +1453,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		// sink(out("merging"))
 //line over.df:42
 		sinkFunc2 := out("merging")
-//line over_df.go:1421
+//line over_df.go:1457
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[histogram](node, 0)
 			queue.Read = func(at lattice.Time, records []histogram) {
@@ -1425,7 +1461,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					// sink(out("merging"))
 //line over.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:1429
+//line over_df.go:1465
 				}
 			}
 		})
@@ -1522,7 +1558,7 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 		inputSource := ops.NewSource[netip.Addr](run, "over.df:47:2: input")
 //line over.df:47
 		for _, split := range ops.Splits(run, "over.df:47:2: input", in) {
-//line over_df.go:1526
+//line over_df.go:1562
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []netip.Addr) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1559,7 +1595,7 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 					}
 //line over.df:47
 					func(list *[]netip.Addr, a netip.Addr) { *list = append(*list, a) }(total, entries[i].Value)
-//line over_df.go:1563
+//line over_df.go:1599
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[[]netip.Addr], ops.DeepCopy[[]netip.Addr])
@@ -1582,7 +1618,7 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 					// sink(out)
 //line over.df:47
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:1586
+//line over_df.go:1622
 				}
 			}
 		})

@@ -23,7 +23,16 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line sets.df:7
 		for _, split := range ops.Splits(run, "sets.df:7:8: input", in) {
 //line sets_df.go:26
-			ops.AddDrawn(allSource, split)
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -73,7 +82,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// key(lastDigit)
 //line sets.df:10
 					key := lastDigit(drawn)
-//line sets_df.go:77
+//line sets_df.go:86
 					// distinct()
 					if distinctSieve3.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -82,7 +91,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// key(lastDigit)
 //line sets.df:11
 					key2 := lastDigit(drawn)
-//line sets_df.go:86
+//line sets_df.go:95
 					// distinct(over: all)
 					if distinctSieve4.Passes(uint64(key2)) {
 						hash := keyed.Integer(uint64(key2))
@@ -94,7 +103,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// key(it[0])
 //line sets.df:12
 					key3 := mapped[0]
-//line sets_df.go:98
+//line sets_df.go:107
 					// distinct()
 					if distinctSieve5.Passes(uint64(key3)) {
 						hash := keyed.Integer(uint64(key3))
@@ -126,7 +135,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("values"))
 //line sets.df:8
 		sinkFunc := out("values")
-//line sets_df.go:130
+//line sets_df.go:139
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -135,7 +144,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("values"))
 //line sets.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sets_df.go:139
+//line sets_df.go:148
 				}
 				node.EndTurn()
 			}
@@ -158,7 +167,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("values ever"))
 //line sets.df:9
 		sinkFunc2 := out("values ever")
-//line sets_df.go:162
+//line sets_df.go:171
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -167,7 +176,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("values ever"))
 //line sets.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sets_df.go:171
+//line sets_df.go:180
 				}
 				node.EndTurn()
 			}
@@ -185,7 +194,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(lastDigit)
 //line sets.df:10
 					mapped := lastDigit(record.Value)
-//line sets_df.go:189
+//line sets_df.go:198
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -194,7 +203,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("keys"))
 //line sets.df:10
 		sinkFunc3 := out("keys")
-//line sets_df.go:198
+//line sets_df.go:207
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -203,7 +212,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("keys"))
 //line sets.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sets_df.go:207
+//line sets_df.go:216
 				}
 				node.EndTurn()
 			}
@@ -221,7 +230,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(lastDigit)
 //line sets.df:11
 					mapped := lastDigit(record.Value)
-//line sets_df.go:225
+//line sets_df.go:234
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -230,7 +239,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("keys ever"))
 //line sets.df:11
 		sinkFunc4 := out("keys ever")
-//line sets_df.go:234
+//line sets_df.go:243
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -239,7 +248,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("keys ever"))
 //line sets.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sets_df.go:243
+//line sets_df.go:252
 				}
 				node.EndTurn()
 			}
@@ -257,7 +266,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it[0])
 //line sets.df:12
 					mapped := records[i].Value[0]
-//line sets_df.go:261
+//line sets_df.go:270
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -266,7 +275,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("records that cannot be compared"))
 //line sets.df:12
 		sinkFunc5 := out("records that cannot be compared")
-//line sets_df.go:270
+//line sets_df.go:279
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -275,7 +284,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("records that cannot be compared"))
 //line sets.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sets_df.go:279
+//line sets_df.go:288
 				}
 				node.EndTurn()
 			}
@@ -450,8 +459,17 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "sets.df:17:8: input")
 //line sets.df:17
 		for _, split := range ops.Splits(run, "sets.df:17:8: input", in) {
-//line sets_df.go:454
-			ops.AddDrawn(inputSource, split)
+//line sets_df.go:463
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -488,7 +506,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// low = filter(it < 500)
 //line sets.df:17
 					keep := drawn < 500
-//line sets_df.go:492
+//line sets_df.go:510
 					if !keep {
 						// join(low.rest)
 						hash := keyed.Integer(uint64(key))
@@ -534,7 +552,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with itself"))
 //line sets.df:22
 		sinkFunc := out("with itself")
-//line sets_df.go:538
+//line sets_df.go:556
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -543,7 +561,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with itself"))
 //line sets.df:22
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sets_df.go:547
+//line sets_df.go:565
 				}
 				node.EndTurn()
 			}
@@ -566,7 +584,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with a port"))
 //line sets.df:21
 		sinkFunc2 := out("with a port")
-//line sets_df.go:570
+//line sets_df.go:588
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -575,7 +593,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with a port"))
 //line sets.df:21
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sets_df.go:579
+//line sets_df.go:597
 				}
 				node.EndTurn()
 			}
@@ -585,8 +603,17 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "sets.df:18:9: input")
 //line sets.df:18
 		for _, split := range ops.Splits(run, "sets.df:18:9: input", in) {
-//line sets_df.go:589
-			ops.AddDrawn(inputSource2, split)
+//line sets_df.go:607
+			ops.AddDrawn(inputSource2, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -612,14 +639,14 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// filter(it >= 500)
 //line sets.df:18
 					keep := drawn >= 500
-//line sets_df.go:616
+//line sets_df.go:643
 					if !keep {
 						continue
 					}
 					// high = key(it % 50)
 //line sets.df:18
 					key := drawn % 50
-//line sets_df.go:623
+//line sets_df.go:650
 					// join(high)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, drawn))
@@ -629,7 +656,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// none = filter(it < 0)
 //line sets.df:23
 					keep2 := drawn < 0
-//line sets_df.go:633
+//line sets_df.go:660
 					if !keep2 {
 						continue
 					}
@@ -657,7 +684,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("each epoch"))
 //line sets.df:19
 		sinkFunc3 := out("each epoch")
-//line sets_df.go:661
+//line sets_df.go:688
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -666,7 +693,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("each epoch"))
 //line sets.df:19
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sets_df.go:670
+//line sets_df.go:697
 				}
 				node.EndTurn()
 			}
@@ -689,7 +716,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("over all"))
 //line sets.df:20
 		sinkFunc4 := out("over all")
-//line sets_df.go:693
+//line sets_df.go:720
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -698,7 +725,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("over all"))
 //line sets.df:20
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sets_df.go:702
+//line sets_df.go:729
 				}
 				node.EndTurn()
 			}
@@ -721,7 +748,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with nothing"))
 //line sets.df:24
 		sinkFunc5 := out("with nothing")
-//line sets_df.go:725
+//line sets_df.go:752
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -730,7 +757,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with nothing"))
 //line sets.df:24
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sets_df.go:734
+//line sets_df.go:761
 				}
 				node.EndTurn()
 			}
@@ -952,7 +979,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 		inputSource := ops.NewSource[int](run, "sets.df:29:11: input")
 //line sets.df:29
 		ops.AddSlice[int](inputSource, lengths)
-//line sets_df.go:956
+//line sets_df.go:983
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -964,7 +991,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// wanted = key(it)
 //line sets.df:29
 					key := record
-//line sets_df.go:968
+//line sets_df.go:995
 					// join(wanted)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -976,7 +1003,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 		inputSource2 := ops.NewSource[string](run, "sets.df:30:2: input")
 //line sets.df:30
 		ops.AddSlice[string](inputSource2, names)
-//line sets_df.go:980
+//line sets_df.go:1007
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -988,7 +1015,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// key(len(it))
 //line sets.df:30
 					key := len(record)
-//line sets_df.go:992
+//line sets_df.go:1019
 					// join(wanted)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1020,7 +1047,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// sink(out)
 //line sets.df:30
 					out(flow.Time(at.In(1)), record)
-//line sets_df.go:1024
+//line sets_df.go:1051
 				}
 				node.EndTurn()
 			}
@@ -1108,7 +1135,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		allSource := ops.NewSource[int](run, "sets.df:35:8: input")
 //line sets.df:35
 		ops.AddFeed[int](allSource, feed)
-//line sets_df.go:1112
+//line sets_df.go:1139
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -1136,7 +1163,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 					// odd = filter(it%2 == 1)
 //line sets.df:37
 					keep := record%2 == 1
-//line sets_df.go:1140
+//line sets_df.go:1167
 					if !keep {
 						// join(odd.rest)
 						hash := keyed.Integer(uint64(key))
@@ -1149,7 +1176,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 					// sum(it)
 //line sets.df:39
 					value := record
-//line sets_df.go:1153
+//line sets_df.go:1180
 					total += value
 					started = true
 				}
@@ -1160,7 +1187,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// distinct(over: all)
 //line sets.df:36
 		sinkWriter := ops.OpenChannel[int](run, "sets.df:36:30: sink", first)
-//line sets_df.go:1164
+//line sets_df.go:1191
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[int, struct{}](node, 0)
 
@@ -1183,7 +1210,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// join(odd.rest)
 //line sets.df:38
 		sinkWriter2 := ops.OpenChannel[pair](run, "sets.df:38:25: sink", pairs)
-//line sets_df.go:1187
+//line sets_df.go:1214
 		run.Define(3, func(node *engine.Node) {
 			join := ops.NewJoin[int, int, int](node, 1)
 
@@ -1206,7 +1233,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// sum(it)
 //line sets.df:39
 		sinkWriter3 := ops.OpenChannel[int](run, "sets.df:39:18: sink", sums)
-//line sets_df.go:1210
+//line sets_df.go:1237
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {

@@ -274,19 +274,28 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 //line calls.df:22
 		for _, split := range ops.Splits(run, "calls.df:22:8: input", in) {
 //line calls_df.go:277
-			ops.AddDrawn(allSource, split)
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line calls.df:23
 		calledConcurrency := uint64(3)
-//line calls_df.go:282
+//line calls_df.go:291
 		calledPolicy := ops.NewPolicy(calledConcurrency)
 //line calls.df:27
 		inspectConcurrency := uint64(2)
-//line calls_df.go:286
+//line calls_df.go:295
 		inspectPolicy := ops.NewPolicy(inspectConcurrency)
 //line calls.df:28
 		mapConcurrency := uint64(2)
-//line calls_df.go:290
+//line calls_df.go:299
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -324,7 +333,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			called := ops.NewCalls(node, calledPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:23
 				result, err := call(ctx, record)
-//line calls_df.go:328
+//line calls_df.go:337
 				return result, err
 			})
 
@@ -344,7 +353,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 						// sum(it.Record)
 //line calls.df:26
 						value := failed2.Record
-//line calls_df.go:348
+//line calls_df.go:357
 						toSum.At(own.Epoch())
 						if !toSum.On {
 							toSum.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -363,7 +372,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sum(it)
 //line calls.df:25
 					value := records[i].Record.Value
-//line calls_df.go:367
+//line calls_df.go:376
 					toSum2.At(own.Epoch())
 					if !toSum2.On {
 						toSum2.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -383,7 +392,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("values"))
 //line calls.df:24
 		sinkFunc := out("values")
-//line calls_df.go:387
+//line calls_df.go:396
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -392,7 +401,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("values"))
 //line calls.df:24
 					sinkFunc(flow.Time(at.In(1)), record)
-//line calls_df.go:396
+//line calls_df.go:405
 				}
 				node.EndTurn()
 			}
@@ -427,7 +436,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("sums"))
 //line calls.df:25
 		sinkFunc2 := out("sums")
-//line calls_df.go:431
+//line calls_df.go:440
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -436,7 +445,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("sums"))
 //line calls.df:25
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line calls_df.go:440
+//line calls_df.go:449
 				}
 				node.EndTurn()
 			}
@@ -471,7 +480,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("failed"))
 //line calls.df:26
 		sinkFunc3 := out("failed")
-//line calls_df.go:475
+//line calls_df.go:484
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -480,7 +489,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("failed"))
 //line calls.df:26
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line calls_df.go:484
+//line calls_df.go:493
 				}
 				node.EndTurn()
 			}
@@ -491,7 +500,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			inspect := ops.NewCalls(node, inspectPolicy, func(_ context.Context, _ lattice.Time, record int) (struct{}, error) {
 //line calls.df:27
 				func(int) {}(record)
-//line calls_df.go:495
+//line calls_df.go:504
 				return struct{}{}, nil
 			})
 
@@ -513,7 +522,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("inspected"))
 //line calls.df:27
 		sinkFunc4 := out("inspected")
-//line calls_df.go:517
+//line calls_df.go:526
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -522,7 +531,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("inspected"))
 //line calls.df:27
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line calls_df.go:526
+//line calls_df.go:535
 				}
 				node.EndTurn()
 			}
@@ -533,7 +542,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			mapNode := ops.NewCalls(node, mapPolicy, func(_ context.Context, at lattice.Time, _ int) (int, error) {
 //line calls.df:28
 				result := int(flow.Time(at.In(1)).Epoch())
-//line calls_df.go:537
+//line calls_df.go:546
 				return result, nil
 			})
 
@@ -555,7 +564,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("epochs"))
 //line calls.df:28
 		sinkFunc5 := out("epochs")
-//line calls_df.go:559
+//line calls_df.go:568
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -564,7 +573,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("epochs"))
 //line calls.df:28
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line calls_df.go:568
+//line calls_df.go:577
 				}
 				node.EndTurn()
 			}
@@ -712,12 +721,21 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "calls.df:33:10: input")
 //line calls.df:33
 		for _, split := range ops.Splits(run, "calls.df:33:10: input", in) {
-//line calls_df.go:716
-			ops.AddDrawn(startSource, split)
+//line calls_df.go:725
+			ops.AddDrawn(startSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line calls.df:35
 		halvesConcurrency := uint64(4)
-//line calls_df.go:721
+//line calls_df.go:739
 		halvesPolicy := ops.NewPolicy(halvesConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -748,7 +766,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 			halves := ops.NewCalls(node, halvesPolicy, func(_ context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:35
 				result := record / 2
-//line calls_df.go:752
+//line calls_df.go:770
 				return result, nil
 			})
 
@@ -767,7 +785,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 					// filter(it > 0)
 //line calls.df:36
 					keep := records[i].Record.Value > 0
-//line calls_df.go:771
+//line calls_df.go:789
 					if keep {
 						// again = feedback()
 						next, advanced := own.Next(1)
@@ -830,7 +848,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line calls.df:38
 					out(flow.Time(at.In(1)), record)
-//line calls_df.go:834
+//line calls_df.go:852
 				}
 			}
 		})
@@ -930,7 +948,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 		calledBackoff := ops.Span(run, "calls.df:43:23: map", "backoff", backoff, 1)
 //line calls.df:43
 		calledTimeout := ops.Span(run, "calls.df:43:23: map", "timeout", 3*time.Second, 1)
-//line calls_df.go:934
+//line calls_df.go:952
 		calledPolicy := ops.NewPolicy(1)
 		calledPolicy.Retries = calledRetries
 		calledPolicy.Backoff = calledBackoff
@@ -954,7 +972,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 			called := ops.NewCalls(node, calledPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:43
 				result, err := call(ctx, record)
-//line calls_df.go:958
+//line calls_df.go:976
 				return result, err
 			})
 
@@ -985,7 +1003,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 					// sink(out)
 //line calls.df:44
 					out(record)
-//line calls_df.go:989
+//line calls_df.go:1007
 				}
 				node.EndTurn()
 			}
@@ -1000,7 +1018,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 					// sink(failed)
 //line calls.df:45
 					failed(record)
-//line calls_df.go:1004
+//line calls_df.go:1022
 				}
 				node.EndTurn()
 			}
@@ -1070,7 +1088,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		inputSource := ops.NewSource[int](run, "calls.df:50:2: input")
 //line calls.df:50
 		ops.AddSlice[int](inputSource, in)
-//line calls_df.go:1074
+//line calls_df.go:1092
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1088,7 +1106,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		// spread()
 //line calls.df:50
 		mapConcurrency := uint64(2)
-//line calls_df.go:1092
+//line calls_df.go:1110
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
@@ -1107,7 +1125,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:50
 				result, err := call(ctx, record)
-//line calls_df.go:1111
+//line calls_df.go:1129
 				return result, err
 			})
 
@@ -1125,7 +1143,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		inputSource2 := ops.NewSource[int](run, "calls.df:51:2: input")
 //line calls.df:51
 		ops.AddChannel[int](inputSource2, others)
-//line calls_df.go:1129
+//line calls_df.go:1147
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1143,7 +1161,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		// spread()
 //line calls.df:51
 		sinkWriter := ops.OpenChannel[int](run, "calls.df:51:29: sink", out)
-//line calls_df.go:1147
+//line calls_df.go:1165
 		run.Define(4, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 6)
@@ -1248,12 +1266,21 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 		inputSource := ops.NewSource[int](run, "calls.df:56:2: input")
 //line calls.df:56
 		for _, split := range ops.Splits(run, "calls.df:56:2: input", in) {
-//line calls_df.go:1252
-			ops.AddDrawn(inputSource, split)
+//line calls_df.go:1270
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line calls.df:56
 		mapConcurrency := uint64(64)
-//line calls_df.go:1257
+//line calls_df.go:1284
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1283,7 +1310,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 			mapNode := ops.NewCalls(node, mapPolicy, func(_ context.Context, _ lattice.Time, record int) ([1024]int, error) {
 //line calls.df:56
 				result := [1024]int{record}
-//line calls_df.go:1287
+//line calls_df.go:1314
 				return result, nil
 			})
 
@@ -1325,7 +1352,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 					copied := records[i]
 //line calls.df:56
 					result, err := slow(run.Context(), copied[0])
-//line calls_df.go:1329
+//line calls_df.go:1356
 					return result, err
 				})
 				total, started := toCount.Begin(at)
@@ -1378,7 +1405,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 					// sink(out)
 //line calls.df:56
 					out(flow.Time(at.In(1)), record)
-//line calls_df.go:1382
+//line calls_df.go:1409
 				}
 			}
 		})

@@ -44,7 +44,16 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 //line custom.df:8
 		for _, split := range ops.Splits(run, "custom.df:8:6: input", in) {
 //line custom_df.go:47
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -66,7 +75,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// exchange(it)
 //line custom.df:8
 					target := drawn
-//line custom_df.go:70
+//line custom_df.go:79
 					// g = Gate(&Gate{Limit: 900}, diag: asked)
 					toGData.Modulo(uint64(target)).Push(drawn)
 				}
@@ -76,12 +85,12 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		// g = Gate(&Gate{Limit: 900}, diag: asked)
 //line custom.df:13
 		sinkProbe := ops.OpenProbe(run, "custom.df:13:13: sink", reported)
-//line custom_df.go:80
+//line custom_df.go:89
 		run.Define(2, func(node *engine.Node) {
 			g := ops.NewOperator[ops.Whole](node, func() *Gate {
 //line custom.df:8
 				return &Gate{Limit: 900}
-//line custom_df.go:85
+//line custom_df.go:94
 			}, "data", "diag")
 			g.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](g, 0)
@@ -124,7 +133,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// totals = sum(it)
 //line custom.df:9
 					value := record
-//line custom_df.go:128
+//line custom_df.go:137
 					total += value
 					started = true
 				}
@@ -145,7 +154,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		// totals = sum(it)
 //line custom.df:11
 		sinkProbe2 := ops.OpenProbe(run, "custom.df:11:11: sink", summed)
-//line custom_df.go:149
+//line custom_df.go:158
 		run.Define(3, func(node *engine.Node) {
 			totals := ops.NewFold[ops.Whole, int, int](node)
 			totals.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -181,7 +190,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// sink(sums)
 //line custom.df:10
 					sums(flow.Time(at.In(1)), record)
-//line custom_df.go:185
+//line custom_df.go:194
 				}
 				node.EndTurn()
 			}
@@ -201,7 +210,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// sink(reports)
 //line custom.df:12
 					reports(flow.Time(at.In(1)), record)
-//line custom_df.go:205
+//line custom_df.go:214
 				}
 				node.EndTurn()
 			}
@@ -359,8 +368,17 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 		readingsSource := ops.NewSource[int](run, "custom.df:18:13: input")
 //line custom.df:18
 		for _, split := range ops.Splits(run, "custom.df:18:13: input", in) {
-//line custom_df.go:363
-			ops.AddDrawn(readingsSource, split)
+//line custom_df.go:372
+			ops.AddDrawn(readingsSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
@@ -389,7 +407,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 		noneSource := ops.NewSource[string](run, "custom.df:19:9: input")
 //line custom.df:19
 		noneBody := []string{}
-//line custom_df.go:393
+//line custom_df.go:411
 		ops.AddSlice[string](noneSource, noneBody)
 		run.Define(1, func(node *engine.Node) {
 			none := ops.NewInput(node, noneSource)
@@ -410,7 +428,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 			g := ops.NewOperator[ops.Whole](node, func() *Gate {
 //line custom.df:20
 				return &Gate{Limit: 1000}
-//line custom_df.go:414
+//line custom_df.go:432
 			}, "data", "diag")
 			g.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](g, 0)
@@ -453,7 +471,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 					// sum(it)
 //line custom.df:21
 					value := record
-//line custom_df.go:457
+//line custom_df.go:475
 					total += value
 					started = true
 				}
@@ -497,7 +515,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 		// sink(out("sums"))
 //line custom.df:21
 		sinkFunc := out("sums")
-//line custom_df.go:501
+//line custom_df.go:519
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -505,7 +523,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 					// sink(out("sums"))
 //line custom.df:21
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:509
+//line custom_df.go:527
 				}
 			}
 		})
@@ -618,8 +636,17 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "custom.df:27:8: input")
 //line custom.df:27
 		for _, split := range ops.Splits(run, "custom.df:27:8: input", in) {
-//line custom_df.go:622
-			ops.AddDrawn(allSource, split)
+//line custom_df.go:640
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -643,13 +670,13 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// exchange(it)
 //line custom.df:28
 					target := drawn
-//line custom_df.go:647
+//line custom_df.go:674
 					// batches = Batches(newBatches[int])
 					toBatches.Modulo(uint64(target)).Push(drawn)
 					// key(it % 10)
 //line custom.df:30
 					key := drawn % 10
-//line custom_df.go:653
+//line custom_df.go:680
 					// Batches(newBatches[int]())
 					hash := keyed.Integer(uint64(key))
 					toBatches2.Owner(hash).Push(keyed.Pair(hash, key, drawn))
@@ -662,7 +689,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			batches := ops.NewOperator[ops.Whole](node, func() *Batches[int] {
 //line custom.df:28
 				return newBatches[int]()
-//line custom_df.go:666
+//line custom_df.go:693
 			}, "data")
 			batches.NotifyAfter(0)
 			batchPort := ops.NewOutput[[]int](batches, 0)
@@ -690,7 +717,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// flatmap(it)
 //line custom.df:29
 					for _, element := range record {
-//line custom_df.go:694
+//line custom_df.go:721
 						node.Tick()
 						toSink.Leading().Push(element)
 					}
@@ -701,7 +728,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		// sink(out("records"))
 //line custom.df:29
 		sinkFunc := out("records")
-//line custom_df.go:705
+//line custom_df.go:732
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -710,7 +737,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// sink(out("records"))
 //line custom.df:29
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:714
+//line custom_df.go:741
 				}
 				node.EndTurn()
 			}
@@ -721,7 +748,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			batches := ops.NewOperator[int](node, func() *Batches[int] {
 //line custom.df:30
 				return newBatches[int]()
-//line custom_df.go:725
+//line custom_df.go:752
 			}, "data")
 			batches.PerKey(nil)
 			batches.NotifyAfter(0)
@@ -786,7 +813,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		// sink(out("sizes by key"))
 //line custom.df:30
 		sinkFunc2 := out("sizes by key")
-//line custom_df.go:790
+//line custom_df.go:817
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -795,7 +822,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// sink(out("sizes by key"))
 //line custom.df:30
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:799
+//line custom_df.go:826
 				}
 				node.EndTurn()
 			}
@@ -919,8 +946,17 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "custom.df:35:8: input")
 //line custom.df:35
 		for _, split := range ops.Splits(run, "custom.df:35:8: input", in) {
-//line custom_df.go:923
-			ops.AddDrawn(allSource, split)
+//line custom_df.go:950
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -946,19 +982,19 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// spreadOut = exchange(it)
 //line custom.df:36
 					target := drawn
-//line custom_df.go:950
+//line custom_df.go:986
 					toSpreadOut.Modulo(uint64(target)).Push(drawn)
 					// key(it % 10)
 //line custom.df:41
 					key := drawn % 10
-//line custom_df.go:955
+//line custom_df.go:991
 					// Counter()
 					hash := keyed.Integer(uint64(key))
 					toCounter.Owner(hash).Push(keyed.Pair(hash, key, drawn))
 					// key(it % 10)
 //line custom.df:42
 					key2 := drawn % 10
-//line custom_df.go:962
+//line custom_df.go:998
 					// Counter(build())
 					hash2 := keyed.Integer(uint64(key2))
 					toCounter2.Owner(hash2).Push(keyed.Pair(hash2, key2, drawn))
@@ -1019,7 +1055,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("zero value"))
 //line custom.df:37
 		sinkFunc := out("zero value")
-//line custom_df.go:1023
+//line custom_df.go:1059
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1028,7 +1064,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("zero value"))
 //line custom.df:37
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:1032
+//line custom_df.go:1068
 				}
 				node.EndTurn()
 			}
@@ -1039,7 +1075,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() *Counter {
 //line custom.df:38
 				return &Counter{}
-//line custom_df.go:1043
+//line custom_df.go:1079
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -1066,7 +1102,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("pointer"))
 //line custom.df:38
 		sinkFunc2 := out("pointer")
-//line custom_df.go:1070
+//line custom_df.go:1106
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1075,7 +1111,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("pointer"))
 //line custom.df:38
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:1079
+//line custom_df.go:1115
 				}
 				node.EndTurn()
 			}
@@ -1086,7 +1122,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() Counter {
 //line custom.df:39
 				return Counter{}
-//line custom_df.go:1090
+//line custom_df.go:1126
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -1113,7 +1149,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("value"))
 //line custom.df:39
 		sinkFunc3 := out("value")
-//line custom_df.go:1117
+//line custom_df.go:1153
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1122,7 +1158,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("value"))
 //line custom.df:39
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line custom_df.go:1126
+//line custom_df.go:1162
 				}
 				node.EndTurn()
 			}
@@ -1133,7 +1169,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() *Counter {
 //line custom.df:40
 				return build()
-//line custom_df.go:1137
+//line custom_df.go:1173
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -1160,7 +1196,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("function"))
 //line custom.df:40
 		sinkFunc4 := out("function")
-//line custom_df.go:1164
+//line custom_df.go:1200
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1169,7 +1205,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("function"))
 //line custom.df:40
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line custom_df.go:1173
+//line custom_df.go:1209
 				}
 				node.EndTurn()
 			}
@@ -1205,7 +1241,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("zero value by key"))
 //line custom.df:41
 		sinkFunc5 := out("zero value by key")
-//line custom_df.go:1209
+//line custom_df.go:1245
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1214,7 +1250,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("zero value by key"))
 //line custom.df:41
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line custom_df.go:1218
+//line custom_df.go:1254
 				}
 				node.EndTurn()
 			}
@@ -1225,7 +1261,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[int](node, func() *Counter {
 //line custom.df:42
 				return build()
-//line custom_df.go:1229
+//line custom_df.go:1265
 			}, "data")
 			counter.PerKey(nil)
 			countPort := ops.NewOutput[int](counter, 0)
@@ -1254,7 +1290,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("call by key"))
 //line custom.df:42
 		sinkFunc6 := out("call by key")
-//line custom_df.go:1258
+//line custom_df.go:1294
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1263,7 +1299,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("call by key"))
 //line custom.df:42
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line custom_df.go:1267
+//line custom_df.go:1303
 				}
 				node.EndTurn()
 			}
@@ -1469,7 +1505,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 		inputSource := ops.NewSource[string](run, "custom.df:47:10: input")
 //line custom.df:47
 		ops.AddSlice[string](inputSource, right)
-//line custom_df.go:1473
+//line custom_df.go:1509
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1481,7 +1517,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// words = key(len(it))
 //line custom.df:47
 					key := len(record)
-//line custom_df.go:1485
+//line custom_df.go:1521
 					// Pairs(right: words)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1493,7 +1529,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 		inputSource2 := ops.NewSource[int](run, "custom.df:48:2: input")
 //line custom.df:48
 		ops.AddSlice[int](inputSource2, left)
-//line custom_df.go:1497
+//line custom_df.go:1533
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1505,7 +1541,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// key(it % 10)
 //line custom.df:48
 					key := record % 10
-//line custom_df.go:1509
+//line custom_df.go:1545
 					// Pairs(right: words)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1565,7 +1601,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// sink(out)
 //line custom.df:48
 					out(flow.Time(at.In(1)), record)
-//line custom_df.go:1569
+//line custom_df.go:1605
 				}
 				node.EndTurn()
 			}
@@ -1654,7 +1690,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		inputSource := ops.NewSource[int](run, "custom.df:53:10: input")
 //line custom.df:53
 		ops.AddFeed[int](inputSource, side)
-//line custom_df.go:1658
+//line custom_df.go:1694
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1666,7 +1702,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// aside = exchange(it)
 //line custom.df:53
 					target := record
-//line custom_df.go:1670
+//line custom_df.go:1706
 					// p = Puppet(build, side: aside)
 					toPSide.Modulo(uint64(target)).Push(record)
 				}
@@ -1677,8 +1713,17 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		inputSource2 := ops.NewSource[int](run, "custom.df:54:6: input")
 //line custom.df:54
 		for _, split := range ops.Splits(run, "custom.df:54:6: input", in) {
-//line custom_df.go:1681
-			ops.AddDrawn(inputSource2, split)
+//line custom_df.go:1717
+			ops.AddDrawn(inputSource2, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1700,7 +1745,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// exchange(it)
 //line custom.df:54
 					target := drawn
-//line custom_df.go:1704
+//line custom_df.go:1749
 					// p = Puppet(build, side: aside)
 					toPData.Modulo(uint64(target)).Push(drawn)
 				}
@@ -1712,7 +1757,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 			p := ops.NewOperator[ops.Whole](node, func() *Puppet {
 //line custom.df:54
 				return build()
-//line custom_df.go:1716
+//line custom_df.go:1761
 			}, "data", "side")
 			p.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](p, 0)
@@ -1771,7 +1816,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sum(it)
 //line custom.df:56
 					value := record
-//line custom_df.go:1775
+//line custom_df.go:1820
 					total += value
 					started = true
 				}
@@ -1800,7 +1845,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("result"))
 //line custom.df:55
 		sinkFunc := out("result")
-//line custom_df.go:1804
+//line custom_df.go:1849
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1809,7 +1854,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("result"))
 //line custom.df:55
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:1813
+//line custom_df.go:1858
 				}
 				node.EndTurn()
 			}
@@ -1844,7 +1889,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("sum"))
 //line custom.df:56
 		sinkFunc2 := out("sum")
-//line custom_df.go:1848
+//line custom_df.go:1893
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1853,7 +1898,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("sum"))
 //line custom.df:56
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:1857
+//line custom_df.go:1902
 				}
 				node.EndTurn()
 			}
@@ -1862,7 +1907,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("later"))
 //line custom.df:57
 		sinkFunc3 := out("later")
-//line custom_df.go:1866
+//line custom_df.go:1911
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1871,7 +1916,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("later"))
 //line custom.df:57
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line custom_df.go:1875
+//line custom_df.go:1920
 				}
 				node.EndTurn()
 			}
@@ -1880,7 +1925,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("note"))
 //line custom.df:58
 		sinkFunc4 := out("note")
-//line custom_df.go:1884
+//line custom_df.go:1929
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1889,7 +1934,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("note"))
 //line custom.df:58
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line custom_df.go:1893
+//line custom_df.go:1938
 				}
 				node.EndTurn()
 			}
@@ -2023,7 +2068,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		inputSource := ops.NewSource[int](run, "custom.df:63:10: input")
 //line custom.df:63
 		inputBody := []int{}
-//line custom_df.go:2027
+//line custom_df.go:2072
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2036,7 +2081,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// aside = key(it % 10)
 //line custom.df:63
 					key := record % 10
-//line custom_df.go:2040
+//line custom_df.go:2085
 					// p = Puppet(build, side: aside)
 					hash := keyed.Integer(uint64(key))
 					toPSide.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -2048,8 +2093,17 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		inputSource2 := ops.NewSource[int](run, "custom.df:64:6: input")
 //line custom.df:64
 		inputBody2 := in.OneSplit()
-//line custom_df.go:2052
-		ops.AddDrawn(inputSource2, inputBody2)
+//line custom_df.go:2097
+		ops.AddDrawn(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
+			for i := range into {
+				record := inputBody2.Next(c)
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -2070,7 +2124,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// key(it % 10)
 //line custom.df:64
 					key := drawn % 10
-//line custom_df.go:2074
+//line custom_df.go:2128
 					// p = Puppet(build, side: aside)
 					hash := keyed.Integer(uint64(key))
 					toPData.Owner(hash).Push(keyed.Pair(hash, key, drawn))
@@ -2083,7 +2137,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 			p := ops.NewOperator[int](node, func() *Puppet {
 //line custom.df:64
 				return build()
-//line custom_df.go:2087
+//line custom_df.go:2141
 			}, "data", "side")
 			p.PerKey(nil)
 			p.NotifyAfter(0)
@@ -2163,7 +2217,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		// sink(out("result"))
 //line custom.df:65
 		sinkFunc := out("result")
-//line custom_df.go:2167
+//line custom_df.go:2221
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2172,7 +2226,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// sink(out("result"))
 //line custom.df:65
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:2176
+//line custom_df.go:2230
 				}
 				node.EndTurn()
 			}
@@ -2269,8 +2323,17 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		startSource := ops.NewSource[int](run, "custom.df:71:10: input")
 //line custom.df:71
 		for _, split := range ops.Splits(run, "custom.df:71:10: input", in) {
-//line custom_df.go:2273
-			ops.AddDrawn(startSource, split)
+//line custom_df.go:2327
+			ops.AddDrawn(startSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -2300,7 +2363,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		inputSource := ops.NewSource[int](run, "custom.df:72:10: input")
 //line custom.df:72
 		ops.AddFeed[int](inputSource, side)
-//line custom_df.go:2304
+//line custom_df.go:2367
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2321,7 +2384,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 			p := ops.NewOperator[ops.Whole](node, func() *Puppet {
 //line custom.df:73
 				return build()
-//line custom_df.go:2325
+//line custom_df.go:2388
 			}, "data", "side")
 			p.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](p, 0)
@@ -2401,7 +2464,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		backLimit := uint64(20)
 //line custom.df:75
 		sinkProbe := ops.OpenProbe(run, "custom.df:75:9: sink", probe)
-//line custom_df.go:2405
+//line custom_df.go:2468
 		run.Define(3, func(node *engine.Node) {
 			counter := ops.NewOperator[ops.Whole](node, ops.Zero[Counter], "data")
 			countPort := ops.NewOutput[int](counter, 0)
@@ -2570,8 +2633,17 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:81:2: input")
 //line custom.df:81
 		for _, split := range ops.Splits(run, "custom.df:81:2: input", in) {
-//line custom_df.go:2574
-			ops.AddDrawn(inputSource, split)
+//line custom_df.go:2637
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2601,7 +2673,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 			fork2 := ops.NewOperator[ops.Whole](node, func() Fork {
 //line custom.df:81
 				return fork
-//line custom_df.go:2605
+//line custom_df.go:2677
 			}, "data")
 			movedPort := ops.NewOutput[int](fork2, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -2624,7 +2696,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line custom.df:81
 					value := record
-//line custom_df.go:2628
+//line custom_df.go:2700
 					total += value
 					started = true
 				}
@@ -2666,7 +2738,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:81
 					out(flow.Time(at.In(2)), record)
-//line custom_df.go:2670
+//line custom_df.go:2742
 				}
 			}
 		})
@@ -2778,7 +2850,7 @@ func Ticks(rounds uint64, out fixture.Sink[int64]) *flow.Dataflow {
 			ticks := ops.NewOperator[ops.Whole](node, func() *Ticker {
 //line custom.df:87
 				return &Ticker{Rounds: rounds}
-//line custom_df.go:2782
+//line custom_df.go:2854
 			}, "back")
 			ticks.NotifyAfter(0)
 			tickPort := ops.NewOutput[int](ticks, 0)
@@ -2856,7 +2928,7 @@ func Ticks(rounds uint64, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:88
 					out(flow.Time(at.In(2)), record)
-//line custom_df.go:2860
+//line custom_df.go:2932
 				}
 			}
 		})
@@ -2955,12 +3027,21 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:94:2: input")
 //line custom.df:94
 		for _, split := range ops.Splits(run, "custom.df:94:2: input", in) {
-//line custom_df.go:2959
-			ops.AddDrawn(inputSource, split)
+//line custom_df.go:3031
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line custom.df:94
 		exchangeValue := 0
-//line custom_df.go:2964
+//line custom_df.go:3045
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2981,7 +3062,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:94
 					target := exchangeValue
-//line custom_df.go:2985
+//line custom_df.go:3066
 					// Drain(Drain{seen})
 					toDrain.Modulo(uint64(target)).Push(drawn)
 				}
@@ -2993,7 +3074,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 			drain := ops.NewOperator[ops.Whole](node, func() Drain {
 //line custom.df:94
 				return Drain{seen}
-//line custom_df.go:2997
+//line custom_df.go:3078
 			}, "data")
 			drain.NotifyAfter(0)
 			drain.NotifiesNoOutput()
@@ -3069,12 +3150,21 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:99:2: input")
 //line custom.df:99
 		for _, split := range ops.Splits(run, "custom.df:99:2: input", in) {
-//line custom_df.go:3073
-			ops.AddDrawn(inputSource, split)
+//line custom_df.go:3154
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line custom.df:99
 		exchangeValue := 0
-//line custom_df.go:3078
+//line custom_df.go:3168
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3095,7 +3185,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:99
 					target := exchangeValue
-//line custom_df.go:3099
+//line custom_df.go:3189
 					// Drain(Drain{seen})
 					toDrain.Modulo(uint64(target)).Push(drawn)
 				}
@@ -3107,7 +3197,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 			drain := ops.NewOperator[ops.Whole](node, func() Drain {
 //line custom.df:99
 				return Drain{seen}
-//line custom_df.go:3111
+//line custom_df.go:3201
 			}, "data")
 			drain.NotifyAfter(0)
 			drain.NotifiesNoOutput()
@@ -3183,12 +3273,21 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:104:2: input")
 //line custom.df:104
 		for _, split := range ops.Splits(run, "custom.df:104:2: input", in) {
-//line custom_df.go:3187
-			ops.AddDrawn(inputSource, split)
+//line custom_df.go:3277
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line custom.df:104
 		exchangeValue := 0
-//line custom_df.go:3192
+//line custom_df.go:3291
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3209,7 +3308,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:104
 					target := exchangeValue
-//line custom_df.go:3213
+//line custom_df.go:3312
 					// Echo()
 					toEcho.Modulo(uint64(target)).Push(drawn)
 				}
@@ -3277,7 +3376,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:104
 					out(flow.Time(at.In(1)), record)
-//line custom_df.go:3281
+//line custom_df.go:3380
 				}
 				node.EndTurn()
 			}

@@ -1038,12 +1038,23 @@ func Metered(in *metered) *flow.Dataflow {
 		// input(in, every: 100)
 		inputSource := ops.NewSource[int](run, "cuts.df:49:2: input")
 //line cuts.df:49
-		ops.AddDrawn(inputSource, in)
+		ops.AddDrawn(inputSource, in, func(c *flow.Control, into []int) int {
+			for i := range into {
+//line cuts.df:49
+				record := in.Next(c)
+//line cuts_df.go:1046
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 //line cuts.df:49
 		ops.KeepCursor(inputSource, in)
 //line cuts.df:49
 		inputEvery := uint64(100)
-//line cuts_df.go:1047
+//line cuts_df.go:1058
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1070,7 +1081,7 @@ func Metered(in *metered) *flow.Dataflow {
 					// sum(it, over: all)
 //line cuts.df:49
 					value := drawn
-//line cuts_df.go:1074
+//line cuts_df.go:1085
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1191,7 +1202,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "cuts.df:54:11: input")
 //line cuts.df:54
 		for _, split := range in {
-//line cuts_df.go:1195
+//line cuts_df.go:1206
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1206,7 +1217,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 		}
 //line cuts.df:58
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:58:22: sink", out)
-//line cuts_df.go:1210
+//line cuts_df.go:1221
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -1224,7 +1235,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// sum(it.ID)
 //line cuts.df:56
 					value := record.ID
-//line cuts_df.go:1228
+//line cuts_df.go:1239
 					hash := keyed.Hash(0, uint64(key.UnixNano()))
 					if !toSum.On {
 						lane := toSum.Raw.Owner(hash)
@@ -1245,7 +1256,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// each = map(say("event", now, it))
 //line cuts.df:57
 					each := say("event", flow.Time(at.In(1)), record)
-//line cuts_df.go:1249
+//line cuts_df.go:1260
 					// merge(sums, each)
 					// sink(out)
 					toSink.First().Push(each)
@@ -1289,7 +1300,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// sums = map(say("sum", now, it))
 //line cuts.df:56
 					sums := say("sum", flow.Time(at.In(1)), record)
-//line cuts_df.go:1293
+//line cuts_df.go:1304
 					// merge(sums, each)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -1402,7 +1413,7 @@ func Copied(in []int, step func(context.Context, int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "cuts.df:63:11: input")
 //line cuts.df:63
 		ops.AddSlice[int](inputSource, in)
-//line cuts_df.go:1406
+//line cuts_df.go:1417
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1445,7 +1456,7 @@ func Copied(in []int, step func(context.Context, int)) *flow.Dataflow {
 					node.Await(func() {
 //line cuts.df:63
 						step(run.Context(), record)
-//line cuts_df.go:1449
+//line cuts_df.go:1460
 					})
 					// discard()
 				}
@@ -1509,12 +1520,23 @@ func Stepped(in *stepper, out lines) *flow.Dataflow {
 		// input(in)
 		inputSource := ops.NewSource[int](run, "cuts.df:69:2: input")
 //line cuts.df:69
-		ops.AddDrawn(inputSource, in)
+		ops.AddDrawn(inputSource, in, func(c *flow.Control, into []int) int {
+			for i := range into {
+//line cuts.df:69
+				record := in.Next(c)
+//line cuts_df.go:1528
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 //line cuts.df:69
 		ops.KeepCursor(inputSource, in)
 //line cuts.df:69
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:69:42: sink", out)
-//line cuts_df.go:1518
+//line cuts_df.go:1540
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1536,7 +1558,7 @@ func Stepped(in *stepper, out lines) *flow.Dataflow {
 					// map(say("step", now, it))
 //line cuts.df:69
 					mapped := say("step", flow.Time(at.In(1)), drawn)
-//line cuts_df.go:1540
+//line cuts_df.go:1562
 					// sink(out)
 					toSink.First().Push(mapped)
 				}

@@ -25,21 +25,30 @@ func Growing(in *shards, out lines) *flow.Dataflow {
 		for _, split := range ops.Splits(run, "growing.df:7:2: input", in) {
 //line growing_df.go:27
 			ops.AddGrowing(inputSource, split, func(source *ops.Source[int], found *shard) {
-				ops.AddDrawn(source, found)
+				ops.AddDrawn(source, found, func(c *flow.Control, into []int) int {
+					for i := range into {
+						record := found.Next(c)
+						into[i] = record
+						if ops.Signalled(c) {
+							return i
+						}
+					}
+					return ops.Filled
+				})
 				ops.KeepCursor(source, found)
 			})
 		}
 //line growing.df:7
 		inputUnit := ops.Span(run, "growing.df:7:2: input", "unit", time.Second, 1)
-//line growing_df.go:35
+//line growing_df.go:44
 		unit := ops.NewUnit(inputUnit)
 //line growing.df:7
 		inputLateness := ops.Span(run, "growing.df:7:2: input", "lateness", 0, 0)
-//line growing_df.go:39
+//line growing_df.go:48
 		inputSource.EventTime(inputLateness, 0)
 //line growing.df:8
 		windowSize := ops.Span(run, "growing.df:8:5: window", "size", time.Minute, 1)
-//line growing_df.go:43
+//line growing_df.go:52
 		windows := ops.NewWindows(run, "growing.df:8:5: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -63,7 +72,7 @@ func Growing(in *shards, out lines) *flow.Dataflow {
 					drawn := record
 //line growing.df:7
 					instant := drawn
-//line growing_df.go:67
+//line growing_df.go:76
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -99,7 +108,7 @@ func Growing(in *shards, out lines) *flow.Dataflow {
 		// count()
 //line growing.df:11
 		sinkWriter := ops.OpenWriter[string](run, "growing.df:11:5: sink", out)
-//line growing_df.go:103
+//line growing_df.go:112
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			node.Setting("window", windows)
@@ -125,7 +134,7 @@ func Growing(in *shards, out lines) *flow.Dataflow {
 					// map(say("minute", now, it.Value))
 //line growing.df:10
 					mapped := say("minute", flow.Time(at.In(1)), record.Value)
-//line growing_df.go:129
+//line growing_df.go:138
 					// sink(out)
 					toSink.First().Push(mapped)
 				}

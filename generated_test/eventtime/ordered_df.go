@@ -650,7 +650,16 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 //line ordered.df:35
 		for _, split := range ops.Splits(run, "ordered.df:35:10: input", in) {
 //line ordered_df.go:653
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -676,7 +685,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 					// key(it.Key)
 //line ordered.df:37
 					key := start.Key
-//line ordered_df.go:680
+//line ordered_df.go:689
 					// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 					hash := keyed.Integer(uint64(key))
 					toCounted.Owner(hash).Push(keyed.Pair(hash, key, start))
@@ -687,13 +696,13 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 //line ordered.df:38
 		againLimit := uint64(3)
-//line ordered_df.go:691
+//line ordered_df.go:700
 		run.Define(1, func(node *engine.Node) {
 			counted := ops.NewScan[int, seen, int, seen](node, 0)
 			counted.Step = func(_ lattice.Time, state *int, record seen) (seen, error) {
 //line ordered.df:37
 				result := func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) }(state, record)
-//line ordered_df.go:697
+//line ordered_df.go:706
 				return result, nil
 			}
 
@@ -719,7 +728,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 						// key(it.Key)
 //line ordered.df:37
 						key := records[i].Record.Value.Key
-//line ordered_df.go:723
+//line ordered_df.go:732
 						// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 						hash := keyed.Integer(uint64(key))
 						toCounted.Owner(hash).PushAt(next, keyed.Pair(hash, key, records[i].Record.Value))
@@ -738,7 +747,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 					// sink(out)
 //line ordered.df:40
 					out(flow.Time(at2.In(2)), record)
-//line ordered_df.go:742
+//line ordered_df.go:751
 				}
 				node.EndTurn()
 			}
@@ -826,7 +835,7 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "ordered.df:46:2: input")
 //line ordered.df:46
 		ops.AddChannel[int](inputSource, in)
-//line ordered_df.go:830
+//line ordered_df.go:839
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -844,13 +853,13 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		// scan(func(sum *int, n int) int { *sum += n; return *sum })
 //line ordered.df:46
 		sinkWriter := ops.OpenChannel[int](run, "ordered.df:46:75: sink", out)
-//line ordered_df.go:848
+//line ordered_df.go:857
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[ops.Whole, int, int, int](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record int) (int, error) {
 //line ordered.df:46
 				result := func(sum *int, n int) int { *sum += n; return *sum }(state, record)
-//line ordered_df.go:854
+//line ordered_df.go:863
 				return result, nil
 			}
 
@@ -949,18 +958,18 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		inputSource := ops.NewSource[Event](run, "ordered.df:51:11: input")
 //line ordered.df:51
 		for _, split := range in {
-//line ordered_df.go:953
+//line ordered_df.go:962
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:51
 		inputLateness := ops.Span(run, "ordered.df:51:11: input", "lateness", disorder, 0)
-//line ordered_df.go:958
+//line ordered_df.go:967
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line ordered.df:56
 		expiringTtl := ops.Span(run, "ordered.df:56:22: lookup", "ttl", ttl, 1)
-//line ordered_df.go:964
+//line ordered_df.go:973
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -974,7 +983,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for _, record := range records {
 //line ordered.df:51
 					instant := record.When()
-//line ordered_df.go:978
+//line ordered_df.go:987
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -989,7 +998,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// events = key(it.Key)
 //line ordered.df:51
 					key := record.Key
-//line ordered_df.go:993
+//line ordered_df.go:1002
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toLastingLeft.Owner(hash).At(stamped.Epoch())
@@ -1014,12 +1023,12 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:52:10: input")
 //line ordered.df:52
 		for _, split := range rows {
-//line ordered_df.go:1018
+//line ordered_df.go:1027
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:52
 		inputLateness2 := ops.Span(run, "ordered.df:52:10: input", "lateness", disorder, 0)
-//line ordered_df.go:1023
+//line ordered_df.go:1032
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1035,7 +1044,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for _, record := range records {
 //line ordered.df:52
 					instant := record.When()
-//line ordered_df.go:1039
+//line ordered_df.go:1048
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1050,7 +1059,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// table = key(it.Key)
 //line ordered.df:52
 					key := record.Key
-//line ordered_df.go:1054
+//line ordered_df.go:1063
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toLastingRight.Owner(hash).At(stamped.Epoch())
@@ -1117,7 +1126,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("lasting"))
 //line ordered.df:54
 		sinkFunc := found("lasting")
-//line ordered_df.go:1121
+//line ordered_df.go:1130
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
@@ -1128,7 +1137,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(found("lasting"))
 //line ordered.df:54
 					sinkFunc(flow.Time(own.In(1)), records[i])
-//line ordered_df.go:1132
+//line ordered_df.go:1141
 				}
 				node.EndTurn()
 			}
@@ -1167,7 +1176,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("lasting"))
 //line ordered.df:55
 		sinkFunc2 := missed("lasting")
-//line ordered_df.go:1171
+//line ordered_df.go:1180
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1178,7 +1187,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(missed("lasting"))
 //line ordered.df:55
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:1182
+//line ordered_df.go:1191
 				}
 				node.EndTurn()
 			}
@@ -1230,7 +1239,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("expiring"))
 //line ordered.df:57
 		sinkFunc3 := found("expiring")
-//line ordered_df.go:1234
+//line ordered_df.go:1243
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
@@ -1241,7 +1250,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(found("expiring"))
 //line ordered.df:57
 					sinkFunc3(flow.Time(own.In(1)), records[i])
-//line ordered_df.go:1245
+//line ordered_df.go:1254
 				}
 				node.EndTurn()
 			}
@@ -1280,7 +1289,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("expiring"))
 //line ordered.df:58
 		sinkFunc4 := missed("expiring")
-//line ordered_df.go:1284
+//line ordered_df.go:1293
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1291,7 +1300,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(missed("expiring"))
 //line ordered.df:58
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line ordered_df.go:1295
+//line ordered_df.go:1304
 				}
 				node.EndTurn()
 			}
@@ -1491,18 +1500,18 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource := ops.NewSource[Event](run, "ordered.df:63:11: input")
 //line ordered.df:63
 		for _, split := range right {
-//line ordered_df.go:1495
+//line ordered_df.go:1504
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:63
 		inputLateness := ops.Span(run, "ordered.df:63:11: input", "lateness", disorder, 0)
-//line ordered_df.go:1500
+//line ordered_df.go:1509
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line ordered.df:64
 		nearWithin := ops.Span(run, "ordered.df:64:74: join", "within", span, 0)
-//line ordered_df.go:1506
+//line ordered_df.go:1515
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1514,7 +1523,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 //line ordered.df:63
 					instant := record.When()
-//line ordered_df.go:1518
+//line ordered_df.go:1527
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1529,7 +1538,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// others = key(it.Key)
 //line ordered.df:63
 					key := record.Key
-//line ordered_df.go:1533
+//line ordered_df.go:1542
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
 					lane := toNearRight.Owner(hash).At(stamped.Epoch())
@@ -1546,12 +1555,12 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:64:9: input")
 //line ordered.df:64
 		for _, split := range left {
-//line ordered_df.go:1550
+//line ordered_df.go:1559
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:64
 		inputLateness2 := ops.Span(run, "ordered.df:64:9: input", "lateness", disorder, 0)
-//line ordered_df.go:1555
+//line ordered_df.go:1564
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1565,7 +1574,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 //line ordered.df:64
 					instant := record.When()
-//line ordered_df.go:1569
+//line ordered_df.go:1578
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1580,7 +1589,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// key(it.Key)
 //line ordered.df:64
 					key := record.Key
-//line ordered_df.go:1584
+//line ordered_df.go:1593
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
 					lane := toNearLeft.Owner(hash).At(stamped.Epoch())
@@ -1616,7 +1625,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sort(it.ID)
 //line ordered.df:66
 					by := records[i].Record.ID
-//line ordered_df.go:1620
+//line ordered_df.go:1629
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
@@ -1630,7 +1639,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sort(it.ID)
 //line ordered.df:67
 					by := records[i].Record.ID
-//line ordered_df.go:1634
+//line ordered_df.go:1643
 					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
@@ -1647,7 +1656,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(pairs)
 //line ordered.df:65
 					pairs(flow.Time(own.In(1)), records[i])
-//line ordered_df.go:1651
+//line ordered_df.go:1660
 				}
 				node.EndTurn()
 			}
@@ -1681,7 +1690,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("left"))
 //line ordered.df:66
 		sinkFunc := alone("left")
-//line ordered_df.go:1685
+//line ordered_df.go:1694
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1692,7 +1701,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(alone("left"))
 //line ordered.df:66
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:1696
+//line ordered_df.go:1705
 				}
 				node.EndTurn()
 			}
@@ -1726,7 +1735,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("right"))
 //line ordered.df:67
 		sinkFunc2 := alone("right")
-//line ordered_df.go:1730
+//line ordered_df.go:1739
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1737,7 +1746,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(alone("right"))
 //line ordered.df:67
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:1741
+//line ordered_df.go:1750
 				}
 				node.EndTurn()
 			}
@@ -1897,7 +1906,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		ops.AddFeed[Event](inputSource, in)
 //line ordered.df:72
 		inputLateness := ops.Span(run, "ordered.df:72:8: input", "lateness", 0, 0)
-//line ordered_df.go:1901
+//line ordered_df.go:1910
 		inputSource.EventTime(inputLateness, 0)
 //line ordered.df:73
 		scanTtl := ops.Span(run, "ordered.df:73:8: scan", "ttl", time.Microsecond, 1)
@@ -1913,23 +1922,23 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		joinTtl := ops.Span(run, "ordered.df:80:8: join", "ttl", time.Microsecond, 1)
 //line ordered.df:81
 		windowSize := ops.Span(run, "ordered.df:81:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1917
+//line ordered_df.go:1926
 		windows := ops.NewWindows(run, "ordered.df:81:8: window", windowSize, windowSize)
 //line ordered.df:82
 		windowSize2 := ops.Span(run, "ordered.df:82:8: window", "size", time.Microsecond, 1)
 //line ordered.df:82
 		windowSlide := ops.Span(run, "ordered.df:82:8: window", "slide", 500*time.Nanosecond, 1)
-//line ordered_df.go:1923
+//line ordered_df.go:1932
 		windows2 := ops.NewWindows(run, "ordered.df:82:8: window", windowSize2, windowSlide)
 //line ordered.df:83
 		windowGap := ops.Span(run, "ordered.df:83:8: window", "gap", time.Microsecond, 1)
 //line ordered.df:84
 		windowSize3 := ops.Span(run, "ordered.df:84:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1929
+//line ordered_df.go:1938
 		windows3 := ops.NewWindows(run, "ordered.df:84:8: window", windowSize3, windowSize3)
 //line ordered.df:85
 		tumblingSize := ops.Span(run, "ordered.df:85:19: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1933
+//line ordered_df.go:1942
 		windows4 := ops.NewWindows(run, "ordered.df:85:19: window", tumblingSize, tumblingSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1975,7 +1984,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:72
 					instant := record.When()
-//line ordered_df.go:1979
+//line ordered_df.go:1988
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1990,7 +1999,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// all = key(it.Key)
 //line ordered.df:72
 					key := record.Key
-//line ordered_df.go:1994
+//line ordered_df.go:2003
 					// scan(countUp, ttl: time.Microsecond)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(stamped.Epoch())
@@ -2101,7 +2110,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:73
 				result := countUp(state, record)
-//line ordered_df.go:2105
+//line ordered_df.go:2114
 				return result, nil
 			}
 
@@ -2614,7 +2623,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource := ops.NewSource[Event](run, "ordered.df:91:10: input")
 //line ordered.df:91
 		ops.AddSlice[Event](inputSource, rows)
-//line ordered_df.go:2618
+//line ordered_df.go:2627
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2626,7 +2635,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// table = key(it.Key)
 //line ordered.df:91
 					key := record.Key
-//line ordered_df.go:2630
+//line ordered_df.go:2639
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -2643,12 +2652,12 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:92:10: input")
 //line ordered.df:92
 		for _, split := range in {
-//line ordered_df.go:2647
+//line ordered_df.go:2656
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:92
 		inputLateness := ops.Span(run, "ordered.df:92:10: input", "lateness", disorder, 0)
-//line ordered_df.go:2652
+//line ordered_df.go:2661
 		inputSource2.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -2661,7 +2670,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for _, record := range records {
 //line ordered.df:92
 					instant := record.When()
-//line ordered_df.go:2665
+//line ordered_df.go:2674
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2676,7 +2685,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// key(it.Key)
 //line ordered.df:92
 					key := record.Key
-//line ordered_df.go:2680
+//line ordered_df.go:2689
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash).At(stamped.Epoch())
@@ -2702,7 +2711,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// map(it.Right.ID)
 //line ordered.df:93
 					mapped := record.Right.ID
-//line ordered_df.go:2706
+//line ordered_df.go:2715
 					toSink.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2716,7 +2725,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// map(it.ID)
 //line ordered.df:94
 					mapped := records[i].Record.ID
-//line ordered_df.go:2720
+//line ordered_df.go:2729
 					toSink2.Leading().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2733,7 +2742,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// sink(found)
 //line ordered.df:93
 					found(flow.Time(own.In(1)), record)
-//line ordered_df.go:2737
+//line ordered_df.go:2746
 				}
 				node.EndTurn()
 			}
@@ -2750,7 +2759,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// sink(missed)
 //line ordered.df:94
 					missed(flow.Time(own.In(1)), record)
-//line ordered_df.go:2754
+//line ordered_df.go:2763
 				}
 				node.EndTurn()
 			}
@@ -2862,7 +2871,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 		inputSource := ops.NewSource[int](run, "ordered.df:99:2: input")
 //line ordered.df:99
 		ops.AddSlice[int](inputSource, in)
-//line ordered_df.go:2866
+//line ordered_df.go:2875
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2886,7 +2895,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				node.Await(func() {
 //line ordered.df:99
 					result = step(run.Context(), state, record)
-//line ordered_df.go:2890
+//line ordered_df.go:2899
 				})
 				return result, nil
 			}
@@ -2914,7 +2923,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 					// sink(out)
 //line ordered.df:99
 					out(record)
-//line ordered_df.go:2918
+//line ordered_df.go:2927
 				}
 				node.EndTurn()
 			}
@@ -2985,12 +2994,12 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "ordered.df:104:2: input")
 //line ordered.df:104
 		for _, split := range in {
-//line ordered_df.go:2989
+//line ordered_df.go:2998
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:104
 		inputLateness := ops.Span(run, "ordered.df:104:2: input", "lateness", flow.Unsorted, 0)
-//line ordered_df.go:2994
+//line ordered_df.go:3003
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -3003,7 +3012,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:104
 					instant := record.When()
-//line ordered_df.go:3007
+//line ordered_df.go:3016
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -3027,13 +3036,13 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:105
 				result := func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }(state, record)
-//line ordered_df.go:3031
+//line ordered_df.go:3040
 				return result, nil
 			}
 			scan.Order(func(a Event, b Event) int {
 //line ordered.df:105
 				order := cmp.Compare[int](-a.Key, -b.Key)
-//line ordered_df.go:3037
+//line ordered_df.go:3046
 				if order != 0 {
 					return order
 				}
@@ -3074,7 +3083,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 					// sink(out)
 //line ordered.df:106
 					out(flow.Time(own.In(1)), record)
-//line ordered_df.go:3078
+//line ordered_df.go:3087
 				}
 				node.EndTurn()
 			}
@@ -3154,15 +3163,15 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "ordered.df:111:10: input")
 //line ordered.df:111
 		inputBody := []int{1, 2}
-//line ordered_df.go:3158
+//line ordered_df.go:3167
 		ops.AddSlice[int](inputSource, inputBody)
 //line ordered.df:111
 		inputEvery := uint64(1)
-//line ordered_df.go:3162
+//line ordered_df.go:3171
 		inputSource.Every = inputEvery
 //line ordered.df:111
 		tableValue := true
-//line ordered_df.go:3166
+//line ordered_df.go:3175
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3174,7 +3183,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// table = key(true)
 //line ordered.df:111
 					key := tableValue
-//line ordered_df.go:3178
+//line ordered_df.go:3187
 					// pairs = lookup(table)
 					hash := keyed.Hash(0, keyed.Bool(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -3190,7 +3199,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 		delayValue := uint64(math.MaxUint64)
 //line ordered.df:112
 		keyValue := true
-//line ordered_df.go:3194
+//line ordered_df.go:3203
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -3202,7 +3211,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// delay(uint64(math.MaxUint64))
 //line ordered.df:112
 					until := delayValue
-//line ordered_df.go:3206
+//line ordered_df.go:3215
 					delayed, err := ops.Delay(at2, until)
 					if err != nil {
 						run.Fail("ordered.df:112:22: delay", err)
@@ -3211,7 +3220,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// key(true)
 //line ordered.df:112
 					key := keyValue
-//line ordered_df.go:3215
+//line ordered_df.go:3224
 					// pairs = lookup(table)
 					hash := keyed.Hash(0, keyed.Bool(key))
 					toPairsLeft.Owner(hash).At(delayed.Epoch()).Push(keyed.Pair(hash, key, struct{}{}))
@@ -3232,7 +3241,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// sum(int64(it.Right))
 //line ordered.df:113
 					value := int64((*record.Right))
-//line ordered_df.go:3236
+//line ordered_df.go:3245
 					toSum.At(own.Epoch())
 					if !toSum.On {
 						toSum.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -3283,7 +3292,7 @@ func AtTheEnd(in []int, found fixture.Sink[int64]) *flow.Dataflow {
 					// sink(found)
 //line ordered.df:113
 					found(flow.Time(at2.In(1)), record)
-//line ordered_df.go:3287
+//line ordered_df.go:3296
 				}
 			}
 		})

@@ -27,7 +27,16 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 //line edges.df:11
 		for _, split := range ops.Splits(run, "edges.df:11:10: input", in) {
 //line edges_df.go:30
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -49,14 +58,14 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// filter(it > 0)
 //line edges.df:11
 					keep := drawn > 0
-//line edges_df.go:53
+//line edges_df.go:62
 					if !keep {
 						continue
 					}
 					// flatmap([]int{it})
 //line edges.df:11
 					for _, element := range []int{drawn} {
-//line edges_df.go:60
+//line edges_df.go:69
 						node.Tick()
 						// spread()
 						toSpread.InTurn().Push(element)
@@ -97,7 +106,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// keyed = key(it)
 //line edges.df:11
 					key := record.Key
-//line edges_df.go:101
+//line edges_df.go:110
 					// join(keyed)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -121,7 +130,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sort(it.Key)
 //line edges.df:12
 					by := record.Key
-//line edges_df.go:125
+//line edges_df.go:134
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
 				}
 			}
@@ -150,7 +159,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// map(it.Key)
 //line edges.df:12
 					mapped := record.Key
-//line edges_df.go:154
+//line edges_df.go:163
 					// start = Relay()
 					toStart.Local().Push(mapped)
 				}
@@ -185,7 +194,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// merge(start, next)
 //line edges.df:14
 		nextLimit := uint64(2)
-//line edges_df.go:189
+//line edges_df.go:198
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 12)
@@ -207,7 +216,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it, over: epoch)
 //line edges.df:15
 					value := record
-//line edges_df.go:211
+//line edges_df.go:220
 					total += value
 					started = true
 				}
@@ -218,7 +227,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it, over: epoch)
 //line edges.df:17
 		topN := uint64(1)
-//line edges_df.go:222
+//line edges_df.go:231
 		run.Define(7, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -244,7 +253,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// top(1, it)
 //line edges.df:17
 					by := record.Value
-//line edges_df.go:248
+//line edges_df.go:257
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -277,7 +286,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:17
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:281
+//line edges_df.go:290
 				}
 			}
 		})
@@ -480,8 +489,17 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:22:2: input")
 //line edges.df:22
 		for _, split := range ops.Splits(run, "edges.df:22:2: input", in) {
-//line edges_df.go:484
-			ops.AddDrawn(inputSource, split)
+//line edges_df.go:493
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -508,7 +526,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:22
 					value := drawn
-//line edges_df.go:512
+//line edges_df.go:530
 					total += value
 					started = true
 				}
@@ -550,7 +568,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:22
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:554
+//line edges_df.go:572
 				}
 			}
 		})
@@ -624,11 +642,20 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:27:2: input")
 //line edges.df:27
 		inputBody := in.OneSplit()
-//line edges_df.go:628
-		ops.AddDrawn(inputSource, inputBody)
+//line edges_df.go:646
+		ops.AddDrawn(inputSource, inputBody, func(c *flow.Control, into []int) int {
+			for i := range into {
+				record := inputBody.Next(c)
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 //line edges.df:27
 		inputEvery := uint64(1)
-//line edges_df.go:632
+//line edges_df.go:659
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -661,7 +688,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:27
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:665
+//line edges_df.go:692
 				}
 				node.EndTurn()
 			}
@@ -716,11 +743,11 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "edges.df:32:10: input")
 //line edges.df:32
 		startBody := []int{1}
-//line edges_df.go:720
+//line edges_df.go:747
 		ops.AddSlice[int](startSource, startBody)
 //line edges.df:35
 		lateValue := flow.At(0, math.MaxUint64, math.MaxInt32-1)
-//line edges_df.go:724
+//line edges_df.go:751
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -734,7 +761,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// late = delay(flow.At(0, math.MaxUint64, math.MaxInt32-1))
 //line edges.df:35
 					until := lateValue
-//line edges_df.go:738
+//line edges_df.go:765
 					delayed, err := ops.DelayTo(at, 3, until)
 					if err != nil {
 						run.Fail("edges.df:35:19: delay", err)
@@ -745,7 +772,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record
-//line edges_df.go:749
+//line edges_df.go:776
 					toSum.First().PushAt(delayed, ops.Ungrouped(value))
 				}
 			}
@@ -784,7 +811,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record.Value
-//line edges_df.go:788
+//line edges_df.go:815
 					total += value
 					started = true
 				}
@@ -801,7 +828,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:37
 					out(flow.Time(at.In(3)), record)
-//line edges_df.go:805
+//line edges_df.go:832
 				}
 				node.EndTurn()
 			}
@@ -888,7 +915,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:45:2: input")
 //line edges.df:45
 		inputBody := []int{0}
-//line edges_df.go:892
+//line edges_df.go:919
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -912,7 +939,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(meet)
 //line edges.df:45
 					meet(record)
-//line edges_df.go:916
+//line edges_df.go:943
 				}
 				node.EndTurn()
 			}
@@ -922,7 +949,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "edges.df:46:2: input")
 //line edges.df:46
 		inputBody2 := upto(1000)
-//line edges_df.go:926
+//line edges_df.go:953
 		ops.AddBody(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c)
@@ -961,7 +988,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:46
 					value := record
-//line edges_df.go:965
+//line edges_df.go:992
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1012,7 +1039,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line edges.df:46
 					value := record.Value
-//line edges_df.go:1016
+//line edges_df.go:1043
 					total += value
 					started = true
 				}
@@ -1055,7 +1082,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:46
 					out(record)
-//line edges_df.go:1059
+//line edges_df.go:1086
 				}
 				node.EndTurn()
 			}
@@ -1171,7 +1198,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:51:2: input")
 //line edges.df:51
 		inputBody := []int{1}
-//line edges_df.go:1175
+//line edges_df.go:1202
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1197,7 +1224,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:51
 					value := record
-//line edges_df.go:1201
+//line edges_df.go:1228
 					total += value
 					started = true
 				}
@@ -1239,7 +1266,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:51
 					out(record)
-//line edges_df.go:1243
+//line edges_df.go:1270
 				}
 			}
 		})
@@ -1320,12 +1347,21 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		firstSource := ops.NewSource[int](run, "edges.df:56:10: input")
 //line edges.df:56
 		for _, split := range (ops.Splits(run, "edges.df:56:10: input", faultySource{f, "source"})) {
-//line edges_df.go:1324
-			ops.AddDrawn(firstSource, split)
+//line edges_df.go:1351
+			ops.AddDrawn(firstSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line edges.df:57
 		sinkWriter := ops.OpenWriter[int](run, "edges.df:57:31: sink", writer)
-//line edges_df.go:1329
+//line edges_df.go:1365
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -1356,10 +1392,10 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		ops.AddBlocking(inputSource, body, func(ctx context.Context, c *flow.Control) int {
 //line edges.df:57
 			record := body.Next(ctx, c)
-//line edges_df.go:1360
+//line edges_df.go:1396
 			return record
 		})
-//line edges_df.go:1363
+//line edges_df.go:1399
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 

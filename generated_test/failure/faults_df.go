@@ -205,7 +205,16 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 //line faults.df:22
 		for _, split := range (ops.Splits(run, "faults.df:22:2: input", faultySource{f, "source"})) {
 //line faults_df.go:208
-			ops.AddDrawn(inputSource9, split)
+			ops.AddDrawn(inputSource9, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(10, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource9)
@@ -230,7 +239,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource10 := ops.NewSource[int](run, "faults.df:24:8: input")
 //line faults.df:24
 		inputBody7 := fixture.Upto(records)
-//line faults_df.go:234
+//line faults_df.go:243
 		ops.AddSlice[int](inputSource10, inputBody7)
 		run.Define(11, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource10)
@@ -243,7 +252,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// all = exchange(it)
 //line faults.df:24
 					target := record
-//line faults_df.go:247
+//line faults_df.go:256
 					toAll.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -266,7 +275,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		foldFunc2 := f.merger("merge")
 //line faults.df:52
 		sinkWriter3 := ops.OpenWriter[int](run, "faults.df:52:8: sink", faultyWriter{f, "writer"})
-//line faults_df.go:270
+//line faults_df.go:279
 		run.Define(12, func(node *engine.Node) {
 			all := engine.NewQueue[int](node, 0)
 			toMap := engine.NewSender[int](node, 15)
@@ -304,21 +313,21 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// map(f.same("map", it))
 //line faults.df:26
 					mapped, err := f.same("map", record)
-//line faults_df.go:308
+//line faults_df.go:317
 					if err != nil {
 						run.Fail("faults.df:26:5: map", err)
 					} else {
 						// map(f.function("function value"))
 //line faults.df:27
 						mapped2, err2 := mapFunc(mapped)
-//line faults_df.go:315
+//line faults_df.go:324
 						if err2 != nil {
 							run.Fail("faults.df:27:5: map", err2)
 						} else {
 							// map(func(n int) (int, error) { return f.same("literal", n) })
 //line faults.df:28
 							mapped3, err3 := func(n int) (int, error) { return f.same("literal", n) }(mapped2)
-//line faults_df.go:322
+//line faults_df.go:331
 							if err3 != nil {
 								run.Fail("faults.df:28:5: map", err3)
 							} else {
@@ -329,14 +338,14 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// flatmap(f.sequence("flatmap's sequence", it))
 //line faults.df:36
 					for range f.sequence("flatmap's sequence", record) {
-//line faults_df.go:333
+//line faults_df.go:342
 						node.Tick()
 						// discard()
 					}
 					// key(f.same("key", it))
 //line faults.df:37
 					key, err2 := f.same("key", record)
-//line faults_df.go:340
+//line faults_df.go:349
 					if err2 != nil {
 						run.Fail("faults.df:37:8: key", err2)
 					} else if uint64(key) < toCount.Groups.Postponed {
@@ -360,7 +369,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sum(f.same("sum", it))
 //line faults.df:39
 					value, err3 := f.same("sum", record)
-//line faults_df.go:364
+//line faults_df.go:373
 					if err3 != nil {
 						run.Fail("faults.df:39:8: sum", err3)
 					} else {
@@ -370,7 +379,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// min(f.function("min"))
 //line faults.df:40
 					value2, err4 := minFunc(record)
-//line faults_df.go:374
+//line faults_df.go:383
 					if err4 != nil {
 						run.Fail("faults.df:40:8: min", err4)
 					} else {
@@ -384,7 +393,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// top(1, f.function("top"))
 //line faults.df:41
 					by2, err5 := topFunc(record)
-//line faults_df.go:388
+//line faults_df.go:397
 					if err5 != nil {
 						run.Fail("faults.df:41:8: top", err5)
 					} else {
@@ -397,7 +406,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sort(f.same("sort", it))
 //line faults.df:42
 					by3, err6 := f.same("sort", record)
-//line faults_df.go:401
+//line faults_df.go:410
 					if err6 != nil {
 						run.Fail("faults.df:42:8: sort", err6)
 					} else {
@@ -410,7 +419,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// delay(it)
 //line faults.df:45
 					until := record
-//line faults_df.go:414
+//line faults_df.go:423
 					delayed, err7 := ops.Delay(at, until)
 					if err7 != nil {
 						run.Fail("faults.df:45:8: delay", err7)
@@ -428,7 +437,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 							}
 //line faults.df:46
 							func(*int, int) {}(total3, record)
-//line faults_df.go:432
+//line faults_df.go:441
 						}
 					}
 					// Faulty(f.operator("operator"))
@@ -447,7 +456,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// map(f.blocking("blocking map"))
 //line faults.df:29
 		mapFunc2 := f.blocking("blocking map")
-//line faults_df.go:451
+//line faults_df.go:460
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[int](node, true)
@@ -457,7 +466,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					copied := records2[i]
 //line faults.df:29
 					result, err := mapFunc2(run.Context(), copied)
-//line faults_df.go:461
+//line faults_df.go:470
 					return result, err
 				})
 				toFused.Cover(at)
@@ -471,7 +480,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// inspect(f.at("inspect", it))
 //line faults.df:30
 					err2 := f.at("inspect", mapped)
-//line faults_df.go:475
+//line faults_df.go:484
 					if err2 != nil {
 						run.Fail("faults.df:30:5: inspect", err2)
 						continue
@@ -479,14 +488,14 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// filter(f.keep("filter", it))
 //line faults.df:31
 					keep, err3 := f.keep("filter", mapped)
-//line faults_df.go:483
+//line faults_df.go:492
 					if err3 != nil {
 						run.Fail("faults.df:31:5: filter", err3)
 					} else if keep {
 						// flatmap(f.list("flatmap", it))
 //line faults.df:32
 						elements, err4 := f.list("flatmap", mapped)
-//line faults_df.go:490
+//line faults_df.go:499
 						if err4 != nil {
 							run.Fail("faults.df:32:5: flatmap", err4)
 						} else {
@@ -495,7 +504,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// delay(f.same("delay", it))
 //line faults.df:33
 								until, err5 := f.same("delay", element)
-//line faults_df.go:499
+//line faults_df.go:508
 								if err5 != nil {
 									run.Fail("faults.df:33:5: delay", err5)
 									continue
@@ -508,7 +517,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// fused = exchange(f.same("exchange", it))
 //line faults.df:34
 								target, err7 := f.same("exchange", element)
-//line faults_df.go:512
+//line faults_df.go:521
 								if err7 != nil {
 									run.Fail("faults.df:34:5: exchange", err7)
 								} else {
@@ -652,7 +661,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 						next = *known
 //line faults.df:43
 						next, err = reduceFunc(next, entry.Value)
-//line faults_df.go:656
+//line faults_df.go:665
 					} else {
 						next = entry.Value
 					}
@@ -686,7 +695,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:44
 					err = foldFunc(&next, entry.Value)
-//line faults_df.go:690
+//line faults_df.go:699
 					if err != nil {
 						run.Fail("faults.df:44:8: fold", err)
 						continue
@@ -715,13 +724,13 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:46
 					func(*int, int) {}(total, entry.Value)
-//line faults_df.go:719
+//line faults_df.go:728
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line faults.df:46
 				foldFunc2(into, from)
-//line faults_df.go:725
+//line faults_df.go:734
 			}
 			ops.Over(fold, 0, keyed.Same[int], nil)
 
@@ -738,7 +747,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 			faulty := ops.NewOperator[ops.Whole](node, func() *Faulty {
 //line faults.df:48
 				return f.operator("operator")
-//line faults_df.go:742
+//line faults_df.go:751
 			}, "data")
 			faulty.NotifyAfter(0)
 			faulty.NotifiesNoOutput()
@@ -771,7 +780,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.show("sink"))
 //line faults.df:49
 		sinkFunc := f.show("sink")
-//line faults_df.go:775
+//line faults_df.go:784
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -780,7 +789,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.show("sink"))
 //line faults.df:49
 					err := sinkFunc(record)
-//line faults_df.go:784
+//line faults_df.go:793
 					if err != nil {
 						run.Fail("faults.df:49:8: sink", err)
 					}
@@ -798,7 +807,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.at("sink expression", it))
 //line faults.df:50
 					err := f.at("sink expression", record)
-//line faults_df.go:802
+//line faults_df.go:811
 					if err != nil {
 						run.Fail("faults.df:50:8: sink", err)
 					}
@@ -810,7 +819,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.showBlocking("blocking sink"))
 //line faults.df:51
 		sinkFunc2 := f.showBlocking("blocking sink")
-//line faults_df.go:814
+//line faults_df.go:823
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, false)
@@ -819,7 +828,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					copied := records2[i]
 //line faults.df:51
 					err := sinkFunc2(run.Context(), copied)
-//line faults_df.go:823
+//line faults_df.go:832
 					return struct{}{}, err
 				})
 				for i := range records2 {
@@ -1209,7 +1218,7 @@ func Divides(by []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "faults.df:57:2: input")
 //line faults.df:57
 		ops.AddSlice[int](inputSource, by)
-//line faults_df.go:1213
+//line faults_df.go:1222
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1225,7 +1234,7 @@ func Divides(by []int) *flow.Dataflow {
 					// map(it + 1)
 //line faults.df:60
 					_ = mapped2 + 1
-//line faults_df.go:1229
+//line faults_df.go:1238
 					// discard()
 				}
 			}

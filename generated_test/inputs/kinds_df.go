@@ -27,7 +27,16 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 //line kinds.df:13
 		inputBody := upto(n)
 //line kinds_df.go:30
-		ops.AddDrawn(inputSource, inputBody)
+		ops.AddDrawn(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
+			for i := range into {
+				record := inputBody.Next(c2)
+				into[i] = record
+				if ops.Signalled(c2) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -53,7 +62,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Next"))
 //line kinds.df:13
 		sinkFunc := out("Next")
-//line kinds_df.go:57
+//line kinds_df.go:66
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -62,7 +71,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("Next"))
 //line kinds.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line kinds_df.go:66
+//line kinds_df.go:75
 				}
 				node.EndTurn()
 			}
@@ -72,8 +81,17 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "kinds.df:14:2: input")
 //line kinds.df:14
 		inputBody2 := nexter(upto(n))
-//line kinds_df.go:76
-		ops.AddDrawn(inputSource2, inputBody2)
+//line kinds_df.go:85
+		ops.AddDrawn(inputSource2, inputBody2, func(c2 *flow.Control, into []int) int {
+			for i := range into {
+				record := inputBody2.Next(c2)
+				into[i] = record
+				if ops.Signalled(c2) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -99,7 +117,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("interface"))
 //line kinds.df:14
 		sinkFunc2 := out("interface")
-//line kinds_df.go:103
+//line kinds_df.go:121
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -108,7 +126,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("interface"))
 //line kinds.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line kinds_df.go:112
+//line kinds_df.go:130
 				}
 				node.EndTurn()
 			}
@@ -118,7 +136,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource3 := ops.NewSource[int](run, "kinds.df:15:2: input")
 //line kinds.df:15
 		inputBody3 := upto(n).Next
-//line kinds_df.go:122
+//line kinds_df.go:140
 		ops.AddBody(inputSource3, inputBody3, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody3(c2)
@@ -145,7 +163,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("function"))
 //line kinds.df:15
 		sinkFunc3 := out("function")
-//line kinds_df.go:149
+//line kinds_df.go:167
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -154,7 +172,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("function"))
 //line kinds.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line kinds_df.go:158
+//line kinds_df.go:176
 				}
 				node.EndTurn()
 			}
@@ -164,7 +182,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource4 := ops.NewSource[int](run, "kinds.df:16:2: input")
 //line kinds.df:16
 		inputBody4 := bodyFunc(upto(n).Next)
-//line kinds_df.go:168
+//line kinds_df.go:186
 		ops.AddBody(inputSource4, inputBody4, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody4(c2)
@@ -191,7 +209,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("named function"))
 //line kinds.df:16
 		sinkFunc4 := out("named function")
-//line kinds_df.go:195
+//line kinds_df.go:213
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -200,7 +218,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("named function"))
 //line kinds.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line kinds_df.go:204
+//line kinds_df.go:222
 				}
 				node.EndTurn()
 			}
@@ -210,7 +228,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource5 := ops.NewSource[int](run, "kinds.df:17:2: input")
 //line kinds.df:17
 		inputBody5 := fallible(upto(n))
-//line kinds_df.go:214
+//line kinds_df.go:232
 		ops.AddBody(inputSource5, inputBody5, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record, err := inputBody5(c2)
@@ -240,7 +258,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line kinds.df:17
 		sinkFunc5 := out("fallible")
-//line kinds_df.go:244
+//line kinds_df.go:262
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -249,7 +267,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line kinds.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line kinds_df.go:253
+//line kinds_df.go:271
 				}
 				node.EndTurn()
 			}
@@ -259,7 +277,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource6 := ops.NewSource[int](run, "kinds.df:18:2: input")
 //line kinds.df:18
 		inputBody6 := Blocking{upto(n)}
-//line kinds_df.go:263
+//line kinds_df.go:281
 		ops.AddBlocking(inputSource6, inputBody6, func(ctx context.Context, c2 *flow.Control) int {
 			record := inputBody6.Next(ctx, c2)
 			return record
@@ -280,7 +298,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking Next"))
 //line kinds.df:18
 		sinkFunc6 := out("blocking Next")
-//line kinds_df.go:284
+//line kinds_df.go:302
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -289,7 +307,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking Next"))
 //line kinds.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line kinds_df.go:293
+//line kinds_df.go:311
 				}
 				node.EndTurn()
 			}
@@ -299,7 +317,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource7 := ops.NewSource[int](run, "kinds.df:19:2: input")
 //line kinds.df:19
 		inputBody7 := Blocking{upto(n)}.Next
-//line kinds_df.go:303
+//line kinds_df.go:321
 		ops.AddBlocking(inputSource7, inputBody7, func(ctx context.Context, c2 *flow.Control) int {
 			record := inputBody7(ctx, c2)
 			return record
@@ -320,7 +338,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking function"))
 //line kinds.df:19
 		sinkFunc7 := out("blocking function")
-//line kinds_df.go:324
+//line kinds_df.go:342
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -329,7 +347,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking function"))
 //line kinds.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line kinds_df.go:333
+//line kinds_df.go:351
 				}
 				node.EndTurn()
 			}
@@ -339,8 +357,17 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "kinds.df:20:2: input")
 //line kinds.df:20
 		inputBody8 := Sized{upto(n)}
-//line kinds_df.go:343
-		ops.AddDrawn(inputSource8, inputBody8)
+//line kinds_df.go:361
+		ops.AddDrawn(inputSource8, inputBody8, func(c2 *flow.Control, into []int) int {
+			for i := range into {
+				record := inputBody8.Next(c2)
+				into[i] = record
+				if ops.Signalled(c2) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 		run.Define(14, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource8)
 
@@ -366,7 +393,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sized"))
 //line kinds.df:20
 		sinkFunc8 := out("sized")
-//line kinds_df.go:370
+//line kinds_df.go:397
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -375,7 +402,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sized"))
 //line kinds.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line kinds_df.go:379
+//line kinds_df.go:406
 				}
 				node.EndTurn()
 			}
@@ -385,7 +412,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource9 := ops.NewSource[int](run, "kinds.df:21:2: input")
 //line kinds.df:21
 		inputBody9 := fixture.Upto(n)
-//line kinds_df.go:389
+//line kinds_df.go:416
 		ops.AddSlice[int](inputSource9, inputBody9)
 		run.Define(16, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource9)
@@ -403,7 +430,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("slice"))
 //line kinds.df:21
 		sinkFunc9 := out("slice")
-//line kinds_df.go:407
+//line kinds_df.go:434
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -412,7 +439,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("slice"))
 //line kinds.df:21
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line kinds_df.go:416
+//line kinds_df.go:443
 				}
 				node.EndTurn()
 			}
@@ -422,7 +449,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource10 := ops.NewSource[int](run, "kinds.df:22:2: input")
 //line kinds.df:22
 		inputBody10 := list(fixture.Upto(n))
-//line kinds_df.go:426
+//line kinds_df.go:453
 		ops.AddSlice[int](inputSource10, inputBody10)
 		run.Define(18, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource10)
@@ -440,7 +467,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("named slice"))
 //line kinds.df:22
 		sinkFunc10 := out("named slice")
-//line kinds_df.go:444
+//line kinds_df.go:471
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -449,7 +476,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("named slice"))
 //line kinds.df:22
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line kinds_df.go:453
+//line kinds_df.go:480
 				}
 				node.EndTurn()
 			}
@@ -459,7 +486,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource11 := ops.NewSource[[]int](run, "kinds.df:23:2: input")
 //line kinds.df:23
 		inputBody11 := [][]int{fixture.Upto(n)}
-//line kinds_df.go:463
+//line kinds_df.go:490
 		ops.AddSlice[[]int](inputSource11, inputBody11)
 		run.Define(20, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource11)
@@ -472,7 +499,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// flatmap(it)
 //line kinds.df:23
 					for _, element := range record {
-//line kinds_df.go:476
+//line kinds_df.go:503
 						node.Tick()
 						toSink.Leading().Push(element)
 					}
@@ -483,7 +510,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("slice of slices"))
 //line kinds.df:23
 		sinkFunc11 := out("slice of slices")
-//line kinds_df.go:487
+//line kinds_df.go:514
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -492,7 +519,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("slice of slices"))
 //line kinds.df:23
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line kinds_df.go:496
+//line kinds_df.go:523
 				}
 				node.EndTurn()
 			}
@@ -502,7 +529,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource12 := ops.NewSource[int](run, "kinds.df:24:2: input")
 //line kinds.df:24
 		inputBody12 := slices.Values(fixture.Upto(n))
-//line kinds_df.go:506
+//line kinds_df.go:533
 		ops.AddSeq[int](inputSource12, inputBody12)
 		run.Define(22, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource12)
@@ -520,7 +547,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sequence"))
 //line kinds.df:24
 		sinkFunc12 := out("sequence")
-//line kinds_df.go:524
+//line kinds_df.go:551
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -529,7 +556,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sequence"))
 //line kinds.df:24
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line kinds_df.go:533
+//line kinds_df.go:560
 				}
 				node.EndTurn()
 			}
@@ -539,7 +566,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource13 := ops.NewSource[int](run, "kinds.df:25:2: input")
 //line kinds.df:25
 		inputBody13 := (func(func(int) bool))(slices.Values(fixture.Upto(n)))
-//line kinds_df.go:543
+//line kinds_df.go:570
 		ops.AddSeq[int](inputSource13, inputBody13)
 		run.Define(24, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource13)
@@ -557,7 +584,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("unnamed sequence"))
 //line kinds.df:25
 		sinkFunc13 := out("unnamed sequence")
-//line kinds_df.go:561
+//line kinds_df.go:588
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -566,7 +593,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("unnamed sequence"))
 //line kinds.df:25
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line kinds_df.go:570
+//line kinds_df.go:597
 				}
 				node.EndTurn()
 			}
@@ -576,7 +603,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource14 := ops.NewSource[int](run, "kinds.df:26:2: input")
 //line kinds.df:26
 		inputBody14 := filled(n)
-//line kinds_df.go:580
+//line kinds_df.go:607
 		ops.AddChannel[int](inputSource14, inputBody14)
 		run.Define(26, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource14)
@@ -594,7 +621,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("channel"))
 //line kinds.df:26
 		sinkFunc14 := out("channel")
-//line kinds_df.go:598
+//line kinds_df.go:625
 		run.Define(27, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -603,7 +630,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("channel"))
 //line kinds.df:26
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line kinds_df.go:607
+//line kinds_df.go:634
 				}
 				node.EndTurn()
 			}
@@ -613,7 +640,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource15 := ops.NewSource[int](run, "kinds.df:27:2: input")
 //line kinds.df:27
 		inputBody15 := (<-chan int)(filled(n))
-//line kinds_df.go:617
+//line kinds_df.go:644
 		ops.AddChannel[int](inputSource15, inputBody15)
 		run.Define(28, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource15)
@@ -631,7 +658,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("receive-only channel"))
 //line kinds.df:27
 		sinkFunc15 := out("receive-only channel")
-//line kinds_df.go:635
+//line kinds_df.go:662
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -640,7 +667,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("receive-only channel"))
 //line kinds.df:27
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line kinds_df.go:644
+//line kinds_df.go:671
 				}
 				node.EndTurn()
 			}
@@ -650,7 +677,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource16 := ops.NewSource[int](run, "kinds.df:28:2: input")
 //line kinds.df:28
 		inputBody16 := fed(n)
-//line kinds_df.go:654
+//line kinds_df.go:681
 		ops.AddFeed[int](inputSource16, inputBody16)
 		run.Define(30, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource16)
@@ -668,7 +695,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("feed"))
 //line kinds.df:28
 		sinkFunc16 := out("feed")
-//line kinds_df.go:672
+//line kinds_df.go:699
 		run.Define(31, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -677,7 +704,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("feed"))
 //line kinds.df:28
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line kinds_df.go:681
+//line kinds_df.go:708
 				}
 				node.EndTurn()
 			}
@@ -913,8 +940,17 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:33:2: input")
 //line kinds.df:33
 		for _, split := range []*Body{upto(n), upto(0), upto(n)} {
-//line kinds_df.go:917
-			ops.AddDrawn(inputSource, split)
+//line kinds_df.go:944
+			ops.AddDrawn(inputSource, split, func(c2 *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c2)
+					into[i] = record
+					if ops.Signalled(c2) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -941,7 +977,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("bodies"))
 //line kinds.df:33
 		sinkFunc := out("bodies")
-//line kinds_df.go:945
+//line kinds_df.go:981
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -950,7 +986,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("bodies"))
 //line kinds.df:33
 					sinkFunc(flow.Time(at.In(1)), record)
-//line kinds_df.go:954
+//line kinds_df.go:990
 				}
 				node.EndTurn()
 			}
@@ -960,7 +996,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "kinds.df:34:2: input")
 //line kinds.df:34
 		for _, split := range []bodyFunc{upto(n).Next, nothing, upto(n).Next} {
-//line kinds_df.go:964
+//line kinds_df.go:1000
 			ops.AddBody(inputSource2, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c2)
@@ -988,7 +1024,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("functions"))
 //line kinds.df:34
 		sinkFunc2 := out("functions")
-//line kinds_df.go:992
+//line kinds_df.go:1028
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -997,7 +1033,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("functions"))
 //line kinds.df:34
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line kinds_df.go:1001
+//line kinds_df.go:1037
 				}
 				node.EndTurn()
 			}
@@ -1007,7 +1043,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource3 := ops.NewSource[int](run, "kinds.df:35:2: input")
 //line kinds.df:35
 		for _, split := range []Blocking{{upto(n)}, {upto(n)}} {
-//line kinds_df.go:1011
+//line kinds_df.go:1047
 			ops.AddBlocking(inputSource3, split, func(ctx context.Context, c2 *flow.Control) int {
 				record := split.Next(ctx, c2)
 				return record
@@ -1029,7 +1065,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking bodies"))
 //line kinds.df:35
 		sinkFunc3 := out("blocking bodies")
-//line kinds_df.go:1033
+//line kinds_df.go:1069
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1038,7 +1074,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking bodies"))
 //line kinds.df:35
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line kinds_df.go:1042
+//line kinds_df.go:1078
 				}
 				node.EndTurn()
 			}
@@ -1048,7 +1084,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource4 := ops.NewSource[int](run, "kinds.df:36:2: input")
 //line kinds.df:36
 		for _, split := range []chan int{filled(n), filled(n)} {
-//line kinds_df.go:1052
+//line kinds_df.go:1088
 			ops.AddChannel[int](inputSource4, split)
 		}
 		run.Define(6, func(node *engine.Node) {
@@ -1067,7 +1103,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("channels"))
 //line kinds.df:36
 		sinkFunc4 := out("channels")
-//line kinds_df.go:1071
+//line kinds_df.go:1107
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1076,7 +1112,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("channels"))
 //line kinds.df:36
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line kinds_df.go:1080
+//line kinds_df.go:1116
 				}
 				node.EndTurn()
 			}
@@ -1086,7 +1122,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource5 := ops.NewSource[int](run, "kinds.df:37:2: input")
 //line kinds.df:37
 		for _, split := range slices.Repeat([]iter.Seq[int]{slices.Values(fixture.Upto(n))}, 2) {
-//line kinds_df.go:1090
+//line kinds_df.go:1126
 			ops.AddSeq[int](inputSource5, split)
 		}
 		run.Define(8, func(node *engine.Node) {
@@ -1105,7 +1141,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sequences"))
 //line kinds.df:37
 		sinkFunc5 := out("sequences")
-//line kinds_df.go:1109
+//line kinds_df.go:1145
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1114,7 +1150,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sequences"))
 //line kinds.df:37
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line kinds_df.go:1118
+//line kinds_df.go:1154
 				}
 				node.EndTurn()
 			}
@@ -1124,7 +1160,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource6 := ops.NewSource[int](run, "kinds.df:38:2: input")
 //line kinds.df:38
 		for _, split := range []*flow.Feed[int]{fed(n), fed(n)} {
-//line kinds_df.go:1128
+//line kinds_df.go:1164
 			ops.AddFeed[int](inputSource6, split)
 		}
 		run.Define(10, func(node *engine.Node) {
@@ -1143,7 +1179,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("feeds"))
 //line kinds.df:38
 		sinkFunc6 := out("feeds")
-//line kinds_df.go:1147
+//line kinds_df.go:1183
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1152,7 +1188,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("feeds"))
 //line kinds.df:38
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line kinds_df.go:1156
+//line kinds_df.go:1192
 				}
 				node.EndTurn()
 			}
@@ -1162,8 +1198,17 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource7 := ops.NewSource[int](run, "kinds.df:39:2: input")
 //line kinds.df:39
 		for _, split := range ops.Splits(run, "kinds.df:39:2: input", &Splitter[*Body]{parts: []*Body{upto(n), upto(n)}}) {
-//line kinds_df.go:1166
-			ops.AddDrawn(inputSource7, split)
+//line kinds_df.go:1202
+			ops.AddDrawn(inputSource7, split, func(c2 *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c2)
+					into[i] = record
+					if ops.Signalled(c2) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(12, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource7)
@@ -1190,7 +1235,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Splits of bodies"))
 //line kinds.df:39
 		sinkFunc7 := out("Splits of bodies")
-//line kinds_df.go:1194
+//line kinds_df.go:1239
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1199,7 +1244,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("Splits of bodies"))
 //line kinds.df:39
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line kinds_df.go:1203
+//line kinds_df.go:1248
 				}
 				node.EndTurn()
 			}
@@ -1209,7 +1254,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "kinds.df:40:2: input")
 //line kinds.df:40
 		for _, split := range ops.Splits(run, "kinds.df:40:2: input", &Splitter[Blocking]{parts: []Blocking{{upto(n)}, {upto(n)}}}) {
-//line kinds_df.go:1213
+//line kinds_df.go:1258
 			ops.AddBlocking(inputSource8, split, func(ctx context.Context, c2 *flow.Control) int {
 				record := split.Next(ctx, c2)
 				return record
@@ -1231,7 +1276,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Splits of blocking bodies"))
 //line kinds.df:40
 		sinkFunc8 := out("Splits of blocking bodies")
-//line kinds_df.go:1235
+//line kinds_df.go:1280
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1240,7 +1285,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("Splits of blocking bodies"))
 //line kinds.df:40
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line kinds_df.go:1244
+//line kinds_df.go:1289
 				}
 				node.EndTurn()
 			}
@@ -1250,7 +1295,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource9 := ops.NewSource[int](run, "kinds.df:41:2: input")
 //line kinds.df:41
 		for _, split := range ops.Splits(run, "kinds.df:41:2: input", &Splitter[[]int]{parts: [][]int{fixture.Upto(n), nil, fixture.Upto(n)}}) {
-//line kinds_df.go:1254
+//line kinds_df.go:1299
 			ops.AddSlice[int](inputSource9, split)
 		}
 		run.Define(16, func(node *engine.Node) {
@@ -1269,7 +1314,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Splits of slices"))
 //line kinds.df:41
 		sinkFunc9 := out("Splits of slices")
-//line kinds_df.go:1273
+//line kinds_df.go:1318
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1278,7 +1323,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("Splits of slices"))
 //line kinds.df:41
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line kinds_df.go:1282
+//line kinds_df.go:1327
 				}
 				node.EndTurn()
 			}
@@ -1442,7 +1487,7 @@ func Written(left *int, out results) *flow.Dataflow {
 					}
 					return *left
 				}(c2)
-//line kinds_df.go:1446
+//line kinds_df.go:1491
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1450,7 +1495,7 @@ func Written(left *int, out results) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1454
+//line kinds_df.go:1499
 		run.Define(0, func(node *engine.Node) {
 			literal := ops.NewInput(node, literalSource)
 
@@ -1472,7 +1517,7 @@ func Written(left *int, out results) *flow.Dataflow {
 			for i := range into {
 //line kinds.df:52
 				record := nothing(c2)
-//line kinds_df.go:1476
+//line kinds_df.go:1521
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1480,7 +1525,7 @@ func Written(left *int, out results) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1484
+//line kinds_df.go:1529
 		run.Define(1, func(node *engine.Node) {
 			declared := ops.NewInput(node, declaredSource)
 
@@ -1501,10 +1546,10 @@ func Written(left *int, out results) *flow.Dataflow {
 		ops.AddBlocking(blockingSource, func(_ context.Context, c *flow.Control) int { return nothing(c) }, func(ctx context.Context, c2 *flow.Control) int {
 //line kinds.df:53
 			record := func(_ context.Context, c *flow.Control) int { return nothing(c) }(ctx, c2)
-//line kinds_df.go:1505
+//line kinds_df.go:1550
 			return record
 		})
-//line kinds_df.go:1508
+//line kinds_df.go:1553
 		run.Define(2, func(node *engine.Node) {
 			blocking := ops.NewInput(node, blockingSource)
 
@@ -1528,7 +1573,7 @@ func Written(left *int, out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:54
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1532
+//line kinds_df.go:1577
 				}
 				node.EndTurn()
 			}
@@ -1598,8 +1643,19 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 		// input(body)
 		inputSource := ops.NewSource[int](run, "kinds.df:59:2: input")
 //line kinds.df:59
-		ops.AddDrawn(inputSource, body)
-//line kinds_df.go:1603
+		ops.AddDrawn(inputSource, body, func(c2 *flow.Control, into []int) int {
+			for i := range into {
+//line kinds.df:59
+				record := body.Next(c2)
+//line kinds_df.go:1651
+				into[i] = record
+				if ops.Signalled(c2) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
+//line kinds_df.go:1659
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1631,7 +1687,7 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:59
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1635
+//line kinds_df.go:1691
 				}
 				node.EndTurn()
 			}
@@ -1686,7 +1742,7 @@ func FromBlocking(body *Body, out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:64:2: input")
 //line kinds.df:64
 		inputBody := Blocking{body}
-//line kinds_df.go:1690
+//line kinds_df.go:1746
 		ops.AddBlocking(inputSource, inputBody, func(ctx context.Context, c2 *flow.Control) int {
 			record := inputBody.Next(ctx, c2)
 			return record
@@ -1713,7 +1769,7 @@ func FromBlocking(body *Body, out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:64
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1717
+//line kinds_df.go:1773
 				}
 				node.EndTurn()
 			}
@@ -1771,7 +1827,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 			for i := range into {
 //line kinds.df:69
 				record, err := body(c2)
-//line kinds_df.go:1775
+//line kinds_df.go:1831
 				if err != nil {
 					c2.Fail(err)
 				}
@@ -1782,7 +1838,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1786
+//line kinds_df.go:1842
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1805,7 +1861,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 					// sink(out)
 //line kinds.df:69
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1809
+//line kinds_df.go:1865
 				}
 				node.EndTurn()
 			}
@@ -1860,7 +1916,7 @@ func FromSequence(records iter.Seq[int], out func(int) error) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:74:2: input")
 //line kinds.df:74
 		ops.AddSeq[int](inputSource, records)
-//line kinds_df.go:1864
+//line kinds_df.go:1920
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1883,7 +1939,7 @@ func FromSequence(records iter.Seq[int], out func(int) error) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:74
 					err := out(record)
-//line kinds_df.go:1887
+//line kinds_df.go:1943
 					if err != nil {
 						run.Fail("kinds.df:74:19: sink", err)
 					}
@@ -1941,7 +1997,7 @@ func FromChannel(records <-chan int, out chan<- int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:79:2: input")
 //line kinds.df:79
 		ops.AddChannel[int](inputSource, records)
-//line kinds_df.go:1945
+//line kinds_df.go:2001
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1959,7 +2015,7 @@ func FromChannel(records <-chan int, out chan<- int) *flow.Dataflow {
 		// spread()
 //line kinds.df:79
 		sinkWriter := ops.OpenChannel[int](run, "kinds.df:79:30: sink", out)
-//line kinds_df.go:1963
+//line kinds_df.go:2019
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -2043,7 +2099,7 @@ func FromFeed(feed *flow.Feed[int], out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:84:2: input")
 //line kinds.df:84
 		ops.AddFeed[int](inputSource, feed)
-//line kinds_df.go:2047
+//line kinds_df.go:2103
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2066,7 +2122,7 @@ func FromFeed(feed *flow.Feed[int], out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:84
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:2070
+//line kinds_df.go:2126
 				}
 				node.EndTurn()
 			}
@@ -2121,7 +2177,7 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:89:2: input")
 //line kinds.df:89
 		for _, split := range feeds {
-//line kinds_df.go:2125
+//line kinds_df.go:2181
 			ops.AddFeed[int](inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
@@ -2135,7 +2191,7 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 					// sum(it)
 //line kinds.df:89
 					value := record
-//line kinds_df.go:2139
+//line kinds_df.go:2195
 					total += value
 					started = true
 				}
@@ -2177,7 +2233,7 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:89
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:2181
+//line kinds_df.go:2237
 				}
 			}
 		})
@@ -2250,8 +2306,17 @@ func FromSplitter(splitter *Splitter[*Body], out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:94:2: input")
 //line kinds.df:94
 		for _, split := range ops.Splits(run, "kinds.df:94:2: input", splitter) {
-//line kinds_df.go:2254
-			ops.AddDrawn(inputSource, split)
+//line kinds_df.go:2310
+			ops.AddDrawn(inputSource, split, func(c2 *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c2)
+					into[i] = record
+					if ops.Signalled(c2) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2284,7 +2349,7 @@ func FromSplitter(splitter *Splitter[*Body], out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:94
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:2288
+//line kinds_df.go:2353
 				}
 				node.EndTurn()
 			}
@@ -2339,8 +2404,17 @@ func FromSized(bodies []Sized) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:99:2: input")
 //line kinds.df:99
 		for _, split := range bodies {
-//line kinds_df.go:2343
-			ops.AddDrawn(inputSource, split)
+//line kinds_df.go:2408
+			ops.AddDrawn(inputSource, split, func(c2 *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c2)
+					into[i] = record
+					if ops.Signalled(c2) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)

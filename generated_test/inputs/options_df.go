@@ -27,10 +27,19 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 //line options.df:12
 		inputBody := upto(n)
 //line options_df.go:30
-		ops.AddDrawn(inputSource, inputBody)
+		ops.AddDrawn(inputSource, inputBody, func(c *flow.Control, into []int) int {
+			for i := range into {
+				record := inputBody.Next(c)
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 //line options.df:12
 		inputEvery := ops.AtLeast(run, "options.df:12:2: input", "every", size, 1)
-//line options_df.go:34
+//line options_df.go:43
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -57,7 +66,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("body"))
 //line options.df:12
 		sinkFunc := out("body")
-//line options_df.go:61
+//line options_df.go:70
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -66,7 +75,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("body"))
 //line options.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line options_df.go:70
+//line options_df.go:79
 				}
 				node.EndTurn()
 			}
@@ -76,14 +85,14 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "options.df:13:2: input")
 //line options.df:13
 		inputBody2 := Blocking{upto(n)}
-//line options_df.go:80
+//line options_df.go:89
 		ops.AddBlocking(inputSource2, inputBody2, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody2.Next(ctx, c)
 			return record
 		})
 //line options.df:13
 		inputEvery2 := ops.AtLeast(run, "options.df:13:2: input", "every", size, 1)
-//line options_df.go:87
+//line options_df.go:96
 		inputSource2.Every = inputEvery2
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -101,7 +110,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line options.df:13
 		sinkFunc2 := out("blocking")
-//line options_df.go:105
+//line options_df.go:114
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -110,7 +119,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line options.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line options_df.go:114
+//line options_df.go:123
 				}
 				node.EndTurn()
 			}
@@ -120,11 +129,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource3 := ops.NewSource[int](run, "options.df:14:2: input")
 //line options.df:14
 		inputBody3 := fixture.Upto(n)
-//line options_df.go:124
+//line options_df.go:133
 		ops.AddSlice[int](inputSource3, inputBody3)
 //line options.df:14
 		inputEvery3 := ops.AtLeast(run, "options.df:14:2: input", "every", size, 1)
-//line options_df.go:128
+//line options_df.go:137
 		inputSource3.Every = inputEvery3
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -142,7 +151,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("slice"))
 //line options.df:14
 		sinkFunc3 := out("slice")
-//line options_df.go:146
+//line options_df.go:155
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -151,7 +160,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("slice"))
 //line options.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line options_df.go:155
+//line options_df.go:164
 				}
 				node.EndTurn()
 			}
@@ -161,11 +170,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource4 := ops.NewSource[int](run, "options.df:15:2: input")
 //line options.df:15
 		inputBody4 := slices.Values(fixture.Upto(n))
-//line options_df.go:165
+//line options_df.go:174
 		ops.AddSeq[int](inputSource4, inputBody4)
 //line options.df:15
 		inputEvery4 := ops.AtLeast(run, "options.df:15:2: input", "every", size, 1)
-//line options_df.go:169
+//line options_df.go:178
 		inputSource4.Every = inputEvery4
 		run.Define(6, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource4)
@@ -183,7 +192,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sequence"))
 //line options.df:15
 		sinkFunc4 := out("sequence")
-//line options_df.go:187
+//line options_df.go:196
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -192,7 +201,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sequence"))
 //line options.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line options_df.go:196
+//line options_df.go:205
 				}
 				node.EndTurn()
 			}
@@ -202,11 +211,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource5 := ops.NewSource[int](run, "options.df:16:2: input")
 //line options.df:16
 		inputBody5 := filled(n)
-//line options_df.go:206
+//line options_df.go:215
 		ops.AddChannel[int](inputSource5, inputBody5)
 //line options.df:16
 		inputEvery5 := ops.AtLeast(run, "options.df:16:2: input", "every", size, 1)
-//line options_df.go:210
+//line options_df.go:219
 		inputSource5.Every = inputEvery5
 		run.Define(8, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource5)
@@ -224,7 +233,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("channel"))
 //line options.df:16
 		sinkFunc5 := out("channel")
-//line options_df.go:228
+//line options_df.go:237
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -233,7 +242,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("channel"))
 //line options.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line options_df.go:237
+//line options_df.go:246
 				}
 				node.EndTurn()
 			}
@@ -243,11 +252,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource6 := ops.NewSource[int](run, "options.df:17:2: input")
 //line options.df:17
 		inputBody6 := fed(n)
-//line options_df.go:247
+//line options_df.go:256
 		ops.AddFeed[int](inputSource6, inputBody6)
 //line options.df:17
 		inputEvery6 := ops.AtLeast(run, "options.df:17:2: input", "every", size, 1)
-//line options_df.go:251
+//line options_df.go:260
 		inputSource6.Every = inputEvery6
 		run.Define(10, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource6)
@@ -265,7 +274,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("feed"))
 //line options.df:17
 		sinkFunc6 := out("feed")
-//line options_df.go:269
+//line options_df.go:278
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -274,7 +283,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("feed"))
 //line options.df:17
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line options_df.go:278
+//line options_df.go:287
 				}
 				node.EndTurn()
 			}
@@ -284,12 +293,21 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource7 := ops.NewSource[int](run, "options.df:18:2: input")
 //line options.df:18
 		for _, split := range []*Body{upto(n), upto(n)} {
-//line options_df.go:288
-			ops.AddDrawn(inputSource7, split)
+//line options_df.go:297
+			ops.AddDrawn(inputSource7, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line options.df:18
 		inputEvery7 := ops.AtLeast(run, "options.df:18:2: input", "every", size, 1)
-//line options_df.go:293
+//line options_df.go:311
 		inputSource7.Every = inputEvery7
 		run.Define(12, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource7)
@@ -336,7 +354,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("splits"))
 //line options.df:18
 		sinkFunc7 := out("splits")
-//line options_df.go:340
+//line options_df.go:358
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -345,7 +363,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("splits"))
 //line options.df:18
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line options_df.go:349
+//line options_df.go:367
 				}
 				node.EndTurn()
 			}
@@ -355,18 +373,18 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "options.df:19:2: input")
 //line options.df:19
 		inputBody7 := Blocking{upto(n)}
-//line options_df.go:359
+//line options_df.go:377
 		ops.AddBlocking(inputSource8, inputBody7, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody7.Next(ctx, c)
 			return record
 		})
 //line options.df:19
 		inputEvery8 := ops.AtLeast(run, "options.df:19:2: input", "every", size, 1)
-//line options_df.go:366
+//line options_df.go:384
 		inputSource8.Every = inputEvery8
 //line options.df:19
 		inputAhead := uint64(1)
-//line options_df.go:370
+//line options_df.go:388
 		inputSource8.Ahead = inputAhead
 		run.Define(15, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource8, 17)
@@ -384,7 +402,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("in step"))
 //line options.df:19
 		sinkFunc8 := out("in step")
-//line options_df.go:388
+//line options_df.go:406
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -393,7 +411,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("in step"))
 //line options.df:19
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line options_df.go:397
+//line options_df.go:415
 				}
 				node.EndTurn()
 			}
@@ -554,10 +572,21 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 		// input(body, every: 2)
 		inputSource := ops.NewSource[int](run, "options.df:24:2: input")
 //line options.df:24
-		ops.AddDrawn(inputSource, body)
+		ops.AddDrawn(inputSource, body, func(c *flow.Control, into []int) int {
+			for i := range into {
+//line options.df:24
+				record := body.Next(c)
+//line options_df.go:580
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 //line options.df:24
 		inputEvery := uint64(2)
-//line options_df.go:561
+//line options_df.go:590
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -590,7 +619,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 					// sink(out)
 //line options.df:24
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:594
+//line options_df.go:623
 				}
 				node.EndTurn()
 			}
@@ -647,7 +676,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 		ops.AddChannel[int](inputSource, records)
 //line options.df:29
 		inputEvery := ops.AtLeast(run, "options.df:29:2: input", "every", period, 1)
-//line options_df.go:651
+//line options_df.go:680
 		inputSource.Period = time.Duration(inputEvery)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -660,7 +689,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 					// sum(it)
 //line options.df:29
 					value := record
-//line options_df.go:664
+//line options_df.go:693
 					total2 += value
 					started = true
 				}
@@ -702,7 +731,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 					// sink(out)
 //line options.df:29
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:706
+//line options_df.go:735
 				}
 			}
 		})
@@ -774,14 +803,25 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		// input(body, every: 10, ahead: n)
 		inputSource := ops.NewSource[int](run, "options.df:34:2: input")
 //line options.df:34
-		ops.AddDrawn(inputSource, body)
+		ops.AddDrawn(inputSource, body, func(c *flow.Control, into []int) int {
+			for i := range into {
+//line options.df:34
+				record := body.Next(c)
+//line options_df.go:811
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 //line options.df:34
 		inputEvery := uint64(10)
-//line options_df.go:781
+//line options_df.go:821
 		inputSource.Every = inputEvery
 //line options.df:34
 		inputAhead := ops.AtLeast(run, "options.df:34:2: input", "ahead", n, 1)
-//line options_df.go:785
+//line options_df.go:825
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -810,7 +850,7 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		// count()
 //line options.df:34
 		sinkWriter := ops.OpenChannel[int64](run, "options.df:34:47: sink", counts)
-//line options_df.go:814
+//line options_df.go:854
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -921,18 +961,18 @@ func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "options.df:39:2: input")
 //line options.df:39
 		inputBody := Blocking{body}
-//line options_df.go:925
+//line options_df.go:965
 		ops.AddBlocking(inputSource, inputBody, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody.Next(ctx, c)
 			return record
 		})
 //line options.df:39
 		inputEvery := uint64(10)
-//line options_df.go:932
+//line options_df.go:972
 		inputSource.Every = inputEvery
 //line options.df:39
 		inputAhead := ops.AtLeast(run, "options.df:39:2: input", "ahead", n, 1)
-//line options_df.go:936
+//line options_df.go:976
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -953,7 +993,7 @@ func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		// count()
 //line options.df:39
 		sinkWriter := ops.OpenChannel[int64](run, "options.df:39:57: sink", counts)
-//line options_df.go:957
+//line options_df.go:997
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -1063,18 +1103,29 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 		// records = input(body, every: 1, ahead: 3)
 		recordsSource := ops.NewSource[int](run, "options.df:44:12: input")
 //line options.df:44
-		ops.AddDrawn(recordsSource, body)
+		ops.AddDrawn(recordsSource, body, func(c *flow.Control, into []int) int {
+			for i := range into {
+//line options.df:44
+				record := body.Next(c)
+//line options_df.go:1111
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 //line options.df:44
 		recordsEvery := uint64(1)
-//line options_df.go:1070
+//line options_df.go:1121
 		recordsSource.Every = recordsEvery
 //line options.df:44
 		recordsAhead := uint64(3)
-//line options_df.go:1074
+//line options_df.go:1125
 		recordsSource.Ahead = recordsAhead
 //line options.df:46
 		sinkWriter := ops.OpenChannel[int](run, "options.df:46:12: sink", slow)
-//line options_df.go:1078
+//line options_df.go:1129
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 1, 2)
 
@@ -1110,7 +1161,7 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 					// sink(quick)
 //line options.df:45
 					quick(flow.Time(at.In(1)), record)
-//line options_df.go:1114
+//line options_df.go:1165
 				}
 				node.EndTurn()
 			}
@@ -1125,11 +1176,11 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 		inputSource := ops.NewSource[int](run, "options.df:47:2: input")
 //line options.df:47
 		inputBody := []int{1}
-//line options_df.go:1129
+//line options_df.go:1180
 		ops.AddSlice[int](inputSource, inputBody)
 //line options.df:47
 		sinkWriter2 := ops.OpenChannel[int](run, "options.df:47:20: sink", unrelated)
-//line options_df.go:1133
+//line options_df.go:1184
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1239,12 +1290,21 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		recordsSource := ops.NewSource[int](run, "options.df:52:12: input")
 //line options.df:52
 		for _, split := range ops.Splits(run, "options.df:52:12: input", in) {
-//line options_df.go:1243
-			ops.AddDrawn(recordsSource, split)
+//line options_df.go:1294
+			ops.AddDrawn(recordsSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line options.df:52
 		recordsAhead := uint64(1)
-//line options_df.go:1248
+//line options_df.go:1308
 		recordsSource.Ahead = recordsAhead
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 2)
@@ -1273,7 +1333,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		// spread()
 //line options.df:54
 		nextLimit := uint64(3)
-//line options_df.go:1277
+//line options_df.go:1337
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -1308,7 +1368,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 					// sink(out)
 //line options.df:56
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:1312
+//line options_df.go:1372
 				}
 				node.EndTurn()
 			}
@@ -1386,7 +1446,7 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 		inputSource := ops.NewSource[int](run, "options.df:61:2: input")
 //line options.df:61
 		for _, split := range splits {
-//line options_df.go:1390
+//line options_df.go:1450
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -1400,7 +1460,7 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 		}
 //line options.df:61
 		inputEvery := uint64(1000)
-//line options_df.go:1404
+//line options_df.go:1464
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1452,7 +1512,7 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 					// sink(total)
 //line options.df:61
 					total(record)
-//line options_df.go:1456
+//line options_df.go:1516
 				}
 			}
 		})
@@ -1524,14 +1584,25 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 		// records = input(body, every: 1, ahead: 2)
 		recordsSource := ops.NewSource[int](run, "options.df:66:12: input")
 //line options.df:66
-		ops.AddDrawn(recordsSource, body)
+		ops.AddDrawn(recordsSource, body, func(c *flow.Control, into []int) int {
+			for i := range into {
+//line options.df:66
+				record := body.Next(c)
+//line options_df.go:1592
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 //line options.df:66
 		recordsEvery := uint64(1)
-//line options_df.go:1531
+//line options_df.go:1602
 		recordsSource.Every = recordsEvery
 //line options.df:66
 		recordsAhead := uint64(2)
-//line options_df.go:1535
+//line options_df.go:1606
 		recordsSource.Ahead = recordsAhead
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 5)
@@ -1555,12 +1626,12 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 					// filter(it%2 == 0)
 //line options.df:67
 					keep := drawn%2 == 0
-//line options_df.go:1559
+//line options_df.go:1630
 					if keep {
 						// even = key(it)
 //line options.df:67
 						key := drawn
-//line options_df.go:1564
+//line options_df.go:1635
 						// pairs = join(even, over: all)
 						hash := keyed.Integer(uint64(key))
 						toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, drawn))
@@ -1568,7 +1639,7 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 					// key(it)
 //line options.df:68
 					key := drawn
-//line options_df.go:1572
+//line options_df.go:1643
 					// pairs = join(even, over: all)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, drawn))
@@ -1579,7 +1650,7 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 		// pairs = join(even, over: all)
 //line options.df:70
 		sinkWriter := ops.OpenChannel[int](run, "options.df:70:15: sink", out)
-//line options_df.go:1583
+//line options_df.go:1654
 		run.Define(1, func(node *engine.Node) {
 			pairs := ops.NewJoin[int, int, int](node, 0)
 

@@ -24,10 +24,21 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		// direct = input(body, every: 2)
 		directSource := ops.NewSource[int](run, "reject.df:12:11: input")
 //line reject.df:12
-		ops.AddDrawn(directSource, body)
+		ops.AddDrawn(directSource, body, func(c *flow.Control, into []int) int {
+			for i := range into {
+//line reject.df:12
+				record := body.Next(c)
+//line reject_df.go:32
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 //line reject.df:12
 		directEvery := uint64(2)
-//line reject_df.go:31
+//line reject_df.go:42
 		directSource.Every = directEvery
 		run.Define(0, func(node *engine.Node) {
 			direct := ops.NewInput(node, directSource)
@@ -49,7 +60,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// records = map(strconv.Itoa)
 //line reject.df:14
 					records2 := strconv.Itoa(drawn)
-//line reject_df.go:53
+//line reject_df.go:64
 					// merge(records, errs)
 					toSink.Leading().Push(records2)
 				}
@@ -64,7 +75,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// errs = map(strconv.Itoa(it.Record) + " " + it.Err.Error())
 //line reject.df:15
 					errs := strconv.Itoa(record.Record) + " " + record.Err.Error()
-//line reject_df.go:68
+//line reject_df.go:79
 					// merge(records, errs)
 					toSink2.Leading().Push(errs)
 				}
@@ -74,7 +85,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		// sink(out("direct"))
 //line reject.df:13
 		sinkFunc := out("direct")
-//line reject_df.go:78
+//line reject_df.go:89
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -83,7 +94,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// sink(out("direct"))
 //line reject.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line reject_df.go:87
+//line reject_df.go:98
 				}
 				node.EndTurn()
 			}
@@ -93,14 +104,14 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		pipedSource := ops.NewSource[int](run, "reject.df:17:10: input")
 //line reject.df:17
 		pipedBody := Blocking{blocking}
-//line reject_df.go:97
+//line reject_df.go:108
 		ops.AddBlocking(pipedSource, pipedBody, func(ctx context.Context, c *flow.Control) int {
 			record := pipedBody.Next(ctx, c)
 			return record
 		})
 //line reject.df:17
 		pipedEvery := uint64(2)
-//line reject_df.go:104
+//line reject_df.go:115
 		pipedSource.Every = pipedEvery
 		run.Define(2, func(node *engine.Node) {
 			piped := ops.NewInput(node, pipedSource)
@@ -112,7 +123,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 				for _, record := range records {
 //line reject.df:17
 					decoded := strconv.Itoa(record)
-//line reject_df.go:116
+//line reject_df.go:127
 					// merge(piped)
 					toSink.Leading().Push(decoded)
 				}
@@ -127,7 +138,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// map(strconv.Itoa(it.Record) + " " + it.Err.Error())
 //line reject.df:18
 					mapped := strconv.Itoa(record.Record) + " " + record.Err.Error()
-//line reject_df.go:131
+//line reject_df.go:142
 					// merge(piped)
 					toSink2.Leading().Push(mapped)
 				}
@@ -137,7 +148,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		// sink(out("piped"))
 //line reject.df:18
 		sinkFunc2 := out("piped")
-//line reject_df.go:141
+//line reject_df.go:152
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -146,7 +157,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// sink(out("piped"))
 //line reject.df:18
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line reject_df.go:150
+//line reject_df.go:161
 				}
 				node.EndTurn()
 			}
@@ -234,10 +245,21 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 		// events = input(body, time: time.Unix(int64(it), 0), lateness: time.Second)
 		eventsSource := ops.NewSource[int](run, "reject.df:23:11: input")
 //line reject.df:23
-		ops.AddDrawn(eventsSource, body)
+		ops.AddDrawn(eventsSource, body, func(c *flow.Control, into []int) int {
+			for i := range into {
+//line reject.df:23
+				record := body.Next(c)
+//line reject_df.go:253
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 //line reject.df:23
 		eventsLateness := ops.Span(run, "reject.df:23:11: input", "lateness", time.Second, 0)
-//line reject_df.go:241
+//line reject_df.go:263
 		eventsSource.EventTime(eventsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -260,7 +282,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 					watermark := clock.Watermark(at)
 //line reject.df:23
 					instant := time.Unix(int64(drawn), 0)
-//line reject_df.go:264
+//line reject_df.go:286
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -297,7 +319,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 					// sink(out(now.Wall().Unix()))
 //line reject.df:25
 					out(flow.Time(own.In(1)).Wall().Unix())
-//line reject_df.go:301
+//line reject_df.go:323
 				}
 				node.EndTurn()
 			}

@@ -121,3 +121,25 @@ func TestSlowestSplitHoldsTheEpoch(t *testing.T) {
 		harness.AnyOrder(t, "sums", got, slices.Concat(fixture.In(0, 1), fixture.In(1, 11), fixture.In(2, 1)))
 	})
 }
+
+func TestBodyThatIsHeldUpDoesNotHoldUpItsNeighbours(t *testing.T) {
+	const splits, each = 8, 5000
+	bodies := make([]Body, splits) // so that most share a cache line with the next
+	splitter, ended := new(Splitter[*Body]), make(chan struct{})
+	var endOnce sync.Once
+	for i := range bodies {
+		bodies[i].say = func(call int, c *flow.Control) {
+			switch {
+			case i%2 == 0 && call == each/2:
+				<-ended // by a split of the other worker's
+			case call == each:
+				endOnce.Do(func() { close(ended) })
+				c.Stop()
+			}
+		}
+		splitter.parts = append(splitter.parts, &bodies[i])
+	}
+	var got fixture.Output[int]
+	harness.With(t, 2).Run(FromSplitter(splitter, got.Add))
+	harness.AnyOrder(t, "records", got, slices.Repeat(fixture.In(0, fixture.Upto(each)...), splits))
+}

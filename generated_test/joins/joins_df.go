@@ -26,7 +26,16 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line joins.df:13
 		for _, split := range ops.Splits(run, "joins.df:13:10: input", numbers) {
 //line joins_df.go:29
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -53,7 +62,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sides = filter(isLeft)
 //line joins.df:13
 					keep := isLeft(drawn)
-//line joins_df.go:57
+//line joins_df.go:66
 					if !keep {
 						// pairs = join(sides.rest)
 						hash := keyed.Integer(uint64(key))
@@ -79,7 +88,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sum(it.Left + it.Right)
 //line joins.df:15
 					value := record.Left + record.Right
-//line joins_df.go:83
+//line joins_df.go:92
 					total += value
 					started = true
 				}
@@ -134,7 +143,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("paired"))
 //line joins.df:15
 		sinkFunc := out("paired")
-//line joins_df.go:138
+//line joins_df.go:147
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -143,7 +152,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("paired"))
 //line joins.df:15
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:147
+//line joins_df.go:156
 				}
 				node2.EndTurn()
 			}
@@ -152,7 +161,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("left"))
 //line joins.df:16
 		sinkFunc2 := out("left")
-//line joins_df.go:156
+//line joins_df.go:165
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -161,7 +170,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("left"))
 //line joins.df:16
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line joins_df.go:165
+//line joins_df.go:174
 				}
 				node2.EndTurn()
 			}
@@ -170,7 +179,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("right"))
 //line joins.df:17
 		sinkFunc3 := out("right")
-//line joins_df.go:174
+//line joins_df.go:183
 		run.Define(5, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -179,7 +188,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("right"))
 //line joins.df:17
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line joins_df.go:183
+//line joins_df.go:192
 				}
 				node2.EndTurn()
 			}
@@ -299,8 +308,17 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		inputSource := ops.NewSource[int](run, "joins.df:22:10: input")
 //line joins.df:22
 		for _, split := range ops.Splits(run, "joins.df:22:10: input", numbers) {
-//line joins_df.go:303
-			ops.AddDrawn(inputSource, split)
+//line joins_df.go:312
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -327,7 +345,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sides = filter(isLeft)
 //line joins.df:22
 					keep := isLeft(drawn)
-//line joins_df.go:331
+//line joins_df.go:349
 					if !keep {
 						// pairs = join(sides.rest, over: all)
 						hash := keyed.Integer(uint64(key))
@@ -360,7 +378,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sum(it)
 //line joins.df:25
 					value := record
-//line joins_df.go:364
+//line joins_df.go:382
 					total += value
 					started = true
 				}
@@ -397,7 +415,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("right"))
 //line joins.df:25
 		sinkFunc := out("right")
-//line joins_df.go:401
+//line joins_df.go:419
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -405,7 +423,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("right"))
 //line joins.df:25
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:409
+//line joins_df.go:427
 				}
 			}
 		})
@@ -514,7 +532,7 @@ func Strangers(stream *flow.Feed[int], table *flow.Feed[int], out fixture.Sinks[
 		inputSource := ops.NewSource[int](run, "joins.df:30:12: input")
 //line joins.df:30
 		ops.AddFeed[int](inputSource, stream)
-//line joins_df.go:518
+//line joins_df.go:536
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
 
@@ -528,7 +546,7 @@ func Strangers(stream *flow.Feed[int], table *flow.Feed[int], out fixture.Sinks[
 					// numbers = key(it)
 //line joins.df:30
 					key := record
-//line joins_df.go:532
+//line joins_df.go:550
 					// asLeft = join(known, over: all)
 					hash := keyed.Integer(uint64(key))
 					toAsLeftLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -543,7 +561,7 @@ func Strangers(stream *flow.Feed[int], table *flow.Feed[int], out fixture.Sinks[
 		inputSource2 := ops.NewSource[int](run, "joins.df:31:10: input")
 //line joins.df:31
 		ops.AddFeed[int](inputSource2, table)
-//line joins_df.go:547
+//line joins_df.go:565
 		run.Define(1, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource2)
 
@@ -557,7 +575,7 @@ func Strangers(stream *flow.Feed[int], table *flow.Feed[int], out fixture.Sinks[
 					// known = key(it)
 //line joins.df:31
 					key := record
-//line joins_df.go:561
+//line joins_df.go:579
 					// asLeft = join(known, over: all)
 					hash := keyed.Integer(uint64(key))
 					toAsLeftRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -588,7 +606,7 @@ func Strangers(stream *flow.Feed[int], table *flow.Feed[int], out fixture.Sinks[
 					// left = sum(it)
 //line joins.df:35
 					value := record
-//line joins_df.go:592
+//line joins_df.go:610
 					total += value
 					started = true
 				}
@@ -599,7 +617,7 @@ func Strangers(stream *flow.Feed[int], table *flow.Feed[int], out fixture.Sinks[
 		// left = sum(it)
 //line joins.df:39
 		sinkProbe := ops.OpenProbe(run, "joins.df:39:23: sink", probe)
-//line joins_df.go:603
+//line joins_df.go:621
 		run.Define(3, func(node2 *engine.Node) {
 			left := ops.NewFold[ops.Whole, int, int](node2)
 			left.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -630,7 +648,7 @@ func Strangers(stream *flow.Feed[int], table *flow.Feed[int], out fixture.Sinks[
 		// sink(out("left"))
 //line joins.df:37
 		sinkFunc := out("left")
-//line joins_df.go:634
+//line joins_df.go:652
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -638,7 +656,7 @@ func Strangers(stream *flow.Feed[int], table *flow.Feed[int], out fixture.Sinks[
 					// sink(out("left"))
 //line joins.df:37
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:642
+//line joins_df.go:660
 				}
 			}
 		})
@@ -663,7 +681,7 @@ func Strangers(stream *flow.Feed[int], table *flow.Feed[int], out fixture.Sinks[
 					// right = sum(it)
 //line joins.df:36
 					value := record
-//line joins_df.go:667
+//line joins_df.go:685
 					total += value
 					started = true
 				}
@@ -702,7 +720,7 @@ func Strangers(stream *flow.Feed[int], table *flow.Feed[int], out fixture.Sinks[
 		// sink(out("right"))
 //line joins.df:38
 		sinkFunc2 := out("right")
-//line joins_df.go:706
+//line joins_df.go:724
 		run.Define(7, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -710,7 +728,7 @@ func Strangers(stream *flow.Feed[int], table *flow.Feed[int], out fixture.Sinks[
 					// sink(out("right"))
 //line joins.df:38
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line joins_df.go:714
+//line joins_df.go:732
 				}
 			}
 		})
@@ -910,8 +928,17 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		inputSource := ops.NewSource[int](run, "joins.df:44:10: input")
 //line joins.df:44
 		for _, split := range ops.Splits(run, "joins.df:44:10: input", numbers) {
-//line joins_df.go:914
-			ops.AddDrawn(inputSource, split)
+//line joins_df.go:932
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -938,7 +965,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sides = filter(isLeft)
 //line joins.df:44
 					keep := isLeft(drawn)
-//line joins_df.go:942
+//line joins_df.go:969
 					if !keep {
 						// join(sides.rest, over: all)
 						hash := keyed.Integer(uint64(key))
@@ -968,7 +995,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sum(it.Left + it.Right)
 //line joins.df:45
 					value := record.Left + record.Right
-//line joins_df.go:972
+//line joins_df.go:999
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1019,7 +1046,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sum(it.Value)
 //line joins.df:45
 					value := record.Value
-//line joins_df.go:1023
+//line joins_df.go:1050
 					total += value
 					started = true
 				}
@@ -1056,7 +1083,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("paired"))
 //line joins.df:45
 		sinkFunc := out("paired")
-//line joins_df.go:1060
+//line joins_df.go:1087
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1064,7 +1091,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("paired"))
 //line joins.df:45
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:1068
+//line joins_df.go:1095
 				}
 			}
 		})
@@ -1190,8 +1217,17 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 		allSource := ops.NewSource[int](run, "joins.df:50:8: input")
 //line joins.df:50
 		for _, split := range ops.Splits(run, "joins.df:50:8: input", numbers) {
-//line joins_df.go:1194
-			ops.AddDrawn(allSource, split)
+//line joins_df.go:1221
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node2 *engine.Node) {
 			all := ops.NewInput(node2, allSource)
@@ -1215,13 +1251,13 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// start = filter(it == 1)
 //line joins.df:51
 					keep := drawn == 1
-//line joins_df.go:1219
+//line joins_df.go:1255
 					if keep {
 						// merge(start, next)
 						// key(it)
 //line joins.df:54
 						key := drawn
-//line joins_df.go:1225
+//line joins_df.go:1261
 						// steps = join(known, over: epoch)
 						hash := keyed.Integer(uint64(key))
 						toStepsLeft.Owner(hash).Push(keyed.Pair(hash, key, drawn))
@@ -1229,7 +1265,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// known = key(it)
 //line joins.df:53
 					key := drawn
-//line joins_df.go:1233
+//line joins_df.go:1269
 					// steps = join(known, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toStepsRight.Owner(hash).Push(keyed.Pair(hash, key, drawn))
@@ -1250,7 +1286,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// map(2 * it.Key)
 //line joins.df:55
 					mapped := 2 * record.Key
-//line joins_df.go:1254
+//line joins_df.go:1290
 					// next = feedback()
 					if !advanced {
 						run.Fail("joins.df:55:36: feedback", ops.ErrLastRound)
@@ -1259,7 +1295,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// key(it)
 //line joins.df:54
 					key := mapped
-//line joins_df.go:1263
+//line joins_df.go:1299
 					// steps = join(known, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toStepsLeft.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -1286,7 +1322,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// sink(out)
 //line joins.df:57
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1290
+//line joins_df.go:1326
 				}
 				node2.EndTurn()
 			}
@@ -1390,8 +1426,17 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "joins.df:62:10: input")
 //line joins.df:62
 		for _, split := range ops.Splits(run, "joins.df:62:10: input", numbers) {
-//line joins_df.go:1394
-			ops.AddDrawn(inputSource, split)
+//line joins_df.go:1430
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -1415,7 +1460,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// sides = filter(isLeft)
 //line joins.df:62
 					keep := isLeft(drawn)
-//line joins_df.go:1419
+//line joins_df.go:1464
 					if !keep {
 						toOdd.Local().Push(drawn)
 						continue
@@ -1424,7 +1469,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// key(it / 2)
 //line joins.df:67
 					key := drawn / 2
-//line joins_df.go:1428
+//line joins_df.go:1473
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, drawn))
@@ -1435,7 +1480,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		// odd = merge(sides.rest, oddAgain)
 //line joins.df:65
 		oddAgainLimit := uint64(3)
-//line joins_df.go:1439
+//line joins_df.go:1484
 		run.Define(1, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toOdd := engine.NewSender[int](node2, 1)
@@ -1456,7 +1501,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// partners = key(it / 2)
 //line joins.df:66
 					key := record / 2
-//line joins_df.go:1460
+//line joins_df.go:1505
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1467,7 +1512,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		// pairs = join(partners)
 //line joins.df:68
 		raisedLimit := uint64(3)
-//line joins_df.go:1471
+//line joins_df.go:1516
 		run.Define(2, func(node2 *engine.Node) {
 			pairs := ops.NewJoin[int, int, int](node2, 2)
 
@@ -1480,7 +1525,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// map(it.Left)
 //line joins.df:70
 					mapped := record.Left
-//line joins_df.go:1484
+//line joins_df.go:1529
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1494,7 +1539,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// map(it + 2)
 //line joins.df:68
 					mapped := record + 2
-//line joins_df.go:1498
+//line joins_df.go:1543
 					// raised = feedback(limit: 3)
 					if next.Coord(1) >= raisedLimit {
 						continue
@@ -1506,7 +1551,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// key(it / 2)
 //line joins.df:67
 					key := mapped / 2
-//line joins_df.go:1510
+//line joins_df.go:1555
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -1523,7 +1568,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:70
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1527
+//line joins_df.go:1572
 				}
 				node2.EndTurn()
 			}
@@ -1642,18 +1687,18 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		inputSource := ops.NewSource[eventtime.Event](run, "joins.df:75:10: input")
 //line joins.df:75
 		for _, split := range events {
-//line joins_df.go:1646
+//line joins_df.go:1691
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line joins.df:75
 		inputLateness := ops.Span(run, "joins.df:75:10: input", "lateness", eventtime.Disorder*time.Nanosecond, 0)
-//line joins_df.go:1651
+//line joins_df.go:1696
 		inputSource.EventTime(inputLateness, 0)
 //line joins.df:75
 		windowSize := ops.Span(run, "joins.df:75:103: window", "size", size, 1)
 //line joins.df:75
 		windowSlide := ops.Span(run, "joins.df:75:103: window", "slide", slide, 1)
-//line joins_df.go:1657
+//line joins_df.go:1702
 		windows := ops.NewWindows(run, "joins.df:75:103: window", windowSize, windowSlide)
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -1668,7 +1713,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 				for _, record := range records {
 //line joins.df:75
 					instant := record.When()
-//line joins_df.go:1672
+//line joins_df.go:1717
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1687,7 +1732,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sides = filter(isLeft(it.ID))
 //line joins.df:75
 					keep := isLeft(record.ID)
-//line joins_df.go:1691
+//line joins_df.go:1736
 					if !keep {
 						// pairs = join(sides.rest)
 						for last := range windows.Each(stamped) {
@@ -1734,7 +1779,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// map(it.ID)
 //line joins.df:78
 					mapped := record.ID
-//line joins_df.go:1738
+//line joins_df.go:1783
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -1747,7 +1792,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// map(it.ID)
 //line joins.df:79
 					mapped := record.ID
-//line joins_df.go:1751
+//line joins_df.go:1796
 					toSink2.Leading().Push(mapped)
 				}
 			}
@@ -1756,7 +1801,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		// sink(out("left"))
 //line joins.df:78
 		sinkFunc := out("left")
-//line joins_df.go:1760
+//line joins_df.go:1805
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Whole = true
@@ -1767,7 +1812,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sink(out("left"))
 //line joins.df:78
 					sinkFunc(flow.Time(own.In(1)), record)
-//line joins_df.go:1771
+//line joins_df.go:1816
 				}
 				node2.EndTurn()
 			}
@@ -1776,7 +1821,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		// sink(out("right"))
 //line joins.df:79
 		sinkFunc2 := out("right")
-//line joins_df.go:1780
+//line joins_df.go:1825
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Whole = true
@@ -1787,7 +1832,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sink(out("right"))
 //line joins.df:79
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line joins_df.go:1791
+//line joins_df.go:1836
 				}
 				node2.EndTurn()
 			}
@@ -1902,7 +1947,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		allSource := ops.NewSource[node](run, "joins.df:84:8: input")
 //line joins.df:84
 		ops.AddSlice[node](allSource, nodes)
-//line joins_df.go:1906
+//line joins_df.go:1951
 		run.Define(0, func(node2 *engine.Node) {
 			all := ops.NewInput(node2, allSource)
 
@@ -1919,7 +1964,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// key(it.id)
 //line joins.df:85
 					key := record.id
-//line joins_df.go:1923
+//line joins_df.go:1968
 					// fold(addLinks)
 					hash := keyed.Integer(uint64(key))
 					lane := toFold.Owner(hash)
@@ -1931,12 +1976,12 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// start = map(it.id)
 //line joins.df:86
 					start := record.id
-//line joins_df.go:1935
+//line joins_df.go:1980
 					toIds.Local().Push(start)
 					// flatmap(it.links)
 //line joins.df:93
 					for _, element := range record.links {
-//line joins_df.go:1940
+//line joins_df.go:1985
 						node2.Tick()
 						// key(it.to)
 //line joins.df:93
@@ -1944,7 +1989,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 						// sum(int(it.weight))
 //line joins.df:93
 						value := int(element.weight)
-//line joins_df.go:1948
+//line joins_df.go:1993
 						if uint64(key2) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key2), value)
 						} else if total := toSum.Groups.Index(uint64(key2)); total != nil {
@@ -1976,7 +2021,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line joins.df:85
 						addLinks(total, entries[i].Value)
-//line joins_df.go:1980
+//line joins_df.go:2025
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -1985,7 +2030,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					}
 //line joins.df:85
 					addLinks(total, entries[i].Value)
-//line joins_df.go:1989
+//line joins_df.go:2034
 				}
 			}
 
@@ -1997,7 +2042,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// links = key(it.Key)
 //line joins.df:85
 					key := record.Key
-//line joins_df.go:2001
+//line joins_df.go:2046
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -2013,7 +2058,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		// ids = merge(start, again)
 //line joins.df:89
 		againLimit := uint64(4)
-//line joins_df.go:2017
+//line joins_df.go:2062
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toIds := engine.NewSender[int](node2, 3)
@@ -2034,7 +2079,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// key(it)
 //line joins.df:90
 					key := record
-//line joins_df.go:2038
+//line joins_df.go:2083
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -2056,7 +2101,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// flatmap(it.Right.Value)
 //line joins.df:90
 					for _, element := range record.Right {
-//line joins_df.go:2060
+//line joins_df.go:2105
 						node2.Tick()
 						// key(it.to)
 //line joins.df:90
@@ -2064,7 +2109,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 						// sum(int(it.weight))
 //line joins.df:90
 						value := int(element.weight)
-//line joins_df.go:2068
+//line joins_df.go:2113
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2116,7 +2161,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// totals = sum(it.Key * it.Value * it.Value)
 //line joins.df:90
 					value := record.Key * record.Value * record.Value
-//line joins_df.go:2120
+//line joins_df.go:2165
 					total += value
 					started = true
 				}
@@ -2159,7 +2204,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:92
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:2163
+//line joins_df.go:2208
 				}
 			}
 		})
@@ -2192,7 +2237,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it.Key * it.Value * it.Value)
 //line joins.df:93
 					value := record.Key * record.Value * record.Value
-//line joins_df.go:2196
+//line joins_df.go:2241
 					total += value
 					started = true
 				}
@@ -2234,7 +2279,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:93
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:2238
+//line joins_df.go:2283
 				}
 			}
 		})
@@ -2455,7 +2500,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "joins.df:98:10: input")
 //line joins.df:98
 		startBody := fixture.Upto(len(rows))
-//line joins_df.go:2459
+//line joins_df.go:2504
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node2 *engine.Node) {
 			start := ops.NewInput(node2, startSource)
@@ -2473,7 +2518,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 		// ids = merge(start, again)
 //line joins.df:102
 		againLimit := uint64(4)
-//line joins_df.go:2477
+//line joins_df.go:2522
 		run.Define(1, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toIds := engine.NewSender[int](node2, 1)
@@ -2494,7 +2539,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// key(it)
 //line joins.df:103
 					key := record
-//line joins_df.go:2498
+//line joins_df.go:2543
 					// join(table, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -2506,7 +2551,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 		inputSource := ops.NewSource[[]int](run, "joins.df:99:10: input")
 //line joins.df:99
 		ops.AddSlice[[]int](inputSource, rows)
-//line joins_df.go:2510
+//line joins_df.go:2555
 		run.Define(2, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
 
@@ -2518,7 +2563,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// table = key(it[0])
 //line joins.df:99
 					key := record[0]
-//line joins_df.go:2522
+//line joins_df.go:2567
 					// join(table, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -2544,7 +2589,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// same = filter(&it.Right[0] == &rows[it.Key][0] && cap(it.Right) == cap(rows[it.Key]))
 //line joins.df:103
 					keep := &record.Right[0] == &rows[record.Key][0] && cap(record.Right) == cap(rows[record.Key])
-//line joins_df.go:2548
+//line joins_df.go:2593
 					if !keep {
 						continue
 					}
@@ -2590,7 +2635,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:105
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:2594
+//line joins_df.go:2639
 				}
 			}
 		})

@@ -33,7 +33,16 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line unsent.df:7
 		for _, split := range ops.Splits(run, "unsent.df:7:10: input", numbers) {
 //line unsent_df.go:36
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -76,7 +85,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// items = key(it.id)
 //line unsent.df:7
 					key := mapped.id
-//line unsent_df.go:80
+//line unsent_df.go:89
 					// join(items)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -148,7 +157,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Key)
 //line unsent.df:8
 					mapped := record.Key
-//line unsent_df.go:152
+//line unsent_df.go:161
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -157,7 +166,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("key"))
 //line unsent.df:8
 		sinkFunc := out("key")
-//line unsent_df.go:161
+//line unsent_df.go:170
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -166,7 +175,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("key"))
 //line unsent.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line unsent_df.go:170
+//line unsent_df.go:179
 				}
 				node2.EndTurn()
 			}
@@ -185,7 +194,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Left.id + it.Right.y)
 //line unsent.df:9
 					mapped := record.Key + pair.Right.y
-//line unsent_df.go:189
+//line unsent_df.go:198
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -194,7 +203,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("promoted"))
 //line unsent.df:9
 		sinkFunc2 := out("promoted")
-//line unsent_df.go:198
+//line unsent_df.go:207
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -203,7 +212,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("promoted"))
 //line unsent.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line unsent_df.go:207
+//line unsent_df.go:216
 				}
 				node2.EndTurn()
 			}
@@ -221,7 +230,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Left.total() + len(it.Right.name)*it.Right.price)
 //line unsent.df:10
 					mapped := records[i].Left.total() + len(records[i].Right.name)*records[i].Right.price
-//line unsent_df.go:225
+//line unsent_df.go:234
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -230,7 +239,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("method"))
 //line unsent.df:10
 		sinkFunc3 := out("method")
-//line unsent_df.go:234
+//line unsent_df.go:243
 		run.Define(6, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -239,7 +248,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("method"))
 //line unsent.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line unsent_df.go:243
+//line unsent_df.go:252
 				}
 				node2.EndTurn()
 			}
@@ -260,7 +269,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// cheap = filter(it.Left.price%3 == 0)
 //line unsent.df:11
 					keep := records[i].Left.price%3 == 0
-//line unsent_df.go:264
+//line unsent_df.go:273
 					if !keep {
 						// key(it.Right.name)
 //line unsent.df:13
@@ -268,7 +277,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 						// max(it.Left.y)
 //line unsent.df:13
 						value := pair.Left.y
-//line unsent_df.go:272
+//line unsent_df.go:281
 						hash := keyed.String(key)
 						if !toMax.On {
 							toMax.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -291,7 +300,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Left.x)
 //line unsent.df:12
 					mapped := pair.Left.x
-//line unsent_df.go:295
+//line unsent_df.go:304
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -300,7 +309,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("filtered"))
 //line unsent.df:12
 		sinkFunc4 := out("filtered")
-//line unsent_df.go:304
+//line unsent_df.go:313
 		run.Define(8, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -309,7 +318,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("filtered"))
 //line unsent.df:12
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line unsent_df.go:313
+//line unsent_df.go:322
 				}
 				node2.EndTurn()
 			}
@@ -345,7 +354,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Value)
 //line unsent.df:13
 					mapped := record.Value
-//line unsent_df.go:349
+//line unsent_df.go:358
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -354,7 +363,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("rest"))
 //line unsent.df:13
 		sinkFunc5 := out("rest")
-//line unsent_df.go:358
+//line unsent_df.go:367
 		run.Define(10, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -363,7 +372,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("rest"))
 //line unsent.df:13
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line unsent_df.go:367
+//line unsent_df.go:376
 				}
 				node2.EndTurn()
 			}
@@ -381,14 +390,14 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// refused = map(refuse(it.Left.x))
 //line unsent.df:14
 					_, err := refuse(records[i].Left.x)
-//line unsent_df.go:385
+//line unsent_df.go:394
 					if err != nil {
 						failed := flow.Failed[flow.Joined[int, item, item]]{Record: records[i], Err: err}
 						node2.CountFailed(21)
 						// map(it.Record.Right.price)
 //line unsent.df:16
 						mapped := failed.Record.Right.price
-//line unsent_df.go:392
+//line unsent_df.go:401
 						toSink.Leading().Push(mapped)
 					}
 				}
@@ -398,7 +407,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("failed"))
 //line unsent.df:16
 		sinkFunc6 := out("failed")
-//line unsent_df.go:402
+//line unsent_df.go:411
 		run.Define(12, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -407,7 +416,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("failed"))
 //line unsent.df:16
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line unsent_df.go:411
+//line unsent_df.go:420
 				}
 				node2.EndTurn()
 			}
@@ -669,8 +678,17 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		inputSource := ops.NewSource[int](run, "unsent.df:21:8: input")
 //line unsent.df:21
 		for _, split := range ops.Splits(run, "unsent.df:21:8: input", numbers) {
-//line unsent_df.go:673
-			ops.AddDrawn(inputSource, split)
+//line unsent_df.go:682
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -698,7 +716,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// all = map(it%300 - 10)
 //line unsent.df:21
 					all := drawn%300 - 10
-//line unsent_df.go:702
+//line unsent_df.go:720
 					// distinct()
 					if distinctSieve.Passes(uint64(all)) {
 						hash := keyed.Integer(uint64(all))
@@ -730,7 +748,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("each"))
 //line unsent.df:22
 		sinkFunc := out("each")
-//line unsent_df.go:734
+//line unsent_df.go:752
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -739,7 +757,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("each"))
 //line unsent.df:22
 					sinkFunc(flow.Time(at.In(1)), record)
-//line unsent_df.go:743
+//line unsent_df.go:761
 				}
 				node2.EndTurn()
 			}
@@ -762,7 +780,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("all"))
 //line unsent.df:23
 		sinkFunc2 := out("all")
-//line unsent_df.go:766
+//line unsent_df.go:784
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -771,7 +789,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("all"))
 //line unsent.df:23
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line unsent_df.go:775
+//line unsent_df.go:793
 				}
 				node2.EndTurn()
 			}

@@ -23,13 +23,22 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 //line declared.df:7
 		for _, split := range ops.Splits(run, "declared.df:7:12: input", in) {
 //line declared_df.go:26
-			ops.AddDrawn(recordsSource, split)
+			ops.AddDrawn(recordsSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line declared.df:13
 		delayValue := 5
 //line declared.df:14
 		movedValue := flow.At(1, 1)
-//line declared_df.go:33
+//line declared_df.go:42
 		run.Define(0, func(node *engine.Node) {
 			records := ops.NewInput(node, recordsSource)
 
@@ -73,19 +82,19 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sum(it)
 //line declared.df:8
 					value := drawn
-//line declared_df.go:77
+//line declared_df.go:86
 					total += value
 					started = true
 					// sum(it, over: epoch)
 //line declared.df:9
 					value2 := drawn
-//line declared_df.go:83
+//line declared_df.go:92
 					total2 += value2
 					started2 = true
 					// sum(it, over: all)
 //line declared.df:10
 					value3 := drawn
-//line declared_df.go:89
+//line declared_df.go:98
 					total3 += value3
 					started3 = true
 					// distinct(over: all)
@@ -101,7 +110,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// delay(5)
 //line declared.df:13
 					until := delayValue
-//line declared_df.go:105
+//line declared_df.go:114
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("declared.df:13:12: delay", err)
@@ -109,13 +118,13 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 						// sum(it)
 //line declared.df:13
 						value4 := drawn
-//line declared_df.go:113
+//line declared_df.go:122
 						toSum4.First().PushAt(delayed, ops.Ungrouped(value4))
 					}
 					// moved = delay(flow.At(1, 1))
 //line declared.df:14
 					until2 := movedValue
-//line declared_df.go:119
+//line declared_df.go:128
 					delayed2, err2 := ops.DelayTo(at, 2, until2)
 					if err2 != nil {
 						failed := flow.Failed[int]{Record: drawn, Err: err2}
@@ -123,7 +132,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 						// map(it.Record)
 //line declared.df:16
 						mapped := failed.Record
-//line declared_df.go:127
+//line declared_df.go:136
 						toSink2.Leading().Push(mapped)
 					} else {
 						toSink3.Leading().PushAt(delayed2, drawn)
@@ -131,7 +140,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// keyed = key(it)
 //line declared.df:17
 					key := drawn
-//line declared_df.go:135
+//line declared_df.go:144
 					// join(keyed, over: all)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -175,7 +184,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("sum"))
 //line declared.df:8
 		sinkFunc := out("sum")
-//line declared_df.go:179
+//line declared_df.go:188
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -184,7 +193,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("sum"))
 //line declared.df:8
 					sinkFunc(flow.Time(at.In(2)), record)
-//line declared_df.go:188
+//line declared_df.go:197
 				}
 				node.EndTurn()
 			}
@@ -220,7 +229,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("sum over epoch"))
 //line declared.df:9
 		sinkFunc2 := out("sum over epoch")
-//line declared_df.go:224
+//line declared_df.go:233
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -229,7 +238,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("sum over epoch"))
 //line declared.df:9
 					sinkFunc2(flow.Time(at.In(2)), record)
-//line declared_df.go:233
+//line declared_df.go:242
 				}
 				node.EndTurn()
 			}
@@ -265,7 +274,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("sum over all"))
 //line declared.df:10
 		sinkFunc3 := out("sum over all")
-//line declared_df.go:269
+//line declared_df.go:278
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -274,7 +283,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("sum over all"))
 //line declared.df:10
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line declared_df.go:278
+//line declared_df.go:287
 				}
 				node.EndTurn()
 			}
@@ -297,7 +306,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("distinct over all"))
 //line declared.df:11
 		sinkFunc4 := out("distinct over all")
-//line declared_df.go:301
+//line declared_df.go:310
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -306,7 +315,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("distinct over all"))
 //line declared.df:11
 					sinkFunc4(flow.Time(at.In(2)), record)
-//line declared_df.go:310
+//line declared_df.go:319
 				}
 				node.EndTurn()
 			}
@@ -315,7 +324,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("feedback"))
 //line declared.df:12
 		sinkFunc5 := out("feedback")
-//line declared_df.go:319
+//line declared_df.go:328
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -324,7 +333,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("feedback"))
 //line declared.df:12
 					sinkFunc5(flow.Time(at.In(2)), record)
-//line declared_df.go:328
+//line declared_df.go:337
 				}
 				node.EndTurn()
 			}
@@ -359,7 +368,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("delayed to an epoch"))
 //line declared.df:13
 		sinkFunc6 := out("delayed to an epoch")
-//line declared_df.go:363
+//line declared_df.go:372
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -368,7 +377,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("delayed to an epoch"))
 //line declared.df:13
 					sinkFunc6(flow.Time(at.In(2)), record)
-//line declared_df.go:372
+//line declared_df.go:381
 				}
 				node.EndTurn()
 			}
@@ -377,7 +386,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("delayed to a time"))
 //line declared.df:15
 		sinkFunc7 := out("delayed to a time")
-//line declared_df.go:381
+//line declared_df.go:390
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -386,7 +395,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("delayed to a time"))
 //line declared.df:15
 					sinkFunc7(flow.Time(at.In(2)), record)
-//line declared_df.go:390
+//line declared_df.go:399
 				}
 				node.EndTurn()
 			}
@@ -395,7 +404,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("not before that time"))
 //line declared.df:16
 		sinkFunc8 := out("not before that time")
-//line declared_df.go:399
+//line declared_df.go:408
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -404,7 +413,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("not before that time"))
 //line declared.df:16
 					sinkFunc8(flow.Time(at.In(2)), record)
-//line declared_df.go:408
+//line declared_df.go:417
 				}
 				node.EndTurn()
 			}
@@ -434,7 +443,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(pairs)
 //line declared.df:18
 					pairs(flow.Time(at.In(2)), record)
-//line declared_df.go:438
+//line declared_df.go:447
 				}
 				node.EndTurn()
 			}
@@ -443,7 +452,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// seen = merge(records, next)
 //line declared.df:21
 		nextLimit := uint64(2)
-//line declared_df.go:447
+//line declared_df.go:456
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSeen := engine.NewSender[int](node, 29)
@@ -464,7 +473,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// total = sum(it, over: epoch)
 //line declared.df:22
 					value := record
-//line declared_df.go:468
+//line declared_df.go:477
 					total += value
 					started = true
 				}
@@ -511,7 +520,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("in a loop"))
 //line declared.df:23
 		sinkFunc9 := out("in a loop")
-//line declared_df.go:515
+//line declared_df.go:524
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -520,7 +529,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("in a loop"))
 //line declared.df:23
 					sinkFunc9(flow.Time(at.In(3)), record)
-//line declared_df.go:524
+//line declared_df.go:533
 				}
 				node.EndTurn()
 			}
@@ -529,7 +538,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("after a loop"))
 //line declared.df:25
 		sinkFunc10 := out("after a loop")
-//line declared_df.go:533
+//line declared_df.go:542
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -538,7 +547,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("after a loop"))
 //line declared.df:25
 					sinkFunc10(flow.Time(at.In(2)), record)
-//line declared_df.go:542
+//line declared_df.go:551
 				}
 				node.EndTurn()
 			}
@@ -831,7 +840,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		aSource := ops.NewSource[int](run, "declared.df:30:6: input")
 //line declared.df:30
 		ops.AddFeed[int](aSource, left)
-//line declared_df.go:835
+//line declared_df.go:844
 		run.Define(0, func(node *engine.Node) {
 			a := ops.NewInput(node, aSource)
 
@@ -844,7 +853,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sums = sum(it)
 //line declared.df:31
 					value := record
-//line declared_df.go:848
+//line declared_df.go:857
 					total += value
 					started = true
 				}
@@ -856,7 +865,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		inputSource := ops.NewSource[int](run, "declared.df:31:9: input")
 //line declared.df:31
 		ops.AddFeed[int](inputSource, right)
-//line declared_df.go:860
+//line declared_df.go:869
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -869,7 +878,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sums = sum(it)
 //line declared.df:31
 					value := record
-//line declared_df.go:873
+//line declared_df.go:882
 					total += value
 					started = true
 				}
@@ -880,7 +889,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		// sums = sum(it)
 //line declared.df:33
 		sinkProbe := ops.OpenProbe(run, "declared.df:33:9: sink", probe)
-//line declared_df.go:884
+//line declared_df.go:893
 		run.Define(2, func(node *engine.Node) {
 			sums := ops.NewFold[ops.Whole, int, int](node)
 			sums.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -915,7 +924,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sink(out)
 //line declared.df:32
 					out(flow.Time(at.In(2)), record)
-//line declared_df.go:919
+//line declared_df.go:928
 				}
 			}
 		})
@@ -1021,8 +1030,17 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "declared.df:38:10: input")
 //line declared.df:38
 		for _, split := range ops.Splits(run, "declared.df:38:10: input", in) {
-//line declared_df.go:1025
-			ops.AddDrawn(startSource, split)
+//line declared_df.go:1034
+			ops.AddDrawn(startSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1045,7 +1063,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it)
 //line declared.df:39
 					value := drawn
-//line declared_df.go:1049
+//line declared_df.go:1067
 					total += value
 					started = true
 				}
@@ -1056,7 +1074,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it)
 //line declared.df:40
 		carriedLimit := uint64(4)
-//line declared_df.go:1060
+//line declared_df.go:1078
 		run.Define(1, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1089,7 +1107,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 						// total = sum(it)
 //line declared.df:39
 						value := record.Value
-//line declared_df.go:1093
+//line declared_df.go:1111
 						total2 += value
 						started = true
 					}
@@ -1107,7 +1125,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line declared.df:41
 					out(flow.Time(at.In(1)), record)
-//line declared_df.go:1111
+//line declared_df.go:1129
 				}
 			}
 		})

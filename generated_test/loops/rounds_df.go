@@ -23,7 +23,16 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 //line rounds.df:7
 		for _, split := range ops.Splits(run, "rounds.df:7:10: input", in) {
 //line rounds_df.go:26
-			ops.AddDrawn(startSource, split)
+			ops.AddDrawn(startSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -57,7 +66,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// filter(it > 0)
 //line rounds.df:10
 					keep := drawn > 0
-//line rounds_df.go:61
+//line rounds_df.go:70
 					if keep {
 						// map(it - 1)
 //line rounds.df:10
@@ -65,25 +74,25 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 						// exchange(it)
 //line rounds.df:10
 						target := mapped
-//line rounds_df.go:69
+//line rounds_df.go:78
 						toExchange.Modulo(uint64(target)).Push(mapped)
 					}
 					toSink.Leading().Push(drawn)
 					// filter(it == 0)
 //line rounds.df:12
 					keep2 := drawn == 0
-//line rounds_df.go:76
+//line rounds_df.go:85
 					if keep2 {
 						// rounds = map(int(now.Round()))
 //line rounds.df:12
 						rounds2 := int(flow.Time(at.In(2)).Round())
-//line rounds_df.go:81
+//line rounds_df.go:90
 						toSink2.Leading().Push(rounds2)
 					}
 					// perRound = sum(it)
 //line rounds.df:13
 					value := drawn
-//line rounds_df.go:87
+//line rounds_df.go:96
 					total += value
 					started = true
 					toSink3.Leading().Push(drawn)
@@ -93,7 +102,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// max(it)
 //line rounds.df:19
 					value2 := mapped
-//line rounds_df.go:97
+//line rounds_df.go:106
 					if started2 {
 						total2 = ops.Max(total2, value2)
 					} else {
@@ -133,7 +142,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// filter(it > 0)
 //line rounds.df:10
 					keep := record > 0
-//line rounds_df.go:137
+//line rounds_df.go:146
 					if keep {
 						// map(it - 1)
 //line rounds.df:10
@@ -141,25 +150,25 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 						// exchange(it)
 //line rounds.df:10
 						target := mapped
-//line rounds_df.go:145
+//line rounds_df.go:154
 						toExchange.Modulo(uint64(target)).Push(mapped)
 					}
 					toSink.Leading().Push(record)
 					// filter(it == 0)
 //line rounds.df:12
 					keep2 := record == 0
-//line rounds_df.go:152
+//line rounds_df.go:161
 					if keep2 {
 						// rounds = map(int(now.Round()))
 //line rounds.df:12
 						rounds2 := int(flow.Time(next.In(2)).Round())
-//line rounds_df.go:157
+//line rounds_df.go:166
 						toSink2.Leading().Push(rounds2)
 					}
 					// perRound = sum(it)
 //line rounds.df:13
 					value := record
-//line rounds_df.go:163
+//line rounds_df.go:172
 					total += value
 					started = true
 					toSink3.Leading().Push(record)
@@ -169,7 +178,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// max(it)
 //line rounds.df:19
 					value2 := mapped
-//line rounds_df.go:173
+//line rounds_df.go:182
 					if started2 {
 						total2 = ops.Max(total2, value2)
 					} else {
@@ -185,7 +194,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("inside"))
 //line rounds.df:11
 		sinkFunc := out("inside")
-//line rounds_df.go:189
+//line rounds_df.go:198
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -194,7 +203,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("inside"))
 //line rounds.df:11
 					sinkFunc(flow.Time(at.In(2)), record)
-//line rounds_df.go:198
+//line rounds_df.go:207
 				}
 				node.EndTurn()
 			}
@@ -203,7 +212,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("rounds"))
 //line rounds.df:17
 		sinkFunc2 := out("rounds")
-//line rounds_df.go:207
+//line rounds_df.go:216
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -212,7 +221,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("rounds"))
 //line rounds.df:17
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line rounds_df.go:216
+//line rounds_df.go:225
 				}
 				node.EndTurn()
 			}
@@ -246,7 +255,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sum(it)
 //line rounds.df:18
 					value := record.Value
-//line rounds_df.go:250
+//line rounds_df.go:259
 					total += value
 					started = true
 				}
@@ -257,7 +266,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of a round"))
 //line rounds.df:14
 		sinkFunc3 := out("sum of a round")
-//line rounds_df.go:261
+//line rounds_df.go:270
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -266,7 +275,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum of a round"))
 //line rounds.df:14
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line rounds_df.go:270
+//line rounds_df.go:279
 				}
 				node.EndTurn()
 			}
@@ -301,7 +310,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of an epoch"))
 //line rounds.df:18
 		sinkFunc4 := out("sum of an epoch")
-//line rounds_df.go:305
+//line rounds_df.go:314
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -310,7 +319,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum of an epoch"))
 //line rounds.df:18
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line rounds_df.go:314
+//line rounds_df.go:323
 				}
 				node.EndTurn()
 			}
@@ -319,7 +328,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("outside"))
 //line rounds.df:16
 		sinkFunc5 := out("outside")
-//line rounds_df.go:323
+//line rounds_df.go:332
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -328,7 +337,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("outside"))
 //line rounds.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line rounds_df.go:332
+//line rounds_df.go:341
 				}
 				node.EndTurn()
 			}
@@ -368,7 +377,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("coordinates outside"))
 //line rounds.df:19
 		sinkFunc6 := out("coordinates outside")
-//line rounds_df.go:372
+//line rounds_df.go:381
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -377,7 +386,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("coordinates outside"))
 //line rounds.df:19
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line rounds_df.go:381
+//line rounds_df.go:390
 				}
 				node.EndTurn()
 			}
@@ -555,8 +564,17 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:24:10: input")
 //line rounds.df:24
 		for _, split := range ops.Splits(run, "rounds.df:24:10: input", in) {
-//line rounds_df.go:559
-			ops.AddDrawn(startSource, split)
+//line rounds_df.go:568
+			ops.AddDrawn(startSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -586,7 +604,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// all = merge(start, next)
 //line rounds.df:27
 		nextLimit := ops.AtLeast(run, "rounds.df:27:30: feedback", "limit", limit, 0)
-//line rounds_df.go:590
+//line rounds_df.go:608
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toAll := engine.NewSender[int](node, 1)
@@ -602,7 +620,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:27
 					mapped := record + 1
-//line rounds_df.go:606
+//line rounds_df.go:624
 					// next = feedback(limit: limit)
 					if next.Coord(1) >= nextLimit {
 						toSink.Leading().Push(mapped)
@@ -620,7 +638,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// sink(out("rest"))
 //line rounds.df:29
 		sinkFunc := out("rest")
-//line rounds_df.go:624
+//line rounds_df.go:642
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -629,7 +647,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// sink(out("rest"))
 //line rounds.df:29
 					sinkFunc(flow.Time(at.In(2)), record)
-//line rounds_df.go:633
+//line rounds_df.go:651
 				}
 				node.EndTurn()
 			}
@@ -638,7 +656,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// sink(out("seen"))
 //line rounds.df:28
 		sinkFunc2 := out("seen")
-//line rounds_df.go:642
+//line rounds_df.go:660
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -647,7 +665,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// sink(out("seen"))
 //line rounds.df:28
 					sinkFunc2(flow.Time(at.In(2)), record)
-//line rounds_df.go:651
+//line rounds_df.go:669
 				}
 				node.EndTurn()
 			}
@@ -656,7 +674,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// unread = merge(start, again)
 //line rounds.df:33
 		againLimit := ops.AtLeast(run, "rounds.df:33:34: feedback", "limit", limit, 0)
-//line rounds_df.go:660
+//line rounds_df.go:678
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toUnread := engine.NewSender[int](node, 4)
@@ -670,7 +688,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:33
 					mapped := record + 1
-//line rounds_df.go:674
+//line rounds_df.go:692
 					// again = feedback(limit: limit)
 					if next.Coord(1) < againLimit {
 						if !advanced {
@@ -686,7 +704,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// sink(out("seen with the rest unread"))
 //line rounds.df:34
 		sinkFunc3 := out("seen with the rest unread")
-//line rounds_df.go:690
+//line rounds_df.go:708
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -695,7 +713,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// sink(out("seen with the rest unread"))
 //line rounds.df:34
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line rounds_df.go:699
+//line rounds_df.go:717
 				}
 				node.EndTurn()
 			}
@@ -792,8 +810,17 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:40:10: input")
 //line rounds.df:40
 		for _, split := range ops.Splits(run, "rounds.df:40:10: input", in) {
-//line rounds_df.go:796
-			ops.AddDrawn(startSource, split)
+//line rounds_df.go:814
+			ops.AddDrawn(startSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -820,7 +847,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// first = merge(start, doubled)
 //line rounds.df:43
 		doubledLimit := uint64(3)
-//line rounds_df.go:824
+//line rounds_df.go:851
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toFirst := engine.NewSender[int](node, 1)
@@ -835,7 +862,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// map(it * 2)
 //line rounds.df:43
 					mapped := record * 2
-//line rounds_df.go:839
+//line rounds_df.go:866
 					// doubled = feedback(limit: 3)
 					if next.Coord(1) >= doubledLimit {
 						toMerge.Local().Push(mapped)
@@ -867,19 +894,19 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// second = filter(now.Round() < 4)
 //line rounds.df:46
 					keep := flow.Time(at.In(2)).Round() < 4
-//line rounds_df.go:871
+//line rounds_df.go:898
 					if !keep {
 						// last = map(it + int(now.Round()))
 //line rounds.df:49
 						last := record + int(flow.Time(at.In(2)).Round())
-//line rounds_df.go:876
+//line rounds_df.go:903
 						toSink.Leading().Push(last)
 						continue
 					}
 					// filter(now.Round() == 0)
 //line rounds.df:47
 					keep2 := flow.Time(at.In(2)).Round() == 0
-//line rounds_df.go:883
+//line rounds_df.go:910
 					if keep2 {
 						// quick = feedback()
 						if !advanced {
@@ -890,7 +917,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// filter(now.Round() > 0)
 //line rounds.df:48
 					keep3 := flow.Time(at.In(2)).Round() > 0
-//line rounds_df.go:894
+//line rounds_df.go:921
 					if !keep3 {
 						continue
 					}
@@ -916,7 +943,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line rounds.df:51
 					out(flow.Time(at.In(1)), record)
-//line rounds_df.go:920
+//line rounds_df.go:947
 				}
 				node.EndTurn()
 			}
@@ -1008,8 +1035,17 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:56:10: input")
 //line rounds.df:56
 		for _, split := range ops.Splits(run, "rounds.df:56:10: input", in) {
-//line rounds_df.go:1012
-			ops.AddDrawn(startSource, split)
+//line rounds_df.go:1039
+			ops.AddDrawn(startSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1042,14 +1078,14 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:61
 					mapped := drawn + 1
-//line rounds_df.go:1046
+//line rounds_df.go:1082
 					// spread()
 					toSpread.InTurn().Push(mapped)
 					toSink.Leading().Push(drawn)
 					// soFar = sum(it, over: epoch)
 //line rounds.df:64
 					value := drawn
-//line rounds_df.go:1053
+//line rounds_df.go:1089
 					total += value
 					started = true
 					toSink2.Leading().Push(drawn)
@@ -1064,7 +1100,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		nextLimit := uint64(3)
 //line rounds.df:68
 		againLimit := uint64(2)
-//line rounds_df.go:1068
+//line rounds_df.go:1104
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -1095,7 +1131,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 						// map(it * 10)
 //line rounds.df:68
 						mapped := record * 10
-//line rounds_df.go:1099
+//line rounds_df.go:1135
 						// again = feedback(limit: 2)
 						if next2.Coord(1) < againLimit {
 							if !advanced2 {
@@ -1106,14 +1142,14 @@ func Nested(in numbers, out results) *flow.Dataflow {
 							// map(it + 1)
 //line rounds.df:61
 							mapped2 := mapped + 1
-//line rounds_df.go:1110
+//line rounds_df.go:1146
 							// spread()
 							toSpread2.InTurn().Push(mapped2)
 							toSink3.Leading().Push(mapped)
 							// soFar = sum(it, over: epoch)
 //line rounds.df:64
 							value := mapped
-//line rounds_df.go:1117
+//line rounds_df.go:1153
 							total2 += value
 							started2 = true
 							toSink4.Leading().Push(mapped)
@@ -1127,14 +1163,14 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:61
 					mapped := record + 1
-//line rounds_df.go:1131
+//line rounds_df.go:1167
 					// spread()
 					toSpread.InTurn().Push(mapped)
 					toSink.Leading().Push(record)
 					// soFar = sum(it, over: epoch)
 //line rounds.df:64
 					value := record
-//line rounds_df.go:1138
+//line rounds_df.go:1174
 					total += value
 					started = true
 					toSink2.Leading().Push(record)
@@ -1147,7 +1183,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("inner"))
 //line rounds.df:62
 		sinkFunc := out("inner")
-//line rounds_df.go:1151
+//line rounds_df.go:1187
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1156,7 +1192,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("inner"))
 //line rounds.df:62
 					sinkFunc(flow.Time(at.In(3)), record)
-//line rounds_df.go:1160
+//line rounds_df.go:1196
 				}
 				node.EndTurn()
 			}
@@ -1190,7 +1226,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// overall = sum(it, over: epoch)
 //line rounds.df:69
 					value := record.Value
-//line rounds_df.go:1194
+//line rounds_df.go:1230
 					total += value
 					started = true
 				}
@@ -1210,7 +1246,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum so far"))
 //line rounds.df:65
 		sinkFunc2 := out("sum so far")
-//line rounds_df.go:1214
+//line rounds_df.go:1250
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1219,7 +1255,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum so far"))
 //line rounds.df:65
 					sinkFunc2(flow.Time(at.In(3)), record)
-//line rounds_df.go:1223
+//line rounds_df.go:1259
 				}
 				node.EndTurn()
 			}
@@ -1228,7 +1264,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of an outer round"))
 //line rounds.df:67
 		sinkFunc3 := out("sum of an outer round")
-//line rounds_df.go:1232
+//line rounds_df.go:1268
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1237,7 +1273,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum of an outer round"))
 //line rounds.df:67
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line rounds_df.go:1241
+//line rounds_df.go:1277
 				}
 				node.EndTurn()
 			}
@@ -1273,7 +1309,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of an epoch"))
 //line rounds.df:71
 		sinkFunc4 := out("sum of an epoch")
-//line rounds_df.go:1277
+//line rounds_df.go:1313
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1282,7 +1318,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum of an epoch"))
 //line rounds.df:71
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line rounds_df.go:1286
+//line rounds_df.go:1322
 				}
 				node.EndTurn()
 			}
@@ -1291,7 +1327,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("leaving both"))
 //line rounds.df:72
 		sinkFunc5 := out("leaving both")
-//line rounds_df.go:1295
+//line rounds_df.go:1331
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1300,7 +1336,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("leaving both"))
 //line rounds.df:72
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line rounds_df.go:1304
+//line rounds_df.go:1340
 				}
 				node.EndTurn()
 			}
@@ -1309,7 +1345,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("entering both"))
 //line rounds.df:63
 		sinkFunc6 := out("entering both")
-//line rounds_df.go:1313
+//line rounds_df.go:1349
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1318,7 +1354,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("entering both"))
 //line rounds.df:63
 					sinkFunc6(flow.Time(at.In(3)), record)
-//line rounds_df.go:1322
+//line rounds_df.go:1358
 				}
 				node.EndTurn()
 			}
@@ -1482,8 +1518,17 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:77:10: input")
 //line rounds.df:77
 		for _, split := range ops.Splits(run, "rounds.df:77:10: input", in) {
-//line rounds_df.go:1486
-			ops.AddDrawn(startSource, split)
+//line rounds_df.go:1522
+			ops.AddDrawn(startSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1510,7 +1555,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// a = merge(start, nextA)
 //line rounds.df:80
 		nextALimit := uint64(2)
-//line rounds_df.go:1514
+//line rounds_df.go:1559
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toA := engine.NewSender[int](node, 1)
@@ -1536,7 +1581,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// b = merge(a, nextB)
 //line rounds.df:83
 		nextBLimit := uint64(2)
-//line rounds_df.go:1540
+//line rounds_df.go:1585
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toB := engine.NewSender[int](node, 2)
@@ -1562,7 +1607,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// c = merge(b, nextC)
 //line rounds.df:86
 		nextCLimit := uint64(2)
-//line rounds_df.go:1566
+//line rounds_df.go:1611
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toC := engine.NewSender[int](node, 3)
@@ -1588,7 +1633,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// d = merge(c, nextD)
 //line rounds.df:89
 		nextDLimit := uint64(2)
-//line rounds_df.go:1592
+//line rounds_df.go:1637
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toD := engine.NewSender[int](node, 4)
@@ -1622,7 +1667,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// spread()
 //line rounds.df:92
 		nextELimit := uint64(2)
-//line rounds_df.go:1626
+//line rounds_df.go:1671
 		run.Define(5, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 5)
@@ -1684,7 +1729,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line rounds.df:93
 					out(flow.Time(at.In(6)), record)
-//line rounds_df.go:1688
+//line rounds_df.go:1733
 				}
 			}
 		})
@@ -1841,7 +1886,7 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:103:10: input")
 //line rounds.df:103
 		startBody := []int{1}
-//line rounds_df.go:1845
+//line rounds_df.go:1890
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1855,12 +1900,12 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// flatmap([]int{2 * it, 2*it + 1})
 //line rounds.df:105
 					for _, element := range []int{2 * record, 2*record + 1} {
-//line rounds_df.go:1859
+//line rounds_df.go:1904
 						node.Tick()
 						// exchange(it)
 //line rounds.df:105
 						target := element
-//line rounds_df.go:1864
+//line rounds_df.go:1909
 						toExchange.Modulo(uint64(target)).Push(element)
 					}
 				}
@@ -1870,7 +1915,7 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 		// exchange(it)
 //line rounds.df:105
 		nextLimit := ops.AtLeast(run, "rounds.df:105:81: feedback", "limit", rounds, 0)
-//line rounds_df.go:1874
+//line rounds_df.go:1919
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toExchange := engine.NewSender[int](node, 1)
@@ -1895,12 +1940,12 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// flatmap([]int{2 * it, 2*it + 1})
 //line rounds.df:105
 					for _, element := range []int{2 * record, 2*record + 1} {
-//line rounds_df.go:1899
+//line rounds_df.go:1944
 						node.Tick()
 						// exchange(it)
 //line rounds.df:105
 						target := element
-//line rounds_df.go:1904
+//line rounds_df.go:1949
 						toExchange.Modulo(uint64(target)).Push(element)
 					}
 				}
@@ -1942,7 +1987,7 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line rounds.df:107
 					out(flow.Time(at.In(1)), record)
-//line rounds_df.go:1946
+//line rounds_df.go:1991
 				}
 			}
 		})
@@ -2031,8 +2076,17 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 		startSource := ops.NewSource[int](run, "rounds.df:112:10: input")
 //line rounds.df:112
 		for _, split := range ops.Splits(run, "rounds.df:112:10: input", in) {
-//line rounds_df.go:2035
-			ops.AddDrawn(startSource, split)
+//line rounds_df.go:2080
+			ops.AddDrawn(startSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -2083,7 +2137,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// filter(now.Epoch() == 2)
 //line rounds.df:115
 					keep := flow.Time(at.In(2)).Epoch() == 2
-//line rounds_df.go:2087
+//line rounds_df.go:2141
 					if keep {
 						// count()
 						total++
@@ -2092,7 +2146,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// more = filter(now.Epoch() == 1 && going() || now.Round() < 2)
 //line rounds.df:116
 					keep2 := flow.Time(at.In(2)).Epoch() == 1 && going() || flow.Time(at.In(2)).Round() < 2
-//line rounds_df.go:2096
+//line rounds_df.go:2150
 					if !keep2 {
 						toSink.Leading().Push(record.Key)
 						continue
@@ -2100,7 +2154,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// map(it + 1)
 //line rounds.df:117
 					mapped := record.Key + 1
-//line rounds_df.go:2104
+//line rounds_df.go:2158
 					// next = feedback()
 					if !advanced {
 						run.Fail("rounds.df:117:31: feedback", ops.ErrLastRound)
@@ -2151,7 +2205,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// sink(counted)
 //line rounds.df:115
 					counted(flow.Time(at.In(2)), record)
-//line rounds_df.go:2155
+//line rounds_df.go:2209
 				}
 				node.EndTurn()
 			}
@@ -2166,7 +2220,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// sink(left)
 //line rounds.df:119
 					left(flow.Time(at.In(1)), record)
-//line rounds_df.go:2170
+//line rounds_df.go:2224
 				}
 				node.EndTurn()
 			}

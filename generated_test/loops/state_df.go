@@ -624,7 +624,16 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 //line state.df:33
 		for _, split := range ops.Splits(run, "state.df:33:10: input", in) {
 //line state_df.go:627
-			ops.AddDrawn(startSource, split)
+			ops.AddDrawn(startSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -690,12 +699,12 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// filter(it > 0)
 //line state.df:36
 					keep := record > 0
-//line state_df.go:694
+//line state_df.go:703
 					if keep {
 						// map(it - 1)
 //line state.df:36
 						mapped := record - 1
-//line state_df.go:699
+//line state_df.go:708
 						// next = feedback()
 						if !advanced {
 							run.Fail("state.df:36:48: feedback", ops.ErrLastRound)
@@ -708,7 +717,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// running = sum(it, over: epoch)
 //line state.df:39
 					value := record
-//line state_df.go:712
+//line state_df.go:721
 					if uint64(key) < toRunning.Groups.Postponed {
 						toRunning.Groups.Postpone(uint32(key), value)
 					} else if total := toRunning.Groups.Index(uint64(key)); total != nil {
@@ -730,7 +739,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sum(it, over: all)
 //line state.df:41
 					value2 := record
-//line state_df.go:734
+//line state_df.go:743
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value2)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -753,7 +762,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					if total := toOnlyFinal.Groups.Index(uint64(key)); total != nil {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, record)
-//line state_df.go:757
+//line state_df.go:766
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toOnlyFinal.On {
@@ -771,7 +780,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 							} else {
 //line state.df:42
 								*total2 = func(a, b int) int { return a + b }(*total2, record)
-//line state_df.go:775
+//line state_df.go:784
 							}
 						}
 					}
@@ -790,7 +799,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// values = key(it)
 //line state.df:50
 					key2 := record
-//line state_df.go:794
+//line state_df.go:803
 					// join(values)
 					hash := keyed.Integer(uint64(key2))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key2, struct{}{}))
@@ -856,7 +865,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("over epoch"))
 //line state.df:40
 		sinkFunc := sums("over epoch")
-//line state_df.go:860
+//line state_df.go:869
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -865,7 +874,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("over epoch"))
 //line state.df:40
 					sinkFunc(flow.Time(at.In(2)), record)
-//line state_df.go:869
+//line state_df.go:878
 				}
 				node.EndTurn()
 			}
@@ -874,7 +883,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("final"))
 //line state.df:55
 		sinkFunc2 := sums("final")
-//line state_df.go:878
+//line state_df.go:887
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -883,7 +892,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("final"))
 //line state.df:55
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line state_df.go:887
+//line state_df.go:896
 				}
 				node.EndTurn()
 			}
@@ -923,7 +932,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("over all"))
 //line state.df:41
 		sinkFunc3 := sums("over all")
-//line state_df.go:927
+//line state_df.go:936
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -932,7 +941,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("over all"))
 //line state.df:41
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line state_df.go:936
+//line state_df.go:945
 				}
 				node.EndTurn()
 			}
@@ -946,7 +955,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, entry.Value)
-//line state_df.go:950
+//line state_df.go:959
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -959,14 +968,14 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					} else {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, entry.Value)
-//line state_df.go:963
+//line state_df.go:972
 					}
 				}
 			}
 			onlyFinal.Merge = func(into *int, from int) {
 //line state.df:42
 				*into = func(a, b int) int { return a + b }(*into, from)
-//line state_df.go:970
+//line state_df.go:979
 			}
 			ops.Over(onlyFinal, 1, keyed.Same[int], nil)
 
@@ -983,7 +992,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("only final"))
 //line state.df:56
 		sinkFunc4 := sums("only final")
-//line state_df.go:987
+//line state_df.go:996
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -992,7 +1001,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("only final"))
 //line state.df:56
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line state_df.go:996
+//line state_df.go:1005
 				}
 				node.EndTurn()
 			}
@@ -1015,7 +1024,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(first("over epoch"))
 //line state.df:44
 		sinkFunc5 := first("over epoch")
-//line state_df.go:1019
+//line state_df.go:1028
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1024,7 +1033,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(first("over epoch"))
 //line state.df:44
 					sinkFunc5(flow.Time(at.In(2)), record)
-//line state_df.go:1028
+//line state_df.go:1037
 				}
 				node.EndTurn()
 			}
@@ -1047,7 +1056,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(first("over all"))
 //line state.df:45
 		sinkFunc6 := first("over all")
-//line state_df.go:1051
+//line state_df.go:1060
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1056,7 +1065,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(first("over all"))
 //line state.df:45
 					sinkFunc6(flow.Time(at.In(2)), record)
-//line state_df.go:1060
+//line state_df.go:1069
 				}
 				node.EndTurn()
 			}
@@ -1073,7 +1082,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					}
 //line state.df:47
 					insert(total, entry.Value)
-//line state_df.go:1077
+//line state_df.go:1086
 				}
 			}
 			ops.Over(sorted, 1, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
@@ -1100,7 +1109,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(lists("so far"))
 //line state.df:48
 		sinkFunc7 := lists("so far")
-//line state_df.go:1104
+//line state_df.go:1113
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[[]int](node, 0)
 			queue.Read = func(at lattice.Time, records [][]int) {
@@ -1109,7 +1118,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(lists("so far"))
 //line state.df:48
 					sinkFunc7(flow.Time(at.In(2)), record)
-//line state_df.go:1113
+//line state_df.go:1122
 				}
 				node.EndTurn()
 			}
@@ -1118,7 +1127,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(lists("final"))
 //line state.df:57
 		sinkFunc8 := lists("final")
-//line state_df.go:1122
+//line state_df.go:1131
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[[]int](node, 0)
 			queue.Read = func(at lattice.Time, records [][]int) {
@@ -1127,7 +1136,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(lists("final"))
 //line state.df:57
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line state_df.go:1131
+//line state_df.go:1140
 				}
 				node.EndTurn()
 			}
@@ -1151,7 +1160,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("each round"))
 //line state.df:51
 		sinkFunc9 := pairs("each round")
-//line state_df.go:1155
+//line state_df.go:1164
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1160,7 +1169,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("each round"))
 //line state.df:51
 					sinkFunc9(flow.Time(at.In(2)), record)
-//line state_df.go:1164
+//line state_df.go:1173
 				}
 				node.EndTurn()
 			}
@@ -1184,7 +1193,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("over epoch"))
 //line state.df:52
 		sinkFunc10 := pairs("over epoch")
-//line state_df.go:1188
+//line state_df.go:1197
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1193,7 +1202,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("over epoch"))
 //line state.df:52
 					sinkFunc10(flow.Time(at.In(2)), record)
-//line state_df.go:1197
+//line state_df.go:1206
 				}
 				node.EndTurn()
 			}
@@ -1217,7 +1226,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("over all"))
 //line state.df:53
 		sinkFunc11 := pairs("over all")
-//line state_df.go:1221
+//line state_df.go:1230
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1226,7 +1235,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("over all"))
 //line state.df:53
 					sinkFunc11(flow.Time(at.In(2)), record)
-//line state_df.go:1230
+//line state_df.go:1239
 				}
 				node.EndTurn()
 			}
@@ -1565,7 +1574,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 		inputSource := ops.NewSource[Edge](run, "state.df:62:10: input")
 //line state.df:62
 		for _, split := range ops.Splits(run, "state.df:62:10: input", in) {
-//line state_df.go:1569
+//line state_df.go:1578
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Edge) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1590,12 +1599,12 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// edges = flatmap([]Edge{it, {it.To, it.From}})
 //line state.df:62
 					for _, edges := range []Edge{record, {record.To, record.From}} {
-//line state_df.go:1594
+//line state_df.go:1603
 						node.Tick()
 						// graph = key(it.From)
 //line state.df:63
 						key := edges.From
-//line state_df.go:1599
+//line state_df.go:1608
 						// join(graph, over: all)
 						hash := keyed.Integer(uint64(key))
 						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, edges.To))
@@ -1609,7 +1618,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 						// labels = min(it.Value, over: all)
 //line state.df:66
 						value := own.Value
-//line state_df.go:1613
+//line state_df.go:1622
 						if total := toLabels.Groups.Index(uint64(key2)); total != nil {
 							*total = ops.Min(*total, value)
 							continue
@@ -1673,7 +1682,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// key(it.Key)
 //line state.df:67
 					key := record.Key
-//line state_df.go:1677
+//line state_df.go:1686
 					// join(graph, over: all)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -1683,7 +1692,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// min(it.Value, over: all)
 //line state.df:70
 					value := record.Value
-//line state_df.go:1687
+//line state_df.go:1696
 					if total := toMin.Groups.Index(uint64(key2)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -1722,7 +1731,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value})
 //line state.df:68
 					mapped := byNode{Key: record.Right, Value: record.Left}
-//line state_df.go:1726
+//line state_df.go:1735
 					// offers = feedback()
 					if !advanced {
 						run.Fail("state.df:68:60: feedback", ops.ErrLastRound)
@@ -1734,7 +1743,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// labels = min(it.Value, over: all)
 //line state.df:66
 					value := mapped.Value
-//line state_df.go:1738
+//line state_df.go:1747
 					if total := toLabels.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -1805,7 +1814,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// sink(out)
 //line state.df:70
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:1809
+//line state_df.go:1818
 				}
 				node.EndTurn()
 			}
@@ -1960,8 +1969,17 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "state.df:75:10: input")
 //line state.df:75
 		for _, split := range ops.Splits(run, "state.df:75:10: input", in) {
-//line state_df.go:1964
-			ops.AddDrawn(startSource, split)
+//line state_df.go:1973
+			ops.AddDrawn(startSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -2000,12 +2018,12 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// filter(it > 1)
 //line state.df:80
 					keep := record > 1
-//line state_df.go:2004
+//line state_df.go:2022
 					if keep {
 						// map(it - 1)
 //line state.df:80
 						mapped := record - 1
-//line state_df.go:2009
+//line state_df.go:2027
 						// next = feedback()
 						if !advanced {
 							run.Fail("state.df:80:49: feedback", ops.ErrLastRound)
@@ -2015,7 +2033,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it, over: epoch)
 //line state.df:81
 					value := record
-//line state_df.go:2019
+//line state_df.go:2037
 					total += value
 					started = true
 				}
@@ -2026,7 +2044,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it, over: epoch)
 //line state.df:83
 		againLimit := uint64(3)
-//line state_df.go:2030
+//line state_df.go:2048
 		run.Define(2, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -2075,7 +2093,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line state.df:85
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:2079
+//line state_df.go:2097
 				}
 				node.EndTurn()
 			}

@@ -27,16 +27,25 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 //line machines.df:12
 		for _, split := range counters(dir) {
 //line machines_df.go:30
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 			ops.KeepCursor(inputSource, split)
 		}
 //line machines.df:12
 		inputEvery := uint64(100)
-//line machines_df.go:36
+//line machines_df.go:45
 		inputSource.Every = inputEvery
 //line machines.df:14
 		startValue := Visit{}
-//line machines_df.go:40
+//line machines_df.go:49
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -65,14 +74,14 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 					// graph = key(it.From)
 //line machines.df:13
 					key := edges.From
-//line machines_df.go:69
+//line machines_df.go:78
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, edges))
 					// filter(it.From == 0)
 //line machines.df:14
 					keep := edges.From == 0
-//line machines_df.go:76
+//line machines_df.go:85
 					if !keep {
 						continue
 					}
@@ -83,7 +92,7 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 					// key(it.Node)
 //line machines.df:16
 					key2 := start.Node
-//line machines_df.go:87
+//line machines_df.go:96
 					// fresh = distinct(over: epoch)
 					if freshSieve.Passes(uint64(key2)) {
 						hash2 := keyed.Integer(uint64(key2))
@@ -96,7 +105,7 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 		// fresh = distinct(over: epoch)
 //line machines.df:20
 		sinkWriter := ops.OpenWriter[Reached](run, "machines.df:20:42: sink", file.WriteJSONL[Reached](filepath.Join(dir, "hops.jsonl")))
-//line machines_df.go:100
+//line machines_df.go:109
 		run.Define(1, func(node *engine.Node) {
 			fresh := ops.NewDistinct[uint32, Visit](node, 1)
 			node.Hash = func(key uint32) uint64 {
@@ -115,14 +124,14 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 					// key(it.Node)
 //line machines.df:17
 					key := record.Value.Node
-//line machines_df.go:119
+//line machines_df.go:128
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
 					// map(Reached{now.Epoch(), it})
 //line machines.df:20
 					mapped := Reached{flow.Time(outer.In(1)).Epoch(), record.Value}
-//line machines_df.go:126
+//line machines_df.go:135
 					// sink(file.WriteJSONL[Reached](filepath.Join(dir, "hops.jsonl")))
 					toSink.First().Push(mapped)
 				}
@@ -148,7 +157,7 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 					// map(Visit{it.Right.To, it.Left.Hops + 1})
 //line machines.df:18
 					mapped := Visit{record.Right.To, record.Left.Hops + 1}
-//line machines_df.go:152
+//line machines_df.go:161
 					// next = feedback()
 					if !advanced {
 						run.Fail("machines.df:18:50: feedback", ops.ErrLastRound)
@@ -157,7 +166,7 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 					// key(it.Node)
 //line machines.df:16
 					key := mapped.Node
-//line machines_df.go:161
+//line machines_df.go:170
 					// fresh = distinct(over: epoch)
 					if freshSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -177,19 +186,28 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "machines.df:22:2: input")
 //line machines.df:22
 		for _, split := range counters(dir) {
-//line machines_df.go:181
-			ops.AddDrawn(inputSource2, split)
+//line machines_df.go:190
+			ops.AddDrawn(inputSource2, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 			ops.KeepCursor(inputSource2, split)
 		}
 //line machines.df:22
 		inputLateness := ops.Span(run, "machines.df:22:2: input", "lateness", 0, 0)
-//line machines_df.go:187
+//line machines_df.go:205
 		inputSource2.EventTime(inputLateness, 0)
 //line machines.df:23
 		windowSize := ops.Span(run, "machines.df:23:20: window", "size", time.Minute, 1)
 //line machines.df:23
 		windowSlide := ops.Span(run, "machines.df:23:20: window", "slide", 20*time.Second, 1)
-//line machines_df.go:193
+//line machines_df.go:211
 		windows := ops.NewWindows(run, "machines.df:23:20: window", windowSize, windowSlide)
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -215,7 +233,7 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 					decoded := click(drawn)
 //line machines.df:22
 					instant := decoded.At
-//line machines_df.go:219
+//line machines_df.go:237
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -230,7 +248,7 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 					// key(it.Page)
 //line machines.df:23
 					key := decoded.Page
-//line machines_df.go:234
+//line machines_df.go:252
 					// window(time.Minute, slide: 20*time.Second)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -254,7 +272,7 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 		// count()
 //line machines.df:25
 		sinkWriter2 := ops.OpenWriter[Views](run, "machines.df:25:5: sink", views)
-//line machines_df.go:258
+//line machines_df.go:276
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -284,7 +302,7 @@ func Survey(dir string, views *file.Sink[Views]) *flow.Dataflow {
 					// map(Views{it.Start.Unix(), it.Key, it.Value})
 //line machines.df:24
 					mapped := Views{start.Unix(), record.Key, record.Value}
-//line machines_df.go:288
+//line machines_df.go:306
 					// sink(views)
 					toSink.First().Push(mapped)
 				}

@@ -26,7 +26,16 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 //line sinks.df:11
 		for _, split := range ops.Splits(run, "sinks.df:11:8: input", in) {
 //line sinks_df.go:29
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -87,7 +96,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[0].bare)
 //line sinks.df:12
 		sinkFunc := to[0].bare
-//line sinks_df.go:91
+//line sinks_df.go:100
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -96,7 +105,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[0].bare)
 //line sinks.df:12
 					sinkFunc(record)
-//line sinks_df.go:100
+//line sinks_df.go:109
 				}
 				node.EndTurn()
 			}
@@ -105,7 +114,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[1].fallible)
 //line sinks.df:13
 		sinkFunc2 := to[1].fallible
-//line sinks_df.go:109
+//line sinks_df.go:118
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -114,7 +123,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[1].fallible)
 //line sinks.df:13
 					err := sinkFunc2(record)
-//line sinks_df.go:118
+//line sinks_df.go:127
 					if err != nil {
 						run.Fail("sinks.df:13:8: sink", err)
 					}
@@ -126,7 +135,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[2].blocking)
 //line sinks.df:14
 		sinkFunc3 := to[2].blocking
-//line sinks_df.go:130
+//line sinks_df.go:139
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, false)
@@ -135,7 +144,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					copied := records2[i]
 //line sinks.df:14
 					sinkFunc3(run.Context(), copied)
-//line sinks_df.go:139
+//line sinks_df.go:148
 					return struct{}{}, nil
 				})
 				for i := range records2 {
@@ -148,7 +157,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[3].blockingFallible)
 //line sinks.df:15
 		sinkFunc4 := to[3].blockingFallible
-//line sinks_df.go:152
+//line sinks_df.go:161
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, false)
@@ -157,7 +166,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					copied := records2[i]
 //line sinks.df:15
 					err := sinkFunc4(run.Context(), copied)
-//line sinks_df.go:161
+//line sinks_df.go:170
 					return struct{}{}, err
 				})
 				for i := range records2 {
@@ -179,7 +188,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[4].bare(it))
 //line sinks.df:16
 					to[4].bare(record)
-//line sinks_df.go:183
+//line sinks_df.go:192
 				}
 				node.EndTurn()
 			}
@@ -194,7 +203,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[5].fallible(it))
 //line sinks.df:17
 					err := to[5].fallible(record)
-//line sinks_df.go:198
+//line sinks_df.go:207
 					if err != nil {
 						run.Fail("sinks.df:17:8: sink", err)
 					}
@@ -212,7 +221,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					copied := records2[i]
 //line sinks.df:18
 					err := to[6].blockingFallible(run.Context(), copied)
-//line sinks_df.go:216
+//line sinks_df.go:225
 					return struct{}{}, err
 				})
 				for i := range records2 {
@@ -234,7 +243,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(func(n int) { to[7].bare(n) })
 //line sinks.df:19
 					func(n int) { to[7].bare(n) }(record)
-//line sinks_df.go:238
+//line sinks_df.go:247
 				}
 				node.EndTurn()
 			}
@@ -345,13 +354,22 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "sinks.df:24:8: input")
 //line sinks.df:24
 		allBody := in.OneSplit()
-//line sinks_df.go:349
-		ops.AddDrawn(allSource, allBody)
+//line sinks_df.go:358
+		ops.AddDrawn(allSource, allBody, func(c *flow.Control, into []int) int {
+			for i := range into {
+				record := allBody.Next(c)
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 //line sinks.df:30
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:30:8: sink", &to[5])
 //line sinks.df:31
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:31:8: sink", writer(&to[6]))
-//line sinks_df.go:355
+//line sinks_df.go:373
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -400,7 +418,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[0].timed)
 //line sinks.df:25
 		sinkFunc := to[0].timed
-//line sinks_df.go:404
+//line sinks_df.go:422
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -409,7 +427,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[0].timed)
 //line sinks.df:25
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sinks_df.go:413
+//line sinks_df.go:431
 				}
 				node.EndTurn()
 			}
@@ -418,7 +436,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[1].timedFallible)
 //line sinks.df:26
 		sinkFunc2 := to[1].timedFallible
-//line sinks_df.go:422
+//line sinks_df.go:440
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -427,7 +445,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[1].timedFallible)
 //line sinks.df:26
 					err := sinkFunc2(flow.Time(at.In(1)), record)
-//line sinks_df.go:431
+//line sinks_df.go:449
 					if err != nil {
 						run.Fail("sinks.df:26:8: sink", err)
 					}
@@ -439,7 +457,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[2].blockingTimed)
 //line sinks.df:27
 		sinkFunc3 := to[2].blockingTimed
-//line sinks_df.go:443
+//line sinks_df.go:461
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, false)
@@ -448,7 +466,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					copied := records2[i]
 //line sinks.df:27
 					err := sinkFunc3(run.Context(), flow.Time(at.In(1)), copied)
-//line sinks_df.go:452
+//line sinks_df.go:470
 					return struct{}{}, err
 				})
 				for i := range records2 {
@@ -470,7 +488,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[3].timed(now, it))
 //line sinks.df:28
 					to[3].timed(flow.Time(at.In(1)), record)
-//line sinks_df.go:474
+//line sinks_df.go:492
 				}
 				node.EndTurn()
 			}
@@ -485,7 +503,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					copied := records2[i]
 //line sinks.df:29
 					err := to[4].blockingTimed(run.Context(), flow.Time(at.In(1)), copied)
-//line sinks_df.go:489
+//line sinks_df.go:507
 					return struct{}{}, err
 				})
 				for i := range records2 {
@@ -518,7 +536,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					copied := records2[i]
 //line sinks.df:32
 					result, err := remoteSame(run.Context(), copied)
-//line sinks_df.go:522
+//line sinks_df.go:540
 					return result, err
 				})
 				toSink.Begin(at)
@@ -537,7 +555,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[7].timed)
 //line sinks.df:32
 		sinkFunc4 := to[7].timed
-//line sinks_df.go:541
+//line sinks_df.go:559
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -546,7 +564,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[7].timed)
 //line sinks.df:32
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sinks_df.go:550
+//line sinks_df.go:568
 				}
 				node.EndTurn()
 			}
@@ -674,8 +692,17 @@ func Failing(in numbers, take func(int) error) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "sinks.df:37:2: input")
 //line sinks.df:37
 		for _, split := range ops.Splits(run, "sinks.df:37:2: input", in) {
-//line sinks_df.go:678
-			ops.AddDrawn(inputSource, split)
+//line sinks_df.go:696
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -721,7 +748,7 @@ func Failing(in numbers, take func(int) error) *flow.Dataflow {
 					// sink(take)
 //line sinks.df:37
 					err := take(record)
-//line sinks_df.go:725
+//line sinks_df.go:752
 					if err != nil {
 						run.Fail("sinks.df:37:25: sink", err)
 					}
@@ -788,7 +815,7 @@ func ToChannel(records []int, out chan int) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, records)
 //line sinks.df:42
 		sinkWriter := ops.OpenChannel[int](run, "sinks.df:42:19: sink", out)
-//line sinks_df.go:792
+//line sinks_df.go:819
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -864,8 +891,17 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "sinks.df:47:2: input")
 //line sinks.df:47
 		for _, split := range ops.Splits(run, "sinks.df:47:2: input", in) {
-//line sinks_df.go:868
-			ops.AddDrawn(inputSource, split)
+//line sinks_df.go:895
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -893,7 +929,7 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		// spread()
 //line sinks.df:47
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:47:25: sink", journal)
-//line sinks_df.go:897
+//line sinks_df.go:933
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -977,12 +1013,21 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "sinks.df:52:10: input")
 //line sinks.df:52
 		for _, split := range ops.Splits(run, "sinks.df:52:10: input", in) {
-//line sinks_df.go:981
-			ops.AddDrawn(startSource, split)
+//line sinks_df.go:1017
+			ops.AddDrawn(startSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line sinks.df:56
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:56:9: sink", journal)
-//line sinks_df.go:986
+//line sinks_df.go:1031
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -1014,7 +1059,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		// spread()
 //line sinks.df:55
 		nextLimit := uint64(3)
-//line sinks_df.go:1018
+//line sinks_df.go:1063
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -1120,7 +1165,7 @@ func FeedToJournal(feed *flow.Feed[int], journal *Journal) *flow.Dataflow {
 		ops.AddFeed[int](inputSource, feed)
 //line sinks.df:62
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:62:16: sink", journal)
-//line sinks_df.go:1124
+//line sinks_df.go:1169
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1196,13 +1241,13 @@ func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataf
 		oneSource := ops.NewSource[int](run, "sinks.df:67:8: input")
 //line sinks.df:67
 		oneBody := []int{1}
-//line sinks_df.go:1200
+//line sinks_df.go:1245
 		ops.AddSlice[int](oneSource, oneBody)
 //line sinks.df:69
 		sinkWriter := ops.OpenChannel[any](run, "sinks.df:69:8: sink", channel)
 //line sinks.df:70
 		sinkWriter2 := ops.OpenWriter[any](run, "sinks.df:70:8: sink", writer2)
-//line sinks_df.go:1206
+//line sinks_df.go:1251
 		run.Define(0, func(node *engine.Node) {
 			one := ops.NewInput(node, oneSource)
 
@@ -1233,7 +1278,7 @@ func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataf
 					// sink(function)
 //line sinks.df:68
 					function(record)
-//line sinks_df.go:1237
+//line sinks_df.go:1282
 				}
 				node.EndTurn()
 			}
@@ -1329,14 +1374,23 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		firstSource := ops.NewSource[int](run, "sinks.df:75:10: input")
 //line sinks.df:75
 		for _, split := range ops.Splits(run, "sinks.df:75:10: input", in) {
-//line sinks_df.go:1333
-			ops.AddDrawn(firstSource, split)
+//line sinks_df.go:1378
+			ops.AddDrawn(firstSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line sinks.df:77
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:77:10: sink", shared)
 //line sinks.df:81
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:81:10: sink", handle)
-//line sinks_df.go:1340
+//line sinks_df.go:1394
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -1384,7 +1438,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					// sink(out)
 //line sinks.df:79
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:1388
+//line sinks_df.go:1442
 				}
 				node.EndTurn()
 			}
@@ -1406,7 +1460,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					node.Await(sinkLock.Around(func() {
 //line sinks.df:83
 						err = save(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:1410
+//line sinks_df.go:1464
 					}))
 					if err != nil {
 						run.Fail("sinks.df:83:10: sink", err)
@@ -1419,14 +1473,23 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		secondSource := ops.NewSource[int](run, "sinks.df:76:11: input")
 //line sinks.df:76
 		for _, split := range ops.Splits(run, "sinks.df:76:11: input", in) {
-//line sinks_df.go:1423
-			ops.AddDrawn(secondSource, split)
+//line sinks_df.go:1477
+			ops.AddDrawn(secondSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line sinks.df:78
 		sinkWriter3 := ops.OpenWriter[int](run, "sinks.df:78:11: sink", shared)
 //line sinks.df:82
 		sinkWriter4 := ops.OpenWriter[int](run, "sinks.df:82:11: sink", handle)
-//line sinks_df.go:1430
+//line sinks_df.go:1493
 		run.Define(5, func(node *engine.Node) {
 			second := ops.NewInput(node, secondSource)
 
@@ -1474,7 +1537,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					// sink(out)
 //line sinks.df:80
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:1478
+//line sinks_df.go:1541
 				}
 				node.EndTurn()
 			}
@@ -1496,7 +1559,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					node.Await(sinkLock2.Around(func() {
 //line sinks.df:84
 						err = save(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:1500
+//line sinks_df.go:1563
 					}))
 					if err != nil {
 						run.Fail("sinks.df:84:11: sink", err)
@@ -1641,7 +1704,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		inputSource := ops.NewSource[int](run, "sinks.df:89:2: input")
 //line sinks.df:89
 		ops.AddFeed[int](inputSource, feed)
-//line sinks_df.go:1645
+//line sinks_df.go:1708
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1673,7 +1736,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		mapFunc := barrier.pass
 //line sinks.df:89
 		sinkProbe := ops.OpenProbe(run, "sinks.df:89:47: sink", probe)
-//line sinks_df.go:1677
+//line sinks_df.go:1740
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[int](node, true)
@@ -1682,7 +1745,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 					copied := records2[i]
 //line sinks.df:89
 					result := mapFunc(run.Context(), copied)
-//line sinks_df.go:1686
+//line sinks_df.go:1749
 					return result, nil
 				})
 				for i := range records2 {
@@ -1704,7 +1767,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		ops.AddFeed[int](inputSource2, other)
 //line sinks.df:90
 		sinkProbe2 := ops.OpenProbe(run, "sinks.df:90:17: sink", probe)
-//line sinks_df.go:1708
+//line sinks_df.go:1771
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1813,7 +1876,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 		inputSource := ops.NewSource[int](run, "sinks.df:95:2: input")
 //line sinks.df:95
 		ops.AddFeed[int](inputSource, feed)
-//line sinks_df.go:1817
+//line sinks_df.go:1880
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1838,7 +1901,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 					// sum(it)
 //line sinks.df:95
 					value := record
-//line sinks_df.go:1842
+//line sinks_df.go:1905
 					total += value
 					started = true
 				}
@@ -1849,7 +1912,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 		// sum(it)
 //line sinks.df:95
 		sinkProbe := ops.OpenProbe(run, "sinks.df:95:53: sink", probe)
-//line sinks_df.go:1853
+//line sinks_df.go:1916
 		run.Define(2, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1871,7 +1934,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 					// inspect(seen)
 //line sinks.df:95
 					seen(record.Value)
-//line sinks_df.go:1875
+//line sinks_df.go:1938
 					// sink(probe)
 				}
 			}
@@ -1969,7 +2032,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource := ops.NewSource[int](run, "sinks.df:100:2: input")
 //line sinks.df:100
 		ops.AddFeed[int](inputSource, free)
-//line sinks_df.go:1973
+//line sinks_df.go:2036
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1994,7 +2057,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:100
 					value := record
-//line sinks_df.go:1998
+//line sinks_df.go:2061
 					total += value
 					started = true
 				}
@@ -2005,7 +2068,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sum(it)
 //line sinks.df:100
 		sinkWriter := ops.OpenChannel[int](run, "sinks.df:100:37: sink", freeSums)
-//line sinks_df.go:2009
+//line sinks_df.go:2072
 		run.Define(2, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -2041,7 +2104,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource2 := ops.NewSource[int](run, "sinks.df:102:8: input")
 //line sinks.df:102
 		inputBody := fixture.Upto(10)
-//line sinks_df.go:2045
+//line sinks_df.go:2108
 		ops.AddSlice[int](inputSource2, inputBody)
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -2062,7 +2125,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource3 := ops.NewSource[int](run, "sinks.df:112:2: input")
 //line sinks.df:112
 		inputBody2 := fixture.Upto(10)
-//line sinks_df.go:2066
+//line sinks_df.go:2129
 		ops.AddSlice[int](inputSource3, inputBody2)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -2080,7 +2143,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(barrier.wait)
 //line sinks.df:112
 		sinkFunc := barrier.wait
-//line sinks_df.go:2084
+//line sinks_df.go:2147
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, false)
@@ -2089,7 +2152,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					copied := records2[i]
 //line sinks.df:112
 					sinkFunc(run.Context(), copied)
-//line sinks_df.go:2093
+//line sinks_df.go:2156
 					return struct{}{}, nil
 				})
 				for i := range records2 {
@@ -2103,11 +2166,11 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource4 := ops.NewSource[int](run, "sinks.df:113:2: input")
 //line sinks.df:113
 		inputBody3 := fixture.Upto(10)
-//line sinks_df.go:2107
+//line sinks_df.go:2170
 		ops.AddSlice[int](inputSource4, inputBody3)
 //line sinks.df:113
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:113:28: sink", barrier)
-//line sinks_df.go:2111
+//line sinks_df.go:2174
 		run.Define(7, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource4)
 
@@ -2133,10 +2196,10 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		ops.AddBlocking(nothingSource, barrier, func(ctx2 context.Context, c *flow.Control) int {
 //line sinks.df:114
 			record := barrier.Next(ctx2, c)
-//line sinks_df.go:2137
+//line sinks_df.go:2200
 			return record
 		})
-//line sinks_df.go:2140
+//line sinks_df.go:2203
 		run.Define(9, func(node *engine.Node) {
 			nothing := ops.NewInput(node, nothingSource)
 
@@ -2192,7 +2255,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// map(barrier.pass)
 //line sinks.df:103
 		mapFunc := barrier.pass
-//line sinks_df.go:2196
+//line sinks_df.go:2259
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[int](node, true)
@@ -2202,7 +2265,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					copied := records2[i]
 //line sinks.df:103
 					result := mapFunc(run.Context(), copied)
-//line sinks_df.go:2206
+//line sinks_df.go:2269
 					return result, nil
 				})
 				total, started := toSum.Begin(at)
@@ -2212,7 +2275,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:103
 					value := mapped
-//line sinks_df.go:2216
+//line sinks_df.go:2279
 					total += value
 					started = true
 				}
@@ -2249,7 +2312,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("map"))
 //line sinks.df:103
 		sinkFunc2 := out("map")
-//line sinks_df.go:2253
+//line sinks_df.go:2316
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2257,7 +2320,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("map"))
 //line sinks.df:103
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sinks_df.go:2261
+//line sinks_df.go:2324
 				}
 			}
 		})
@@ -2265,7 +2328,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// inspect(barrier.wait)
 //line sinks.df:104
 		inspectFunc := barrier.wait
-//line sinks_df.go:2269
+//line sinks_df.go:2332
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, true)
@@ -2275,7 +2338,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					copied := records2[i]
 //line sinks.df:104
 					inspectFunc(run.Context(), copied)
-//line sinks_df.go:2279
+//line sinks_df.go:2342
 					return struct{}{}, nil
 				})
 				total, started := toSum.Begin(at)
@@ -2285,7 +2348,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:104
 					value := record
-//line sinks_df.go:2289
+//line sinks_df.go:2352
 					total += value
 					started = true
 				}
@@ -2322,7 +2385,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("inspect"))
 //line sinks.df:104
 		sinkFunc3 := out("inspect")
-//line sinks_df.go:2326
+//line sinks_df.go:2389
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2330,7 +2393,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("inspect"))
 //line sinks.df:104
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sinks_df.go:2334
+//line sinks_df.go:2397
 				}
 			}
 		})
@@ -2345,7 +2408,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					copied := records2[i]
 //line sinks.df:105
 					result := barrier.pass(run.Context(), copied) >= 0
-//line sinks_df.go:2349
+//line sinks_df.go:2412
 					return result, nil
 				})
 				total, started := toSum.Begin(at)
@@ -2358,7 +2421,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:105
 					value := record
-//line sinks_df.go:2362
+//line sinks_df.go:2425
 					total += value
 					started = true
 				}
@@ -2395,7 +2458,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("filter"))
 //line sinks.df:105
 		sinkFunc4 := out("filter")
-//line sinks_df.go:2399
+//line sinks_df.go:2462
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2403,7 +2466,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("filter"))
 //line sinks.df:105
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sinks_df.go:2407
+//line sinks_df.go:2470
 				}
 			}
 		})
@@ -2420,14 +2483,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:106
 						elements = []int{barrier.pass(run.Context(), record)}
-//line sinks_df.go:2424
+//line sinks_df.go:2487
 					})
 					for _, element := range elements {
 						node.Tick()
 						// sum(it)
 //line sinks.df:106
 						value := element
-//line sinks_df.go:2431
+//line sinks_df.go:2494
 						total += value
 						started = true
 					}
@@ -2465,7 +2528,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("flatmap"))
 //line sinks.df:106
 		sinkFunc5 := out("flatmap")
-//line sinks_df.go:2469
+//line sinks_df.go:2532
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2473,7 +2536,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("flatmap"))
 //line sinks.df:106
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sinks_df.go:2477
+//line sinks_df.go:2540
 				}
 			}
 		})
@@ -2481,7 +2544,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// flatmap(barrier.sequence)
 //line sinks.df:107
 		flatmapFunc := barrier.sequence
-//line sinks_df.go:2485
+//line sinks_df.go:2548
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 38)
@@ -2493,14 +2556,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:107
 						elements = flatmapFunc(run.Context(), record)
-//line sinks_df.go:2497
+//line sinks_df.go:2560
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
 						// sum(it)
 //line sinks.df:107
 						value := element
-//line sinks_df.go:2504
+//line sinks_df.go:2567
 						total += value
 						started = true
 					}
@@ -2538,7 +2601,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("sequence"))
 //line sinks.df:107
 		sinkFunc6 := out("sequence")
-//line sinks_df.go:2542
+//line sinks_df.go:2605
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2546,7 +2609,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("sequence"))
 //line sinks.df:107
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line sinks_df.go:2550
+//line sinks_df.go:2613
 				}
 			}
 		})
@@ -2561,7 +2624,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					copied := records2[i]
 //line sinks.df:108
 					result := func(n int) int { return barrier.pass(run.Context(), n) }(copied)
-//line sinks_df.go:2565
+//line sinks_df.go:2628
 					return result, nil
 				})
 				total, started := toSum.Begin(at)
@@ -2571,7 +2634,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:108
 					value := mapped
-//line sinks_df.go:2575
+//line sinks_df.go:2638
 					total += value
 					started = true
 				}
@@ -2608,7 +2671,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("literal"))
 //line sinks.df:108
 		sinkFunc7 := out("literal")
-//line sinks_df.go:2612
+//line sinks_df.go:2675
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2616,7 +2679,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("literal"))
 //line sinks.df:108
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line sinks_df.go:2620
+//line sinks_df.go:2683
 				}
 			}
 		})
@@ -2624,7 +2687,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// key(barrier.pass)
 //line sinks.df:109
 		keyFunc := barrier.pass
-//line sinks_df.go:2628
+//line sinks_df.go:2691
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewCombiner[int, int, int](node, 46, 48, nil)
@@ -2637,12 +2700,12 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:109
 						key = keyFunc(run.Context(), record)
-//line sinks_df.go:2641
+//line sinks_df.go:2704
 					})
 					// sum(it)
 //line sinks.df:109
 					value := record
-//line sinks_df.go:2646
+//line sinks_df.go:2709
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2693,7 +2756,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it.Value)
 //line sinks.df:109
 					value := record.Value
-//line sinks_df.go:2697
+//line sinks_df.go:2760
 					total += value
 					started = true
 				}
@@ -2730,7 +2793,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("key"))
 //line sinks.df:109
 		sinkFunc8 := out("key")
-//line sinks_df.go:2734
+//line sinks_df.go:2797
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2738,7 +2801,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("key"))
 //line sinks.df:109
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line sinks_df.go:2742
+//line sinks_df.go:2805
 				}
 			}
 		})
@@ -2746,7 +2809,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sum(barrier.pass)
 //line sinks.df:110
 		sumFunc := barrier.pass
-//line sinks_df.go:2750
+//line sinks_df.go:2813
 		run.Define(33, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 56)
@@ -2758,7 +2821,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:110
 						value = sumFunc(run.Context(), record)
-//line sinks_df.go:2762
+//line sinks_df.go:2825
 					})
 					total += value
 					started = true
@@ -2796,7 +2859,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("sum"))
 //line sinks.df:110
 		sinkFunc9 := out("sum")
-//line sinks_df.go:2800
+//line sinks_df.go:2863
 		run.Define(35, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2804,7 +2867,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("sum"))
 //line sinks.df:110
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line sinks_df.go:2808
+//line sinks_df.go:2871
 				}
 			}
 		})
@@ -2822,7 +2885,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:111
 						func(ctx context.Context, sum *int, n int) { *sum += barrier.pass(ctx, n) }(run.Context(), &next, entry.Value)
-//line sinks_df.go:2826
+//line sinks_df.go:2889
 					})
 					total, _ := groups.Insert(entry.Hash, entry.Key)
 					*total = next
@@ -2842,7 +2905,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("fold"))
 //line sinks.df:111
 		sinkFunc10 := out("fold")
-//line sinks_df.go:2846
+//line sinks_df.go:2909
 		run.Define(37, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2850,7 +2913,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("fold"))
 //line sinks.df:111
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line sinks_df.go:2854
+//line sinks_df.go:2917
 				}
 			}
 		})
@@ -3317,7 +3380,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "sinks.df:119:8: input")
 //line sinks.df:119
 		allBody := fixture.Upto(3)
-//line sinks_df.go:3321
+//line sinks_df.go:3384
 		ops.AddSlice[int](allSource, allBody)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -3338,7 +3401,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 		// sink(barrier.wait)
 //line sinks.df:120
 		sinkFunc := barrier.wait
-//line sinks_df.go:3342
+//line sinks_df.go:3405
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			calls := engine.NewSeries[struct{}](node, false)
@@ -3347,7 +3410,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 					copied := records2[i]
 //line sinks.df:120
 					sinkFunc(run.Context(), copied)
-//line sinks_df.go:3351
+//line sinks_df.go:3414
 					return struct{}{}, nil
 				})
 				for i := range records2 {
@@ -3366,7 +3429,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line sinks.df:121
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:3370
+//line sinks_df.go:3433
 				}
 				node.EndTurn()
 			}

@@ -25,11 +25,20 @@ func Delays(in numbers, out results) *flow.Dataflow {
 //line delay.df:11
 		for _, split := range ops.Splits(run, "delay.df:11:8: input", in) {
 //line delay_df.go:28
-			ops.AddDrawn(allSource, split)
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line delay.df:19
 		delayValue := 20
-//line delay_df.go:33
+//line delay_df.go:42
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -65,7 +74,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// later = delay(now.Epoch() + uint64(it%3))
 //line delay.df:12
 					until := flow.Time(at.In(1)).Epoch() + uint64(drawn%3)
-//line delay_df.go:69
+//line delay_df.go:78
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("delay.df:12:16: delay", err)
@@ -74,7 +83,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 						// sum(it)
 //line delay.df:14
 						value := drawn
-//line delay_df.go:78
+//line delay_df.go:87
 						toSum.At(delayed.Epoch())
 						if !toSum.On {
 							toSum.Raw.First().At(delayed.Epoch()).Push(ops.Ungrouped(value))
@@ -92,7 +101,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 						// delay(now.Epoch())
 //line delay.df:16
 						until2 := flow.Time(delayed.In(1)).Epoch()
-//line delay_df.go:96
+//line delay_df.go:105
 						delayed2, err2 := ops.Delay(delayed, until2)
 						if err2 != nil {
 							run.Fail("delay.df:16:10: delay", err2)
@@ -103,7 +112,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// delay(now.Add(uint64(it % 3)))
 //line delay.df:17
 					until2 := flow.Time(at.In(1)).Add(uint64(drawn % 3))
-//line delay_df.go:107
+//line delay_df.go:116
 					delayed2, err2 := ops.DelayTo(at, 1, until2)
 					if err2 != nil {
 						run.Fail("delay.df:17:8: delay", err2)
@@ -113,7 +122,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// delay(int8(now.Epoch()) + int8(it%3))
 //line delay.df:18
 					until3 := int8(flow.Time(at.In(1)).Epoch()) + int8(drawn%3)
-//line delay_df.go:117
+//line delay_df.go:126
 					delayed3, err3 := ops.Delay(at, until3)
 					if err3 != nil {
 						run.Fail("delay.df:18:8: delay", err3)
@@ -123,7 +132,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// delay(20)
 //line delay.df:19
 					until4 := delayValue
-//line delay_df.go:127
+//line delay_df.go:136
 					delayed4, err4 := ops.Delay(at, until4)
 					if err4 != nil {
 						run.Fail("delay.df:19:8: delay", err4)
@@ -131,7 +140,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 						// sum(it)
 //line delay.df:19
 						value := drawn
-//line delay_df.go:135
+//line delay_df.go:144
 						toSum2.At(delayed4.Epoch())
 						if !toSum2.On {
 							toSum2.Raw.First().At(delayed4.Epoch()).Push(ops.Ungrouped(value))
@@ -157,7 +166,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("epoch"))
 //line delay.df:13
 		sinkFunc := out("epoch")
-//line delay_df.go:161
+//line delay_df.go:170
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -166,7 +175,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("epoch"))
 //line delay.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line delay_df.go:170
+//line delay_df.go:179
 				}
 				node.EndTurn()
 			}
@@ -201,7 +210,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("summed"))
 //line delay.df:14
 		sinkFunc2 := out("summed")
-//line delay_df.go:205
+//line delay_df.go:214
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -210,7 +219,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("summed"))
 //line delay.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line delay_df.go:214
+//line delay_df.go:223
 				}
 				node.EndTurn()
 			}
@@ -226,7 +235,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// map(int(now.Epoch()))
 //line delay.df:15
 					mapped := int(flow.Time(at.In(1)).Epoch())
-//line delay_df.go:230
+//line delay_df.go:239
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -235,7 +244,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("now"))
 //line delay.df:15
 		sinkFunc3 := out("now")
-//line delay_df.go:239
+//line delay_df.go:248
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -244,7 +253,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("now"))
 //line delay.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line delay_df.go:248
+//line delay_df.go:257
 				}
 				node.EndTurn()
 			}
@@ -253,7 +262,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("and by nothing"))
 //line delay.df:16
 		sinkFunc4 := out("and by nothing")
-//line delay_df.go:257
+//line delay_df.go:266
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -262,7 +271,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("and by nothing"))
 //line delay.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line delay_df.go:266
+//line delay_df.go:275
 				}
 				node.EndTurn()
 			}
@@ -271,7 +280,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("time"))
 //line delay.df:17
 		sinkFunc5 := out("time")
-//line delay_df.go:275
+//line delay_df.go:284
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -280,7 +289,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("time"))
 //line delay.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line delay_df.go:284
+//line delay_df.go:293
 				}
 				node.EndTurn()
 			}
@@ -289,7 +298,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("int8"))
 //line delay.df:18
 		sinkFunc6 := out("int8")
-//line delay_df.go:293
+//line delay_df.go:302
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -298,7 +307,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("int8"))
 //line delay.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line delay_df.go:302
+//line delay_df.go:311
 				}
 				node.EndTurn()
 			}
@@ -333,7 +342,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("constant"))
 //line delay.df:19
 		sinkFunc7 := out("constant")
-//line delay_df.go:337
+//line delay_df.go:346
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -342,7 +351,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("constant"))
 //line delay.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line delay_df.go:346
+//line delay_df.go:355
 				}
 				node.EndTurn()
 			}
@@ -351,7 +360,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("feedback"))
 //line delay.df:20
 		sinkFunc8 := out("feedback")
-//line delay_df.go:355
+//line delay_df.go:364
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -360,7 +369,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("feedback"))
 //line delay.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line delay_df.go:364
+//line delay_df.go:373
 				}
 				node.EndTurn()
 			}
@@ -533,8 +542,17 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "delay.df:25:10: input")
 //line delay.df:25
 		for _, split := range ops.Splits(run, "delay.df:25:10: input", in) {
-//line delay_df.go:537
-			ops.AddDrawn(inputSource, split)
+//line delay_df.go:546
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -558,7 +576,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 					// moved = delay(it)
 //line delay.df:25
 					until := drawn
-//line delay_df.go:562
+//line delay_df.go:580
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						failed2 := flow.Failed[int]{Record: drawn, Err: err}
@@ -566,7 +584,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 						// map(it.Record)
 //line delay.df:27
 						mapped := failed2.Record
-//line delay_df.go:570
+//line delay_df.go:588
 						toSink.Leading().Push(mapped)
 					} else {
 						toSink2.Leading().At(delayed.Epoch()).Push(drawn)
@@ -578,7 +596,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 		// sink(out("moved"))
 //line delay.df:26
 		sinkFunc := out("moved")
-//line delay_df.go:582
+//line delay_df.go:600
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -587,7 +605,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 					// sink(out("moved"))
 //line delay.df:26
 					sinkFunc(flow.Time(at.In(1)), record)
-//line delay_df.go:591
+//line delay_df.go:609
 				}
 				node.EndTurn()
 			}
@@ -596,7 +614,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 		// sink(out("failed"))
 //line delay.df:27
 		sinkFunc2 := out("failed")
-//line delay_df.go:600
+//line delay_df.go:618
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -605,7 +623,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 					// sink(out("failed"))
 //line delay.df:27
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line delay_df.go:609
+//line delay_df.go:627
 				}
 				node.EndTurn()
 			}
@@ -672,8 +690,17 @@ func UnreadBackwards(in numbers) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "delay.df:32:2: input")
 //line delay.df:32
 		for _, split := range ops.Splits(run, "delay.df:32:2: input", in) {
-//line delay_df.go:676
-			ops.AddDrawn(inputSource, split)
+//line delay_df.go:694
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -693,7 +720,7 @@ func UnreadBackwards(in numbers) *flow.Dataflow {
 					// delay(it)
 //line delay.df:32
 					until := drawn
-//line delay_df.go:697
+//line delay_df.go:724
 					_, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("delay.df:32:14: delay", err)
@@ -743,7 +770,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 		inputSource := ops.NewSource[time.Time](run, "delay.df:37:10: input")
 //line delay.df:37
 		ops.AddSlice[time.Time](inputSource, instants)
-//line delay_df.go:747
+//line delay_df.go:774
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -757,7 +784,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 					// later = delay(it)
 //line delay.df:37
 					until := record
-//line delay_df.go:761
+//line delay_df.go:788
 					epoch := ops.Epoch(until.Unix(), until.Nanosecond())
 					delayed, err := ops.DelayUntil(at, epoch)
 					if epoch == ops.NoEpoch {
@@ -769,7 +796,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 						// map(it.Record)
 //line delay.df:39
 						mapped := failed2.Record
-//line delay_df.go:773
+//line delay_df.go:800
 						toSink.Leading().Push(mapped)
 					} else {
 						toSink2.Leading().At(delayed.Epoch()).Push(record)
@@ -789,7 +816,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 					// sink(moved(it, now.Wall()))
 //line delay.df:38
 					moved(record, flow.Time(own.In(1)).Wall())
-//line delay_df.go:793
+//line delay_df.go:820
 				}
 				node.EndTurn()
 			}
@@ -806,7 +833,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 					// sink(failed)
 //line delay.df:39
 					failed(flow.Time(own.In(1)), record)
-//line delay_df.go:810
+//line delay_df.go:837
 				}
 				node.EndTurn()
 			}

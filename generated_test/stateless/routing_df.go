@@ -23,11 +23,20 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 //line routing.df:11
 		for _, split := range ops.Splits(run, "routing.df:11:8: input", in) {
 //line routing_df.go:26
-			ops.AddDrawn(allSource, split)
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line routing.df:15
 		exchangeValue := 1
-//line routing_df.go:31
+//line routing_df.go:40
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -58,31 +67,31 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// exchange(it)
 //line routing.df:12
 					target := drawn
-//line routing_df.go:62
+//line routing_df.go:71
 					// Where()
 					toWhere.Modulo(uint64(target)).Push(drawn)
 					// exchange(uint8(it))
 //line routing.df:13
 					target2 := uint8(drawn)
-//line routing_df.go:68
+//line routing_df.go:77
 					// Where()
 					toWhere2.Modulo(uint64(target2)).Push(drawn)
 					// exchange(^uint64(it))
 //line routing.df:14
 					target3 := ^uint64(drawn)
-//line routing_df.go:74
+//line routing_df.go:83
 					// Where()
 					toWhere3.Modulo(target3).Push(drawn)
 					// exchange(1)
 //line routing.df:15
 					target4 := exchangeValue
-//line routing_df.go:80
+//line routing_df.go:89
 					// Where()
 					toWhere4.Modulo(uint64(target4)).Push(drawn)
 					// exchange(it)
 //line routing.df:16
 					target5 := drawn
-//line routing_df.go:86
+//line routing_df.go:95
 					toExchange.Modulo(uint64(target5)).Push(drawn)
 					// broadcast()
 					// Where()
@@ -119,7 +128,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("int"))
 //line routing.df:12
 		sinkFunc := out("int")
-//line routing_df.go:123
+//line routing_df.go:132
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -128,7 +137,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("int"))
 //line routing.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line routing_df.go:132
+//line routing_df.go:141
 				}
 				node.EndTurn()
 			}
@@ -162,7 +171,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("uint8"))
 //line routing.df:13
 		sinkFunc2 := out("uint8")
-//line routing_df.go:166
+//line routing_df.go:175
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -171,7 +180,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("uint8"))
 //line routing.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line routing_df.go:175
+//line routing_df.go:184
 				}
 				node.EndTurn()
 			}
@@ -205,7 +214,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("uint64"))
 //line routing.df:14
 		sinkFunc3 := out("uint64")
-//line routing_df.go:209
+//line routing_df.go:218
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -214,7 +223,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("uint64"))
 //line routing.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line routing_df.go:218
+//line routing_df.go:227
 				}
 				node.EndTurn()
 			}
@@ -248,7 +257,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("constant"))
 //line routing.df:15
 		sinkFunc4 := out("constant")
-//line routing_df.go:252
+//line routing_df.go:261
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -257,7 +266,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("constant"))
 //line routing.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line routing_df.go:261
+//line routing_df.go:270
 				}
 				node.EndTurn()
 			}
@@ -273,7 +282,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// exchange(it + 1)
 //line routing.df:16
 					target := record + 1
-//line routing_df.go:277
+//line routing_df.go:286
 					// Where()
 					toWhere.Modulo(uint64(target)).Push(record)
 				}
@@ -308,7 +317,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("twice"))
 //line routing.df:16
 		sinkFunc5 := out("twice")
-//line routing_df.go:312
+//line routing_df.go:321
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -317,7 +326,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("twice"))
 //line routing.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line routing_df.go:321
+//line routing_df.go:330
 				}
 				node.EndTurn()
 			}
@@ -351,7 +360,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("broadcast"))
 //line routing.df:17
 		sinkFunc6 := out("broadcast")
-//line routing_df.go:355
+//line routing_df.go:364
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -360,7 +369,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("broadcast"))
 //line routing.df:17
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line routing_df.go:364
+//line routing_df.go:373
 				}
 				node.EndTurn()
 			}
@@ -576,8 +585,17 @@ func Spread(in numbers, out fixture.Sink[Placed]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "routing.df:22:2: input")
 //line routing.df:22
 		inputBody := in.OneSplit()
-//line routing_df.go:580
-		ops.AddDrawn(inputSource, inputBody)
+//line routing_df.go:589
+		ops.AddDrawn(inputSource, inputBody, func(c *flow.Control, into []int) int {
+			for i := range into {
+				record := inputBody.Next(c)
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -636,7 +654,7 @@ func Spread(in numbers, out fixture.Sink[Placed]) *flow.Dataflow {
 					// sink(out)
 //line routing.df:22
 					out(flow.Time(at.In(1)), record)
-//line routing_df.go:640
+//line routing_df.go:658
 				}
 				node.EndTurn()
 			}
@@ -709,8 +727,17 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "routing.df:27:8: input")
 //line routing.df:27
 		for _, split := range ops.Splits(run, "routing.df:27:8: input", in) {
-//line routing_df.go:713
-			ops.AddDrawn(allSource, split)
+//line routing_df.go:731
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -740,7 +767,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// exchange(-it)
 //line routing.df:30
 					target := -drawn
-//line routing_df.go:744
+//line routing_df.go:771
 					toExchange.Modulo(uint64(target)).Push(drawn)
 				}
 			}
@@ -749,7 +776,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// broadcast()
 //line routing.df:28
 		sumValue := 1
-//line routing_df.go:753
+//line routing_df.go:780
 		run.Define(1, func(node *engine.Node) {
 			broadcast := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 4)
@@ -759,7 +786,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// sum(1)
 //line routing.df:28
 					value := sumValue
-//line routing_df.go:763
+//line routing_df.go:790
 					total += value
 					started = true
 				}
@@ -796,7 +823,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// sink(out("counted"))
 //line routing.df:28
 		sinkFunc := out("counted")
-//line routing_df.go:800
+//line routing_df.go:827
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -805,7 +832,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// sink(out("counted"))
 //line routing.df:28
 					sinkFunc(flow.Time(at.In(1)), record)
-//line routing_df.go:809
+//line routing_df.go:836
 				}
 				node.EndTurn()
 			}
@@ -826,7 +853,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// sink(out("straight to a sink"))
 //line routing.df:29
 		sinkFunc2 := out("straight to a sink")
-//line routing_df.go:830
+//line routing_df.go:857
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -835,7 +862,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// sink(out("straight to a sink"))
 //line routing.df:29
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line routing_df.go:839
+//line routing_df.go:866
 				}
 				node.EndTurn()
 			}
@@ -856,7 +883,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// sink(out("negative"))
 //line routing.df:30
 		sinkFunc3 := out("negative")
-//line routing_df.go:860
+//line routing_df.go:887
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -865,7 +892,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// sink(out("negative"))
 //line routing.df:30
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line routing_df.go:869
+//line routing_df.go:896
 				}
 				node.EndTurn()
 			}

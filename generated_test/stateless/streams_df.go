@@ -23,7 +23,16 @@ func Chain(in numbers, out results) *flow.Dataflow {
 //line streams.df:7
 		inputBody := in.OneSplit()
 //line streams_df.go:26
-		ops.AddDrawn(inputSource, inputBody)
+		ops.AddDrawn(inputSource, inputBody, func(c *flow.Control, into []int) int {
+			for i := range into {
+				record := inputBody.Next(c)
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -47,14 +56,14 @@ func Chain(in numbers, out results) *flow.Dataflow {
 					// filter(it%2 == 0)
 //line streams.df:9
 					keep := mapped%2 == 0
-//line streams_df.go:51
+//line streams_df.go:60
 					if !keep {
 						continue
 					}
 					// flatmap(digits{it / 10, it % 10})
 //line streams.df:10
 					for _, element := range (digits{mapped / 10, mapped % 10}) {
-//line streams_df.go:58
+//line streams_df.go:67
 						node.Tick()
 						// map(float64(it) / 2)
 //line streams.df:11
@@ -62,14 +71,14 @@ func Chain(in numbers, out results) *flow.Dataflow {
 						// filter(it >= 1)
 //line streams.df:12
 						keep2 := mapped2 >= 1
-//line streams_df.go:66
+//line streams_df.go:75
 						if !keep2 {
 							continue
 						}
 						// flatmap(countdown(int(it) % 3))
 //line streams.df:13
 						for element2 := range countdown(int(mapped2) % 3) {
-//line streams_df.go:73
+//line streams_df.go:82
 							node.Tick()
 							toSink.Leading().Push(element2)
 						}
@@ -81,7 +90,7 @@ func Chain(in numbers, out results) *flow.Dataflow {
 		// sink(out("chain"))
 //line streams.df:14
 		sinkFunc := out("chain")
-//line streams_df.go:85
+//line streams_df.go:94
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -90,7 +99,7 @@ func Chain(in numbers, out results) *flow.Dataflow {
 					// sink(out("chain"))
 //line streams.df:14
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:94
+//line streams_df.go:103
 				}
 				node.EndTurn()
 			}
@@ -151,12 +160,21 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "streams.df:25:8: input")
 //line streams.df:25
 		for _, split := range ops.Splits(run, "streams.df:25:8: input", in) {
-//line streams_df.go:155
-			ops.AddDrawn(allSource, split)
+//line streams_df.go:164
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line streams.df:28
 		filterValue := false
-//line streams_df.go:160
+//line streams_df.go:178
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -185,13 +203,13 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// even = filter(it%2 == 0)
 //line streams.df:24
 					keep := drawn%2 == 0
-//line streams_df.go:189
+//line streams_df.go:207
 					if !keep {
 						toSink.Leading().Push(drawn)
 						// small = filter(it < 500)
 //line streams.df:21
 						keep2 := drawn < 500
-//line streams_df.go:195
+//line streams_df.go:213
 						if !keep2 {
 							toSink2.Leading().Push(drawn)
 						}
@@ -203,7 +221,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// filter(false)
 //line streams.df:28
 					keep2 := filterValue
-//line streams_df.go:207
+//line streams_df.go:225
 					if keep2 {
 						toSink5.Leading().Push(drawn)
 					}
@@ -214,7 +232,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("even"))
 //line streams.df:19
 		sinkFunc := out("even")
-//line streams_df.go:218
+//line streams_df.go:236
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -223,7 +241,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("even"))
 //line streams.df:19
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:227
+//line streams_df.go:245
 				}
 				node.EndTurn()
 			}
@@ -232,7 +250,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("odd"))
 //line streams.df:20
 		sinkFunc2 := out("odd")
-//line streams_df.go:236
+//line streams_df.go:254
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -241,7 +259,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("odd"))
 //line streams.df:20
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line streams_df.go:245
+//line streams_df.go:263
 				}
 				node.EndTurn()
 			}
@@ -250,7 +268,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("large and odd"))
 //line streams.df:22
 		sinkFunc3 := out("large and odd")
-//line streams_df.go:254
+//line streams_df.go:272
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -259,7 +277,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("large and odd"))
 //line streams.df:22
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line streams_df.go:263
+//line streams_df.go:281
 				}
 				node.EndTurn()
 			}
@@ -268,7 +286,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("all"))
 //line streams.df:27
 		sinkFunc4 := out("all")
-//line streams_df.go:272
+//line streams_df.go:290
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -277,7 +295,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("all"))
 //line streams.df:27
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line streams_df.go:281
+//line streams_df.go:299
 				}
 				node.EndTurn()
 			}
@@ -286,7 +304,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("none"))
 //line streams.df:28
 		sinkFunc5 := out("none")
-//line streams_df.go:290
+//line streams_df.go:308
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -295,7 +313,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("none"))
 //line streams.df:28
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line streams_df.go:299
+//line streams_df.go:317
 				}
 				node.EndTurn()
 			}
@@ -398,8 +416,17 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		firstSource := ops.NewSource[int](run, "streams.df:33:10: input")
 //line streams.df:33
 		for _, split := range ops.Splits(run, "streams.df:33:10: input", in) {
-//line streams_df.go:402
-			ops.AddDrawn(firstSource, split)
+//line streams_df.go:420
+			ops.AddDrawn(firstSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
@@ -431,7 +458,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// even = filter(it%2 == 0)
 //line streams.df:35
 					keep := drawn%2 == 0
-//line streams_df.go:435
+//line streams_df.go:462
 					if !keep {
 						// merge(even, even.rest)
 						toSink.Leading().Push(drawn)
@@ -456,13 +483,13 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// map(it)
 //line streams.df:41
 					mapped := drawn
-//line streams_df.go:460
+//line streams_df.go:487
 					toSink5.Leading().Push(mapped)
 					// merge(first)
 					// map(it)
 //line streams.df:41
 					mapped2 := drawn
-//line streams_df.go:466
+//line streams_df.go:493
 					toSink5.Leading().Push(mapped2)
 				}
 			}
@@ -471,7 +498,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("reunited"))
 //line streams.df:40
 		sinkFunc := out("reunited")
-//line streams_df.go:475
+//line streams_df.go:502
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -480,7 +507,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("reunited"))
 //line streams.df:40
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:484
+//line streams_df.go:511
 				}
 				node.EndTurn()
 			}
@@ -498,7 +525,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// map(it)
 //line streams.df:41
 					mapped := record
-//line streams_df.go:502
+//line streams_df.go:529
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -507,7 +534,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("thrice"))
 //line streams.df:39
 		sinkFunc2 := out("thrice")
-//line streams_df.go:511
+//line streams_df.go:538
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -516,7 +543,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("thrice"))
 //line streams.df:39
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line streams_df.go:520
+//line streams_df.go:547
 				}
 				node.EndTurn()
 			}
@@ -525,7 +552,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("across an exchange"))
 //line streams.df:41
 		sinkFunc3 := out("across an exchange")
-//line streams_df.go:529
+//line streams_df.go:556
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -534,7 +561,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("across an exchange"))
 //line streams.df:41
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line streams_df.go:538
+//line streams_df.go:565
 				}
 				node.EndTurn()
 			}
@@ -544,8 +571,17 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "streams.df:34:11: input")
 //line streams.df:34
 		for _, split := range ops.Splits(run, "streams.df:34:11: input", in) {
-//line streams_df.go:548
-			ops.AddDrawn(inputSource, split)
+//line streams_df.go:575
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -569,7 +605,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// second = map(-it)
 //line streams.df:34
 					second := -drawn
-//line streams_df.go:573
+//line streams_df.go:609
 					// merge(first, second)
 					toSink.Leading().Push(second)
 					// merge(second)
@@ -581,7 +617,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("starts a chain"))
 //line streams.df:37
 		sinkFunc4 := out("starts a chain")
-//line streams_df.go:585
+//line streams_df.go:621
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -590,7 +626,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("starts a chain"))
 //line streams.df:37
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line streams_df.go:594
+//line streams_df.go:630
 				}
 				node.EndTurn()
 			}
@@ -599,7 +635,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("continues a chain"))
 //line streams.df:38
 		sinkFunc5 := out("continues a chain")
-//line streams_df.go:603
+//line streams_df.go:639
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -608,7 +644,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("continues a chain"))
 //line streams.df:38
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line streams_df.go:612
+//line streams_df.go:648
 				}
 				node.EndTurn()
 			}
@@ -740,8 +776,17 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "streams.df:46:6: input")
 //line streams.df:46
 		for _, split := range ops.Splits(run, "streams.df:46:6: input", in) {
-//line streams_df.go:744
-			ops.AddDrawn(inputSource, split)
+//line streams_df.go:780
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -763,7 +808,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// a = filter(it&1 == 0)
 //line streams.df:46
 					keep := drawn&1 == 0
-//line streams_df.go:767
+//line streams_df.go:812
 					if !keep {
 						toMerge.Local().Push(drawn)
 					} else {
@@ -784,19 +829,19 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// b = filter(it&2 == 0)
 //line streams.df:47
 					keep := record&2 == 0
-//line streams_df.go:788
+//line streams_df.go:833
 					if !keep {
 						// merge(b, b.rest)
 						// c = filter(it&4 == 0)
 //line streams.df:48
 						keep2 := record&4 == 0
-//line streams_df.go:794
+//line streams_df.go:839
 						if !keep2 {
 							// merge(c, c.rest)
 							// d = filter(it&8 == 0)
 //line streams.df:49
 							keep3 := record&8 == 0
-//line streams_df.go:800
+//line streams_df.go:845
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -807,7 +852,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 							// d = filter(it&8 == 0)
 //line streams.df:49
 							keep3 := record&8 == 0
-//line streams_df.go:811
+//line streams_df.go:856
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -820,13 +865,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// c = filter(it&4 == 0)
 //line streams.df:48
 					keep2 := record&4 == 0
-//line streams_df.go:824
+//line streams_df.go:869
 					if !keep2 {
 						// merge(c, c.rest)
 						// d = filter(it&8 == 0)
 //line streams.df:49
 						keep3 := record&8 == 0
-//line streams_df.go:830
+//line streams_df.go:875
 						if !keep3 {
 							toMerge.Local().Push(record)
 						} else {
@@ -838,7 +883,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// d = filter(it&8 == 0)
 //line streams.df:49
 					keep3 := record&8 == 0
-//line streams_df.go:842
+//line streams_df.go:887
 					if !keep3 {
 						toMerge.Local().Push(record)
 					} else {
@@ -859,19 +904,19 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// e = filter(it&16 == 0)
 //line streams.df:50
 					keep := record&16 == 0
-//line streams_df.go:863
+//line streams_df.go:908
 					if !keep {
 						// merge(e, e.rest)
 						// f = filter(it&32 == 0)
 //line streams.df:51
 						keep2 := record&32 == 0
-//line streams_df.go:869
+//line streams_df.go:914
 						if !keep2 {
 							// merge(f, f.rest)
 							// g = filter(it&64 == 0)
 //line streams.df:52
 							keep3 := record&64 == 0
-//line streams_df.go:875
+//line streams_df.go:920
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -882,7 +927,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 							// g = filter(it&64 == 0)
 //line streams.df:52
 							keep3 := record&64 == 0
-//line streams_df.go:886
+//line streams_df.go:931
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -895,13 +940,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// f = filter(it&32 == 0)
 //line streams.df:51
 					keep2 := record&32 == 0
-//line streams_df.go:899
+//line streams_df.go:944
 					if !keep2 {
 						// merge(f, f.rest)
 						// g = filter(it&64 == 0)
 //line streams.df:52
 						keep3 := record&64 == 0
-//line streams_df.go:905
+//line streams_df.go:950
 						if !keep3 {
 							toMerge.Local().Push(record)
 						} else {
@@ -913,7 +958,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// g = filter(it&64 == 0)
 //line streams.df:52
 					keep3 := record&64 == 0
-//line streams_df.go:917
+//line streams_df.go:962
 					if !keep3 {
 						toMerge.Local().Push(record)
 					} else {
@@ -934,19 +979,19 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// h = filter(it&128 == 0)
 //line streams.df:53
 					keep := record&128 == 0
-//line streams_df.go:938
+//line streams_df.go:983
 					if !keep {
 						// merge(h, h.rest)
 						// i = filter(it&256 == 0)
 //line streams.df:54
 						keep2 := record&256 == 0
-//line streams_df.go:944
+//line streams_df.go:989
 						if !keep2 {
 							// merge(i, i.rest)
 							// j = filter(it%3 == 0)
 //line streams.df:55
 							keep3 := record%3 == 0
-//line streams_df.go:950
+//line streams_df.go:995
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -957,7 +1002,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 							// j = filter(it%3 == 0)
 //line streams.df:55
 							keep3 := record%3 == 0
-//line streams_df.go:961
+//line streams_df.go:1006
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -970,13 +1015,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// i = filter(it&256 == 0)
 //line streams.df:54
 					keep2 := record&256 == 0
-//line streams_df.go:974
+//line streams_df.go:1019
 					if !keep2 {
 						// merge(i, i.rest)
 						// j = filter(it%3 == 0)
 //line streams.df:55
 						keep3 := record%3 == 0
-//line streams_df.go:980
+//line streams_df.go:1025
 						if !keep3 {
 							toMerge.Local().Push(record)
 						} else {
@@ -988,7 +1033,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// j = filter(it%3 == 0)
 //line streams.df:55
 					keep3 := record%3 == 0
-//line streams_df.go:992
+//line streams_df.go:1037
 					if !keep3 {
 						toMerge.Local().Push(record)
 					} else {
@@ -1009,13 +1054,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// k = filter(it%5 == 0)
 //line streams.df:56
 					keep := record%5 == 0
-//line streams_df.go:1013
+//line streams_df.go:1058
 					if !keep {
 						// merge(k, k.rest)
 						// l = filter(it%7 == 0)
 //line streams.df:57
 						keep2 := record%7 == 0
-//line streams_df.go:1019
+//line streams_df.go:1064
 						if !keep2 {
 							// merge(l, l.rest)
 							toSink.Leading().Push(record)
@@ -1029,7 +1074,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// l = filter(it%7 == 0)
 //line streams.df:57
 					keep2 := record%7 == 0
-//line streams_df.go:1033
+//line streams_df.go:1078
 					if !keep2 {
 						// merge(l, l.rest)
 						toSink.Leading().Push(record)
@@ -1050,7 +1095,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line streams.df:58
 					out(flow.Time(at.In(1)), record)
-//line streams_df.go:1054
+//line streams_df.go:1099
 				}
 				node.EndTurn()
 			}
@@ -1189,8 +1234,17 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "streams.df:63:8: input")
 //line streams.df:63
 		for _, split := range ops.Splits(run, "streams.df:63:8: input", in) {
-//line streams_df.go:1193
-			ops.AddDrawn(allSource, split)
+//line streams_df.go:1238
+			ops.AddDrawn(allSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -1214,13 +1268,13 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// map(func(int) struct{} { return struct{}{} })
 //line streams.df:64
 					mapped := func(int) struct{} { return struct{}{} }(drawn)
-//line streams_df.go:1218
+//line streams_df.go:1272
 					// spread()
 					toSpread.InTurn().Push(mapped)
 					// map(wide{n: it})
 //line streams.df:65
 					mapped2 := wide{n: drawn}
-//line streams_df.go:1224
+//line streams_df.go:1278
 					// spread()
 					toSpread2.InTurn().Push(mapped2)
 				}
@@ -1230,7 +1284,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		// spread()
 //line streams.df:64
 		sumValue := 1
-//line streams_df.go:1234
+//line streams_df.go:1288
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[struct{}](node, 0)
 			toSum := ops.NewTotal[int](node, 4)
@@ -1240,7 +1294,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sum(1)
 //line streams.df:64
 					value := sumValue
-//line streams_df.go:1244
+//line streams_df.go:1298
 					total += value
 					started = true
 				}
@@ -1277,7 +1331,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		// sink(out("empty"))
 //line streams.df:64
 		sinkFunc := out("empty")
-//line streams_df.go:1281
+//line streams_df.go:1335
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1285,7 +1339,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sink(out("empty"))
 //line streams.df:64
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:1289
+//line streams_df.go:1343
 				}
 			}
 		})
@@ -1300,7 +1354,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sum(1 + it.padding[it.n])
 //line streams.df:65
 					value := 1 + records[i].padding[records[i].n]
-//line streams_df.go:1304
+//line streams_df.go:1358
 					total += value
 					started = true
 				}
@@ -1337,7 +1391,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		// sink(out("wide"))
 //line streams.df:65
 		sinkFunc2 := out("wide")
-//line streams_df.go:1341
+//line streams_df.go:1395
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1345,7 +1399,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sink(out("wide"))
 //line streams.df:65
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line streams_df.go:1349
+//line streams_df.go:1403
 				}
 			}
 		})

@@ -18,6 +18,9 @@ const (
 	mostOnlooking = 8
 )
 
+// MaySpin reports whether the run has several workers, and a processor for each.
+func (r *Run) MaySpin() bool { return r.spin && r.simulator == nil }
+
 // idle returns when there may be something to do.
 func (w *Worker) idle() {
 	if w.onlooker++; !w.run.spin || w.onlooker > mostOnlooking || w.awaitsGoroutine() {

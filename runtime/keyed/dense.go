@@ -53,8 +53,8 @@ type dense[K comparable, V any] struct {
 // Index is a shortcut for an integer key. If it gives nil, try Find.
 // One check of bounds serves both lists, which frees two registers in the loop that it is inlined in.
 func (d *dense[K, V]) Index(key uint64) *V {
-	if i := key - d.base; i < uint64(len(d.values)) && *(*uint64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(d.present)), i/64*8))>>(i%64)&1 != 0 {
-		return &d.values[i]
+	if i, values := key-d.base, d.values; i < uint64(len(values)) && *(*uint64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(d.present)), i/64*8))>>(i%64)&1 != 0 {
+		return &values[i]
 	}
 	return nil
 }

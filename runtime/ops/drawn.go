@@ -19,10 +19,11 @@ type drawing struct {
 	signalled   int // as a [Fill] gives it
 }
 
-// AddDrawn adds a split whose body does not block, and is called by the input's loop.
-func AddDrawn[T, B any](s *Source[T], body B) {
-	r := &drawnReader[T, B]{body: body}
-	s.drawn, s.splits = true, append(s.splits, &split[T]{reader: r, fill: &r.fill, extent: extentOf(body), close: closerFor(s, body)})
+// AddDrawn is [AddBody] for a body that the input's loop calls, unless it has [neighbours].
+func AddDrawn[T, B any](s *Source[T], body B, fill Fill[T]) {
+	r := &drawnReader[T, B]{bodyReader[T]{fill: fill}, body}
+	s.drawn = true
+	addNextTo(s, &split[T]{reader: r, fill: &r.fill, extent: extentOf(body), close: closerFor(s, body)}, &r.bodyReader, body)
 }
 
 // Drawing starts such a loop. Its batch has only so many records; the body is to give the rest.

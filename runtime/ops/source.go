@@ -25,7 +25,8 @@ type Source[T any] struct {
 	started time.Time
 	splits  []*split[T]
 
-	drawn      bool        // the input's loop calls the bodies
+	lastBody   lastBody[T]
+	drawn      bool        // its bodies give numbers, and the input's loop may call them
 	running    bool        // this is one worker's copy, and the setup is over
 	latecomers *latecomers // nil if it cannot gain splits
 
@@ -77,7 +78,8 @@ const Filled = -1
 
 // AddBody adds a split whose body does not block.
 func AddBody[T, B any](s *Source[T], body B, fill Fill[T]) {
-	s.splits = append(s.splits, &split[T]{reader: &bodyReader[T]{fill: fill}, extent: extentOf(body), close: closerFor(s, body)})
+	r := &bodyReader[T]{fill: fill}
+	addNextTo(s, &split[T]{reader: r, extent: extentOf(body), close: closerFor(s, body)}, r, body)
 }
 
 // AddBlocking adds a split whose body may block, and so has a goroutine.

@@ -72,10 +72,11 @@ func (in *Input[T]) draw(s *split[T]) {
 	if last := len(records) - 1; c.Signal&handle.Rejected != 0 {
 		records, rejected = records[:last], records[last:]
 	}
-	if in.node.Gave(len(records)); len(records) > 0 && !in.source.drawn {
+	if in.node.Gave(len(records)); len(records) > 0 && s.fill == nil {
+		in.drawing.given = len(records)
 		in.Read(s.at, records)
 	}
-	s.pace.stop(len(records), in.size)
+	s.pace.stop(len(records), in.size, in.source.drawn && in.size >= leastStretched)
 	if s.grow != nil && c.Signal&(dry|handle.Stopped) != 0 {
 		in.grow(s)
 	}

@@ -26,15 +26,24 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 //line queries.df:11
 		for _, split := range splits {
 //line queries_df.go:29
-			ops.AddDrawn(inputSource, split)
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line queries.df:11
 		inputUnit := ops.Span(run, "queries.df:11:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:34
+//line queries_df.go:43
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:11
 		inputLateness := ops.Span(run, "queries.df:11:2: input", "lateness", 0, 0)
-//line queries_df.go:38
+//line queries_df.go:47
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -59,7 +68,7 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:11
 					instant := decoded.At
-//line queries_df.go:63
+//line queries_df.go:72
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -76,14 +85,14 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:80
+//line queries_df.go:89
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:93
 					out := decoded.Bid
-//line queries_df.go:87
+//line queries_df.go:96
 					// Bids()
 					toSink.Leading().Push(out)
 				}
@@ -100,7 +109,7 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:11
 					emit(record)
-//line queries_df.go:104
+//line queries_df.go:113
 				}
 				node.EndTurn()
 			}
@@ -171,16 +180,25 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:16:2: input")
 //line queries.df:16
 		for _, split := range splits {
-//line queries_df.go:175
-			ops.AddDrawn(inputSource, split)
+//line queries_df.go:184
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line queries.df:16
 		inputUnit := ops.Span(run, "queries.df:16:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:180
+//line queries_df.go:198
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:16
 		inputLateness := ops.Span(run, "queries.df:16:2: input", "lateness", 0, 0)
-//line queries_df.go:184
+//line queries_df.go:202
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -205,7 +223,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:16
 					instant := decoded.At
-//line queries_df.go:209
+//line queries_df.go:227
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -222,7 +240,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:226
+//line queries_df.go:244
 					if !keep {
 						continue
 					}
@@ -233,7 +251,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// map(inEuros)
 //line queries.df:16
 					mapped := inEuros(out)
-//line queries_df.go:237
+//line queries_df.go:255
 					toSink.Leading().Push(mapped)
 				}
 			}
@@ -249,7 +267,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:16
 					emit(record)
-//line queries_df.go:253
+//line queries_df.go:271
 				}
 				node.EndTurn()
 			}
@@ -324,16 +342,25 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:21:2: input")
 //line queries.df:21
 		for _, split := range splits {
-//line queries_df.go:328
-			ops.AddDrawn(inputSource, split)
+//line queries_df.go:346
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line queries.df:21
 		inputUnit := ops.Span(run, "queries.df:21:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:333
+//line queries_df.go:360
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:21
 		inputLateness := ops.Span(run, "queries.df:21:2: input", "lateness", 0, 0)
-//line queries_df.go:337
+//line queries_df.go:364
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -358,7 +385,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:21
 					instant := decoded.At
-//line queries_df.go:362
+//line queries_df.go:389
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -375,7 +402,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:379
+//line queries_df.go:406
 					if !keep {
 						continue
 					}
@@ -386,7 +413,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// filter(it.Auction%123 == 0)
 //line queries.df:22
 					keep2 := out.Auction%123 == 0
-//line queries_df.go:390
+//line queries_df.go:417
 					if keep2 {
 						toSink.Leading().Push(out)
 					}
@@ -404,7 +431,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// sink(emit(Offer{it.Auction, it.Price}))
 //line queries.df:23
 					emit(Offer{record.Auction, record.Price})
-//line queries_df.go:408
+//line queries_df.go:435
 				}
 				node.EndTurn()
 			}
@@ -490,20 +517,29 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 		eventsSource := ops.NewSource[uint64](run, "queries.df:28:11: input")
 //line queries.df:28
 		for _, split := range splits {
-//line queries_df.go:494
-			ops.AddDrawn(eventsSource, split)
+//line queries_df.go:521
+			ops.AddDrawn(eventsSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line queries.df:28
 		eventsUnit := ops.Span(run, "queries.df:28:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:499
+//line queries_df.go:535
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:28
 		eventsLateness := ops.Span(run, "queries.df:28:11: input", "lateness", 0, 0)
-//line queries_df.go:503
+//line queries_df.go:539
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:31
 		joinWithin := ops.Span(run, "queries.df:31:5: join", "within", memory, 0)
-//line queries_df.go:507
+//line queries_df.go:543
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 
@@ -529,7 +565,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:28
 					instant := decoded.At
-//line queries_df.go:533
+//line queries_df.go:569
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -547,19 +583,19 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Kind == market.Joining)
 //line queries.df:85
 					keep := decoded.Kind == market.Joining
-//line queries_df.go:551
+//line queries_df.go:587
 					if keep {
 						// out = map(it.Person)
 						// People()
 						// filter(it.State == "OR" || it.State == "ID" || it.State == "CA")
 //line queries.df:29
 						keep2 := decoded.Person.State == "OR" || decoded.Person.State == "ID" || decoded.Person.State == "CA"
-//line queries_df.go:558
+//line queries_df.go:594
 						if keep2 {
 							// locals = key(it.ID)
 //line queries.df:29
 							key := decoded.Person.ID
-//line queries_df.go:563
+//line queries_df.go:599
 							// join(locals, within: memory)
 							hash := keyed.Integer(key)
 							lane := toJoinRight.Owner(hash).At(stamped.Epoch())
@@ -574,7 +610,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep2 := decoded.Kind == market.Opening
-//line queries_df.go:578
+//line queries_df.go:614
 					if !keep2 {
 						continue
 					}
@@ -583,14 +619,14 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Category == market.FirstCategory)
 //line queries.df:30
 					keep3 := decoded.Auction.Category == market.FirstCategory
-//line queries_df.go:587
+//line queries_df.go:623
 					if !keep3 {
 						continue
 					}
 					// key(it.Seller)
 //line queries.df:30
 					key := decoded.Auction.Seller
-//line queries_df.go:594
+//line queries_df.go:630
 					// join(locals, within: memory)
 					hash := keyed.Integer(key)
 					toJoinLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, decoded.Auction.ID))
@@ -622,7 +658,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// sink(emit(Suggestion{it.Right.Name, it.Right.City, it.Right.State, it.Left...)
 //line queries.df:32
 					emit(Suggestion{records[i].RightName, records[i].RightCity, records[i].RightState, records[i].LeftID})
-//line queries_df.go:626
+//line queries_df.go:662
 				}
 				node.EndTurn()
 			}
@@ -744,20 +780,29 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:37:2: input")
 //line queries.df:37
 		for _, split := range splits {
-//line queries_df.go:748
-			ops.AddDrawn(inputSource, split)
+//line queries_df.go:784
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line queries.df:37
 		inputUnit := ops.Span(run, "queries.df:37:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:753
+//line queries_df.go:798
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:37
 		inputLateness := ops.Span(run, "queries.df:37:2: input", "lateness", 0, 0)
-//line queries_df.go:757
+//line queries_df.go:802
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:761
+//line queries_df.go:806
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -783,7 +828,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:37
 					instant := decoded.At
-//line queries_df.go:787
+//line queries_df.go:832
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -802,14 +847,14 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:806
+//line queries_df.go:851
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := decoded.Auction.ID
-//line queries_df.go:813
+//line queries_df.go:858
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -823,7 +868,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep2 := decoded.Kind == market.Bidding
-//line queries_df.go:827
+//line queries_df.go:872
 					if !keep2 {
 						continue
 					}
@@ -834,7 +879,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:838
+//line queries_df.go:883
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					toPlacedLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, placedLeft{Price: out.Price, At: out.At}))
@@ -845,7 +890,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:849
+//line queries_df.go:894
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, placedLeft, market.Auction](node, placedTtl)
@@ -859,7 +904,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					records[kept] = candidate
 //line queries.df:78
 					kept += ops.Bit(candidate.Left.Value.At < candidate.Right.Expires) & ops.Bit(candidate.Left.Value.Price >= candidate.Right.Reserve)
-//line queries_df.go:863
+//line queries_df.go:908
 				}
 				records = records[:kept]
 				toMax.Open()
@@ -868,7 +913,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := record.Right.Expires
-//line queries_df.go:872
+//line queries_df.go:917
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -882,7 +927,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := record.Left.Value.Price
-//line queries_df.go:886
+//line queries_df.go:931
 					toMax.At(delayed.Epoch())
 					if !toMax.On {
 						recent := toMax.Recent(delayed.Epoch())
@@ -920,7 +965,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		windowSize := ops.Span(run, "queries.df:38:24: window", "size", 10*time.Second, 1)
 //line queries.df:38
 		windowSlide := ops.Span(run, "queries.df:38:24: window", "slide", 5*time.Second, 1)
-//line queries_df.go:924
+//line queries_df.go:969
 		windows := ops.NewWindows(run, "queries.df:38:24: window", windowSize, windowSlide)
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
@@ -963,7 +1008,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Category)
 //line queries.df:38
 					key := out.Category
-//line queries_df.go:967
+//line queries_df.go:1012
 					// window(10*time.Second, slide: 5*time.Second)
 					// fold((*mean).add, merge: (*mean).merge)
 					last := own.WithEpoch(pane.Last(own.Epoch()))
@@ -971,7 +1016,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := toFold.Groups.Index(key); total != nil {
 //line queries.df:39
 						(*mean).add(total, out)
-//line queries_df.go:975
+//line queries_df.go:1020
 						continue
 					}
 					hash := keyed.Integer(key)
@@ -992,7 +1037,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, out)
-//line queries_df.go:996
+//line queries_df.go:1041
 				}
 			}
 		})
@@ -1005,7 +1050,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := groups.Index(entries[i].Key); total != nil {
 //line queries.df:39
 						(*mean).add(total, entries[i].Value)
-//line queries_df.go:1009
+//line queries_df.go:1054
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -1014,13 +1059,13 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, entries[i].Value)
-//line queries_df.go:1018
+//line queries_df.go:1063
 				}
 			}
 			fold.Merge = func(into *mean, from mean) {
 //line queries.df:39
 				(*mean).merge(into, from)
-//line queries_df.go:1024
+//line queries_df.go:1069
 			}
 			ops.Slide(fold, windows, nil)
 
@@ -1047,7 +1092,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					copied := records[i]
 //line queries.df:40
 					emit(Average{copied.Key, copied.Value.price(), millis(copied.End)})
-//line queries_df.go:1051
+//line queries_df.go:1096
 				}
 				node.EndTurn()
 			}
@@ -1228,22 +1273,31 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:45:2: input")
 //line queries.df:45
 		for _, split := range splits {
-//line queries_df.go:1232
-			ops.AddDrawn(inputSource, split)
+//line queries_df.go:1277
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line queries.df:45
 		inputUnit := ops.Span(run, "queries.df:45:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1237
+//line queries_df.go:1291
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:45
 		inputLateness := ops.Span(run, "queries.df:45:2: input", "lateness", 0, 0)
-//line queries_df.go:1241
+//line queries_df.go:1295
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:46
 		windowSize := ops.Span(run, "queries.df:46:23: window", "size", 10*time.Second, 1)
 //line queries.df:46
 		windowSlide := ops.Span(run, "queries.df:46:23: window", "slide", 5*time.Second, 1)
-//line queries_df.go:1247
+//line queries_df.go:1301
 		windows := ops.NewWindows(run, "queries.df:46:23: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1269,7 +1323,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:45
 					instant := decoded.At
-//line queries_df.go:1273
+//line queries_df.go:1327
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -1287,7 +1341,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:1291
+//line queries_df.go:1345
 					if !keep {
 						continue
 					}
@@ -1298,7 +1352,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:46
 					key := out.Auction
-//line queries_df.go:1302
+//line queries_df.go:1356
 					// window(10*time.Second, slide: 5*time.Second)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1328,7 +1382,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		topN := uint64(1)
 //line queries.df:47
 		topTies := true
-//line queries_df.go:1332
+//line queries_df.go:1386
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[uint64, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int64], entries []keyed.Entry[uint64, int64]) {
@@ -1360,7 +1414,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// top(1, it.Value, ties: true)
 //line queries.df:47
 					by := record.Value
-//line queries_df.go:1364
+//line queries_df.go:1418
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1405,7 +1459,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// sink(emit(HotItem{it.Key, it.Value, millis(it.End)}))
 //line queries.df:48
 					emit(HotItem{records[i].Key, records[i].Value, millis(records[i].End)})
-//line queries_df.go:1409
+//line queries_df.go:1463
 				}
 			}
 		})
@@ -1522,20 +1576,29 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:53:2: input")
 //line queries.df:53
 		for _, split := range splits {
-//line queries_df.go:1526
-			ops.AddDrawn(inputSource, split)
+//line queries_df.go:1580
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line queries.df:53
 		inputUnit := ops.Span(run, "queries.df:53:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1531
+//line queries_df.go:1594
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:53
 		inputLateness := ops.Span(run, "queries.df:53:2: input", "lateness", 0, 0)
-//line queries_df.go:1535
+//line queries_df.go:1598
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:1539
+//line queries_df.go:1602
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1561,7 +1624,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:53
 					instant := decoded.At
-//line queries_df.go:1565
+//line queries_df.go:1628
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -1580,14 +1643,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:1584
+//line queries_df.go:1647
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := decoded.Auction.ID
-//line queries_df.go:1591
+//line queries_df.go:1654
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -1601,7 +1664,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep2 := decoded.Kind == market.Bidding
-//line queries_df.go:1605
+//line queries_df.go:1668
 					if !keep2 {
 						continue
 					}
@@ -1612,7 +1675,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:1616
+//line queries_df.go:1679
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					toPlacedLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, placedLeft{Price: out.Price, At: out.At}))
@@ -1623,7 +1686,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:1627
+//line queries_df.go:1690
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, placedLeft, market.Auction](node, placedTtl)
@@ -1637,7 +1700,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					records[kept] = candidate
 //line queries.df:78
 					kept += ops.Bit(candidate.Left.Value.At < candidate.Right.Expires) & ops.Bit(candidate.Left.Value.Price >= candidate.Right.Reserve)
-//line queries_df.go:1641
+//line queries_df.go:1704
 				}
 				records = records[:kept]
 				toMax.Open()
@@ -1646,7 +1709,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := record.Right.Expires
-//line queries_df.go:1650
+//line queries_df.go:1713
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -1660,7 +1723,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := record.Left.Value.Price
-//line queries_df.go:1664
+//line queries_df.go:1727
 					toMax.At(delayed.Epoch())
 					if !toMax.On {
 						recent := toMax.Recent(delayed.Epoch())
@@ -1696,7 +1759,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// max(it.Left.Price)
 //line queries.df:54
 		scanTtl := ops.Span(run, "queries.df:54:22: scan", "ttl", memory, 1)
-//line queries_df.go:1700
+//line queries_df.go:1763
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[market.Auction, uint64], entries []keyed.Entry[market.Auction, uint64]) {
@@ -1737,7 +1800,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Seller)
 //line queries.df:54
 					key := out.Seller
-//line queries_df.go:1741
+//line queries_df.go:1804
 					// scan((*lastTen).add, by: it.ID, ttl: memory)
 					hash := keyed.Integer(key)
 					lane := toScan.Owner(hash).At(own.Epoch())
@@ -1756,13 +1819,13 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *lastTen, record sale) (Average, error) {
 //line queries.df:54
 				result := (*lastTen).add(state, record)
-//line queries_df.go:1760
+//line queries_df.go:1823
 				return result, nil
 			}
 			scan.Order(func(a sale, b sale) int {
 //line queries.df:54
 				order := cmp.Compare[uint64](a.ID, b.ID)
-//line queries_df.go:1766
+//line queries_df.go:1829
 				if order != 0 {
 					return order
 				}
@@ -1813,7 +1876,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:55
 					emit(record)
-//line queries_df.go:1817
+//line queries_df.go:1880
 				}
 				node.EndTurn()
 			}
@@ -1990,26 +2053,35 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:60:2: input")
 //line queries.df:60
 		for _, split := range splits {
-//line queries_df.go:1994
-			ops.AddDrawn(inputSource, split)
+//line queries_df.go:2057
+			ops.AddDrawn(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line queries.df:60
 		inputUnit := ops.Span(run, "queries.df:60:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1999
+//line queries_df.go:2071
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:60
 		inputLateness := ops.Span(run, "queries.df:60:2: input", "lateness", 0, 0)
-//line queries_df.go:2003
+//line queries_df.go:2075
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:61
 		windowSize := ops.Span(run, "queries.df:61:5: window", "size", 10*time.Second, 1)
-//line queries_df.go:2007
+//line queries_df.go:2079
 		windows := ops.NewWindows(run, "queries.df:61:5: window", windowSize, windowSize)
 //line queries.df:61
 		topN := uint64(1)
 //line queries.df:61
 		topTies := true
-//line queries_df.go:2013
+//line queries_df.go:2085
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2035,7 +2107,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:60
 					instant := decoded.At
-//line queries_df.go:2039
+//line queries_df.go:2111
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -2053,7 +2125,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:2057
+//line queries_df.go:2129
 					if !keep {
 						continue
 					}
@@ -2065,7 +2137,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// top(1, it.Price, ties: true)
 //line queries.df:61
 					by := out.Price
-//line queries_df.go:2069
+//line queries_df.go:2141
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[uint64](by, *floor) >= 0) {
@@ -2111,7 +2183,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:62
 					emit(record)
-//line queries_df.go:2115
+//line queries_df.go:2187
 				}
 			}
 		})
@@ -2207,24 +2279,33 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		eventsSource := ops.NewSource[uint64](run, "queries.df:67:11: input")
 //line queries.df:67
 		for _, split := range splits {
-//line queries_df.go:2211
-			ops.AddDrawn(eventsSource, split)
+//line queries_df.go:2283
+			ops.AddDrawn(eventsSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
 		}
 //line queries.df:67
 		eventsUnit := ops.Span(run, "queries.df:67:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:2216
+//line queries_df.go:2297
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:67
 		eventsLateness := ops.Span(run, "queries.df:67:11: input", "lateness", 0, 0)
-//line queries_df.go:2220
+//line queries_df.go:2301
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:68
 		openedSize := ops.Span(run, "queries.df:68:50: window", "size", 10*time.Second, 1)
-//line queries_df.go:2224
+//line queries_df.go:2305
 		_ = ops.NewWindows(run, "queries.df:68:50: window", openedSize, openedSize)
 //line queries.df:69
 		windowSize := ops.Span(run, "queries.df:69:35: window", "size", 10*time.Second, 1)
-//line queries_df.go:2228
+//line queries_df.go:2309
 		windows := ops.NewWindows(run, "queries.df:69:35: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -2253,7 +2334,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, drawn)
 //line queries.df:67
 					instant := decoded.At
-//line queries_df.go:2257
+//line queries_df.go:2338
 					if int64(instant) != clock.Count {
 						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
@@ -2271,14 +2352,14 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:2275
+//line queries_df.go:2356
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// key(it.Seller)
 //line queries.df:68
 						key := decoded.Auction.Seller
-//line queries_df.go:2282
+//line queries_df.go:2363
 						// opened = window(10 * time.Second)
 						// join(opened)
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -2289,7 +2370,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Kind == market.Joining)
 //line queries.df:85
 					keep2 := decoded.Kind == market.Joining
-//line queries_df.go:2293
+//line queries_df.go:2374
 					if !keep2 {
 						continue
 					}
@@ -2298,7 +2379,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// key(it.ID)
 //line queries.df:69
 					key := decoded.Person.ID
-//line queries_df.go:2302
+//line queries_df.go:2383
 					// window(10 * time.Second)
 					// join(opened)
 					last := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
@@ -2332,7 +2413,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
 //line queries.df:70
 					emit(NewSeller{record.Key, record.LeftName, record.RightReserve})
-//line queries_df.go:2336
+//line queries_df.go:2417
 				}
 				node.EndTurn()
 			}
