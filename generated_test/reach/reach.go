@@ -76,7 +76,7 @@ func (g graph) replay(table *progress.Table) (afterEach []frontiers) {
 	tracker := progress.NewTracker(table, 0)
 	for _, step := range g.Steps {
 		tracker.Update(locate(step.At.output()), lattice.Of(step.Time[:]...), step.Delta)
-		tracker.Propagate(func(progress.Location) {})
+		tracker.Propagate()
 		all := make(frontiers, len(g.Nodes))
 		for n := range all {
 			all[n] = make([][]pair, g.Nodes[n].Inputs)

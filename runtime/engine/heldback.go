@@ -128,7 +128,7 @@ func (v *survey) awaited(node int) []reach {
 	inputs := v.graph.Nodes[node].Inputs
 	if len(v.workers) > 0 {
 		w := v.workers[0]
-		watched := slices.DeleteFunc(slices.Clone(inputs), func(at progress.Location) bool { return !slices.Contains(w.watchers[at], w.nodes[node]) })
+		watched := slices.DeleteFunc(slices.Clone(inputs), func(at progress.Location) bool { return !w.tracker.Watches(at, &w.nodes[node].Waiting) })
 		if front := v.merged(v.fronts, watched); len(front) > 0 {
 			return front
 		}

@@ -223,7 +223,7 @@ func (n *Node) Fail(err error) { n.Worker.run.Fail(n.Site, err) }
 
 // Watch has the node stepped, while it is Waiting, when a frontier moves.
 func (n *Node) Watch(at progress.Location) {
-	n.Worker.watchers[at] = append(n.Worker.watchers[at], n)
+	n.Worker.tracker.Watch(at, &n.Waiting, n.Worker.active.Member(n.index))
 }
 
 // PortName gives a location's name in the .df file.

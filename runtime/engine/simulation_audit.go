@@ -150,7 +150,7 @@ func (a *audit) updateTruth(v *view, unsent []progress.Change) {
 		v.unsent = append(v.unsent[:0], unsent...)
 	}
 	if truth := a.truth.tracker; truth.Dirty() {
-		truth.Propagate(func(progress.Location) {})
+		truth.Propagate()
 		for row := range a.table.Rows {
 			a.advance(&a.truth, row, nil)
 		}
@@ -190,7 +190,7 @@ func (a *audit) atEnd() {
 		if c, found := w.tracker.Residue(); found {
 			a.sim.violate("worker %d is left with a count of %d at %s", i, c.Delta, a.describe(pointstamp{c.At, c.Time}))
 		}
-		w.tracker.Propagate(func(progress.Location) {})
+		w.tracker.Propagate()
 		for _, row := range a.table.Rows {
 			if frontier := w.tracker.Frontier(row.At); len(frontier) > 0 {
 				a.sim.violate("worker %d is left with the frontier %s at %s", i, a.describeFrontier(row.At, frontier), a.table.Ports[row.At].Name)

@@ -28,9 +28,7 @@ type Worker struct {
 
 	tracker  progress.Tracker
 	unsent   progress.Changes
-	withheld int       // passes since that was last sent
-	watchers [][]*Node // by location
-	onMove   func(progress.Location)
+	withheld int // passes since that was last sent
 
 	active   bitset.Set // nodes with something to do
 	cursor   int        // the next node of this pass
@@ -70,9 +68,7 @@ func newWorker(r *Run, index int) *Worker {
 func (w *Worker) build(wire func(*Worker)) {
 	graph := w.run.graph
 	w.tracker.Init(&graph.Table, w.run.width)
-	w.watchers = make([][]*Node, len(graph.Table.Ports))
 	w.queueAt = make([]inbound, len(graph.Table.Ports))
-	w.onMove = w.frontierMoved
 	w.active = bitset.New(len(graph.Nodes))
 	w.nodes = make([]*Node, len(graph.Nodes))
 	nodes := make([]Node, len(graph.Nodes))
@@ -108,7 +104,7 @@ func (w *Worker) work() {
 		next := w.cursor
 		if !w.active.Claim(next) {
 			if next = w.active.Take(next); next < 0 && w.cursor < len(w.nodes) && w.tracker.Dirty() {
-				w.tracker.Propagate(w.onMove)
+				w.tracker.Propagate()
 				continue
 			}
 		}
@@ -186,15 +182,7 @@ func (w *Worker) finish() {
 
 func (w *Worker) propagate() {
 	if w.tracker.Dirty() {
-		w.tracker.Propagate(w.onMove)
-	}
-}
-
-func (w *Worker) frontierMoved(at progress.Location) {
-	for _, n := range w.watchers[at] {
-		if n.Waiting {
-			w.active.Add(n.index)
-		}
+		w.tracker.Propagate()
 	}
 }
 

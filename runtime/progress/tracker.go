@@ -17,6 +17,7 @@ type Tracker struct {
 	ports     []portState
 	corners   []corner            // by location: of the counts, and then of the frontiers
 	frontiers []lattice.Antichain // by location: those that no corner stands for, and room for the rest
+	watchers  []watcher           // by location
 	occupied  int                 // pointstamps with a positive count
 	stale     bitset.Set          // rows to work out again
 	dirty     bool                // stale is not empty
@@ -32,6 +33,7 @@ func (t *Tracker) Init(table *Table, workers int) *Tracker {
 	*t = Tracker{
 		table: table, rows: table.rows, ports: make([]portState, len(table.Ports)), stale: bitset.New(len(table.Rows)),
 		corners: make([]corner, 2*len(table.Ports)), frontiers: make([]lattice.Antichain, len(table.Ports)),
+		watchers: make([]watcher, len(table.Ports)),
 	}
 	times := make([]lattice.Time, len(table.Rows))
 	for r, row := range table.Rows {
@@ -43,7 +45,7 @@ func (t *Tracker) Init(table *Table, workers int) *Tracker {
 			t.Update(Location(at), lattice.Time{}, int32(workers))
 		}
 	}
-	t.Propagate(func(Location) {})
+	t.Propagate()
 	return t
 }
 
@@ -57,8 +59,8 @@ func (t *Tracker) invalidate(rows []int) {
 // Dirty reports whether Propagate has anything to do.
 func (t *Tracker) Dirty() bool { return t.dirty }
 
-// Propagate brings the frontiers up to date, and calls moved for each that changed.
-func (t *Tracker) Propagate(moved func(Location)) {
+// Propagate brings the frontiers up to date, and wakes the watchers of each that changed.
+func (t *Tracker) Propagate() {
 	for r := 0; r < len(t.rows); r++ {
 		if !t.stale.Claim(r) {
 			if r = t.stale.Take(r); r < 0 {
@@ -79,7 +81,7 @@ func (t *Tracker) Propagate(moved func(Location)) {
 			*own = least
 		}
 		t.invalidate(row.readers)
-		moved(row.at)
+		t.wake(row.at)
 	}
 	t.dirty = false
 }

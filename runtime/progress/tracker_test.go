@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/dfgen/dfgen/runtime/internal/bitset"
 	"github.com/dfgen/dfgen/runtime/internal/property"
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
@@ -74,6 +75,7 @@ func (c counts) frontiers(table *progress.Table) map[progress.Location]lattice.A
 type trackerPair struct {
 	table     *progress.Table
 	subject   *progress.Tracker
+	woken     bitset.Set
 	counts    counts
 	frontiers map[progress.Location]lattice.Antichain // at the last Propagate
 }
@@ -112,7 +114,16 @@ func (p *trackerPair) clearPort(t *rapid.T) {
 
 func (p *trackerPair) propagate(t *rapid.T) {
 	moved, dirty := map[progress.Location]bool{}, p.subject.Dirty()
-	p.subject.Propagate(func(at progress.Location) { moved[at] = true })
+	p.subject.Propagate()
+	for at := range len(p.table.Ports) {
+		// The three watchers of a port: waiting, not waiting, and waiting.
+		first, idle, last := p.woken.Claim(3*at), p.woken.Claim(3*at+1), p.woken.Claim(3*at+2)
+		if first != last || idle {
+			t.Fatalf("port %d woke its watchers thus: %v, %v, %v", at, first, idle, last)
+		} else if first {
+			moved[progress.Location(at)] = true
+		}
+	}
 	if len(moved) > 0 && !dirty || p.subject.Dirty() {
 		t.Fatalf("Dirty was %v and is %v, and %d frontiers moved", dirty, p.subject.Dirty(), len(moved))
 	}
@@ -150,7 +161,11 @@ func TestTrackerAgreesWithAModel(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		table, workers := drawTable(t), rapid.IntRange(1, 3).Draw(t, "workers")
 		p := &trackerPair{table: table, subject: progress.NewTracker(table, workers), counts: counts{}}
+		p.woken = bitset.New(3 * len(table.Ports))
 		for at, port := range table.Ports {
+			for i, waiting := range []bool{true, false, true} {
+				p.subject.Watch(progress.Location(at), &waiting, p.woken.Member(3*at+i))
+			}
 			if port.Initial {
 				p.counts.add(pointstamp{at: progress.Location(at)}, int32(workers))
 			}

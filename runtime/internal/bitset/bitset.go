@@ -14,6 +14,18 @@ func New(size int) Set { return make(Set, size/64+1, size/64+8) }
 // Add puts i in the set.
 func (s Set) Add(i int) { s[uint(i)/64] |= 1 << (uint(i) % 64) }
 
+// Member is the place of one integer in a set.
+type Member struct {
+	word *uint64
+	bit  uint64
+}
+
+// Member gives that of i.
+func (s Set) Member(i int) Member { return Member{&s[uint(i)/64], 1 << (uint(i) % 64)} }
+
+// Add puts the integer in its set.
+func (m Member) Add() { *m.word |= m.bit }
+
 // Claim removes i, and reports whether it was a member. Where that can be predicted, what the caller
 // then does with i need not wait for the set to be read, as it would after Take.
 func (s Set) Claim(i int) bool {
