@@ -50,7 +50,7 @@ func (w *Worker) awaitsGoroutine() bool {
 }
 
 // mayDoze reports whether no node waits for a frontier. The end of the run is then all that progress can tell
-// the worker, and the last to park sees that and wakes the others. Across processes there is no last.
+// the worker, and the last to send any sees that before it can park, and wakes the rest. That needs one process.
 func (w *Worker) mayDoze() bool {
 	return w.net != nil && w.bridge == nil && !slices.ContainsFunc(w.nodes, func(n *Node) bool { return n.Waiting })
 }

@@ -45,7 +45,7 @@ type Worker struct {
 	sleepers []*Node // nodes with an alarm set
 	outside  []*Node // nodes that other goroutines may wake
 	expected int     // of those, how many are waiting for that
-	sections int     // of those, the sections that are open
+	sections int     // how much of expected is open sections
 	timer    *time.Timer
 	patient  bool // spinning has been paying off
 	onlooker int  // times that it has been idle since it stepped a node

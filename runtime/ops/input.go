@@ -20,15 +20,16 @@ type Input[T any] struct {
 	// Rejected gives the records that a body has rejected.
 	Rejected engine.Outlet[flow.Failed[T]]
 
-	source  *Source[T]
-	sinks   []progress.Location
-	splits  []*split[T] // those that have not stopped
-	ready   splitQueue[T]
-	resting []*split[T] // idle, starved or paused
-	buffer  []T
-	size    int
-	drawing drawing
-	ticks   uint64 // periods that have passed
+	source    *Source[T]
+	sinks     []progress.Location
+	splits    []*split[T] // those that have not stopped
+	ready     splitQueue[T]
+	resting   []*split[T] // idle, starved or paused
+	buffer    []T
+	size      int
+	drawing   drawing
+	stretches bool   // see [pace]
+	ticks     uint64 // periods that have passed
 
 	closing  func(*split[T]) // if set, is called before a split is closed
 	joining  func(*split[T]) // likewise, before one that came after the setup is read
@@ -49,6 +50,8 @@ func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Locati
 	in := &Input[T]{node: n, source: &own, sinks: sinks, size: engine.BatchSize[T](n.Worker)}
 	// A step's records are shared among the workers, and each share should still be worth sending.
 	in.size *= min(max(n.Worker.Run().Workers()/8, 1), 8)
+	// A checkpoint waits for the step in progress, so that must stay short if the records turn slow.
+	in.stretches = source.drawn && in.size >= leastStretched && !n.Checkpointed()
 	in.Rejected.Init(n)
 	if own.Every > 0 && own.Ahead == 0 && len(own.splits) > 1 {
 		in.escort.least, in.escort.doublings = countedDoublings, countedDoublings

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/dfgen/dfgen/runtime/flow"
 )
@@ -14,61 +15,80 @@ import (
 
 const (
 	lineBytes = 64
-	// A worker waits about longestTurn, which is mostPolls. A turn only saves time, so it then goes ahead without one.
+	// longestTurn is about the time of mostPolls. A turn only saves time, so a worker then goes ahead without one.
 	longestTurn = 20 * time.Microsecond
 	mostPolls   = 1 << 15
 )
 
-// neighbours is the bodies on one cache line.
+// neighbours is some bodies that each share a cache line with the next.
 type neighbours struct {
 	_    margin
 	busy atomic.Bool
 	_    margin
 }
 
-// lastBody is where the body that a source was last given lies.
-type lastBody[T any] struct {
-	line   uintptr
+// smallBody is a body that may have neighbours.
+type smallBody[T any] struct {
+	memory []byte
 	split  *split[T]
 	reader *bodyReader[T]
-	shared *neighbours // once another is on its line
+	among  *neighbours
 }
 
 // addNextTo adds a split, and has it take turns with the one before if they are neighbours.
 func addNextTo[T, B any](s *Source[T], added *split[T], reader *bodyReader[T], body B) {
 	s.splits = append(s.splits, added)
 	value := reflect.ValueOf(body)
-	if s.running || !s.run.MaySpin() || value.Kind() != reflect.Pointer || value.Type().Elem().Size() >= lineBytes {
+	if s.running || !s.run.MaySpin() || value.Kind() != reflect.Pointer || value.IsNil() {
 		return
 	}
-	last := &s.lastBody
-	if line := value.Pointer() / lineBytes; line != last.line || last.split == nil {
-		*last = lastBody[T]{line: line, split: added, reader: reader}
+	size := value.Type().Elem().Size()
+	if size == 0 || size >= lineBytes {
 		return
 	}
-	if last.shared == nil {
-		last.shared = new(neighbours)
-		last.split.fill, last.reader.fill = nil, inTurns(last.shared, last.reader.fill)
+	last := s.lastBody
+	s.lastBody = smallBody[T]{memory: unsafe.Slice((*byte)(value.UnsafePointer()), size), split: added, reader: reader}
+	if last.memory == nil || lineOf(&last.memory[len(last.memory)-1]) != lineOf(&s.lastBody.memory[0]) {
+		return
 	}
-	added.fill, reader.fill = nil, inTurns(last.shared, reader.fill)
+	if last.among == nil {
+		last.join(new(neighbours))
+	}
+	s.lastBody.join(last.among)
 }
 
-// inTurns gives a fill that waits for a turn, unless its body is so slow that waiting would cost more.
-func inTurns[T any](n *neighbours, fill Fill[T]) Fill[T] {
-	quick := true
-	return func(c *flow.Control, into []T) int {
+func lineOf(b *byte) uintptr { return uintptr(unsafe.Pointer(b)) / lineBytes }
+
+// join has the body fill its batches in turn, while it changes its own memory and is quick enough to wait for.
+func (b *smallBody[T]) join(n *neighbours) {
+	fill, memory := b.reader.fill, b.memory
+	pays, before := true, uint64(0)
+	b.among, b.split.fill = n, nil
+	b.reader.fill = func(c *flow.Control, into []T) int {
 		if len(into) < timedBatch {
 			return fill(c, into)
 		}
-		taken := quick && n.take()
+		taken := pays && n.take()
 		start := time.Since(origin)
 		signalled := fill(c, into)
+		after := fingerprint(memory)
 		if taken {
 			n.busy.Store(false)
 		}
-		quick = time.Since(origin)-start < longestTurn
+		pays, before = after != before && time.Since(origin)-start < longestTurn, after
 		return signalled
 	}
+}
+
+// fingerprint is only a hint, so it does no harm if another goroutine is writing there.
+//
+//go:norace
+//go:noinline
+func fingerprint(memory []byte) (sum uint64) {
+	for _, b := range memory {
+		sum = sum*33 + uint64(b)
+	}
+	return sum
 }
 
 func (n *neighbours) take() bool {

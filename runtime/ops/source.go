@@ -25,7 +25,7 @@ type Source[T any] struct {
 	started time.Time
 	splits  []*split[T]
 
-	lastBody   lastBody[T]
+	lastBody   smallBody[T]
 	drawn      bool        // its bodies give numbers, and the input's loop may call them
 	running    bool        // this is one worker's copy, and the setup is over
 	latecomers *latecomers // nil if it cannot gain splits

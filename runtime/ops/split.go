@@ -76,7 +76,7 @@ func (in *Input[T]) draw(s *split[T]) {
 		in.drawing.given = len(records)
 		in.Read(s.at, records)
 	}
-	s.pace.stop(len(records), in.size, in.source.drawn && in.size >= leastStretched)
+	s.pace.stop(len(records), in.size, in.stretches)
 	if s.grow != nil && c.Signal&(dry|handle.Stopped) != 0 {
 		in.grow(s)
 	}
