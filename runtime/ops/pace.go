@@ -8,9 +8,9 @@ const (
 	// timedBatch is the size from which reading the clock costs next to nothing.
 	timedBatch = 16
 	// Numbers are cheap to draw and to buffer. While the steps that draw them take
-	// under quickStep, they grow to mostStretch batches, and so share the cost of a step.
-	quickStep   = 4 * time.Microsecond
-	mostStretch = 8
+	// under quickStep, they grow to mostStretched records, and so share the cost of a step.
+	quickStep     = 4 * time.Microsecond
+	mostStretched = 8 << 10
 	// leastStretched leaves alone the small batches that a simulation asks for.
 	leastStretched = 1 << 10
 )
@@ -42,7 +42,7 @@ func (p *pace) stop(records, largest int, stretches bool) {
 	case took > slowBatch:
 		p.batch = max(int(time.Duration(records)*slowBatch/took/2), 1)
 	case filled && stretches && p.batch >= largest && took < quickStep:
-		p.batch = min(2*p.batch, mostStretch*largest)
+		p.batch = min(2*p.batch, max(mostStretched, largest))
 	case p.batch > largest && took > 8*quickStep:
 		p.batch = max(p.batch/2, largest)
 	case filled && p.batch < largest && took < slowBatch/8:
