@@ -212,7 +212,7 @@ func (c *cursors[T]) resume(s *split[T], was *savedSplit, schemas map[string][]b
 			in.node.Fail(fmt.Errorf("the checkpoint has read %d records of split %s, which now has %d", r.next, s.label, len(r.records)))
 		}
 	case carrier[T]:
-		if held := r.carry(); was.Carried != nil {
+		if held := r.Body(); was.Carried != nil {
 			held.carried = true
 			if err := (&cursorOf[T]{&held.first, c.records}).decode(schemas["record"], was.Carried); err != nil {
 				in.node.Misfit(err)
@@ -242,8 +242,8 @@ func (c *cursors[T]) position(s *split[T]) *savedSplit {
 	} else {
 		saved.Cursor, err = s.cursor.append(nil)
 	}
-	if r, ok := s.reader.(carrier[T]); ok && r.carry().carried && err == nil {
-		saved.Carried, err = c.records.Append(nil, &r.carry().first)
+	if r, ok := s.reader.(carrier[T]); ok && r.Body().carried && err == nil {
+		saved.Carried, err = c.records.Append(nil, &r.Body().first)
 	}
 	check(in.node, err)
 	return saved

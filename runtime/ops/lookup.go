@@ -121,7 +121,7 @@ func matchRows[K comparable, L, R any](
 		if row == nil {
 			row = rows.Find(entry.Hash, entry.Key)
 		}
-		if key := entry.Key; row == nil && key != key { //nolint:gocritic,staticcheck // Only a key that holds a NaN differs from itself.
+		if key := entry.Key; row == nil && key != key { //nolint:gocritic // Only a key that holds a NaN differs from itself.
 			row = rows.Lookup(entry.Hash, key)
 		}
 		if row != nil && row.since <= epoch && epoch <= row.due {

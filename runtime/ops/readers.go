@@ -26,9 +26,9 @@ type bodyReader[T any] struct {
 }
 
 // carrier is a reader that is a bodyReader, or has one.
-type carrier[T any] interface{ carry() *bodyReader[T] }
+type carrier[T any] interface{ Body() *bodyReader[T] }
 
-func (r *bodyReader[T]) carry() *bodyReader[T] { return r }
+func (r *bodyReader[T]) Body() *bodyReader[T] { return r }
 
 func (r *bodyReader[T]) Read(_ *engine.Node, c *handle.Control, buffer []T) []T {
 	count := 0
