@@ -88,7 +88,8 @@ func (b *builder) stabilized(in *stream) (out *stream) {
 		if s.concurrent {
 			sections = 0
 		}
-		in = b.pipe(in, fmt.Sprintf("inspect(%s.Enter(%d, %d, now, it))", b.faults(), len(b.sites), sections), unchanged).stream
+		entered := b.pipe(in, fmt.Sprintf("inspect(%s.Enter(%d, %d, now, it))", b.faults(), len(b.sites), sections), unchanged).stream
+		entered.keyed, in = in.keyed, entered
 		b.sites = append(b.sites, in)
 	})
 	return b.fill(block, b.offer(in))
