@@ -42,8 +42,8 @@ type compiler struct{ root, path string }
 func buildCompiler(t *testing.T) compiler {
 	root, err := filepath.Abs("../..")
 	must(t, err)
-	// Listing the compiler's sources tells go test when a cached result is stale.
-	for _, sources := range []string{"cmd", "dsl", "planner", "templates", "runtime"} {
+	// Listing what the programs are built from tells go test when a cached result is stale.
+	for _, sources := range []string{"cmd", "dsl", "planner", "templates", "runtime", "generated_test/random/kit"} {
 		must(t, filepath.WalkDir(filepath.Join(root, sources), func(_ string, _ fs.DirEntry, err error) error { return err }))
 	}
 	c := compiler{root, filepath.Join(t.TempDir(), "dfgen")}

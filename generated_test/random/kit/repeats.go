@@ -17,6 +17,9 @@ type blockHistory struct {
 	open       Stamp
 	faults     map[Stamp]int // by section, since its first record
 	calls      map[Sighting]int
+	// unplaced is 1 after a fault that no record has entered since. It may be the next section's,
+	// by way of another entry, and a record can enter on one worker before it has been rolled back.
+	unplaced int
 }
 
 func (f Faults) history() *blockHistory {
@@ -27,7 +30,7 @@ func (f Faults) history() *blockHistory {
 }
 
 func (h *blockHistory) noteFault() {
-	if len(h.calls) > 0 {
+	if h.unplaced = 1; len(h.calls) > 0 {
 		h.faults[h.open]++
 	}
 }
@@ -40,11 +43,11 @@ func (f Faults) Enter(site, depth int, t flow.Time, r Rec) {
 	defer l.mutex.Unlock()
 	h, section := f.history(), StampOf(t).Prefix(depth)
 	if _, known := h.faults[section]; !known {
-		h.faults[section] = 0
+		h.faults[section] = h.unplaced
 	} else if section != h.open && !l.resumes {
 		l.complaints = append(l.complaints, fmt.Errorf("the section at %v %s after it had closed", t, Repeated))
 	}
-	h.depth, h.open = depth, section
+	h.depth, h.open, h.unplaced = depth, section, 0
 	h.calls[sighting(site, t, r)]++
 }
 
